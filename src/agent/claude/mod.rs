@@ -1,0 +1,12 @@
+//! Claude Code.
+
+pub mod settings;
+
+use super::Profile;
+
+pub const PROFILE: Profile = Profile {
+    name: "claude",
+    title: "Claude Code",
+    instructions: ".claude/rules/workban.md",
+    hook_file: ".claude/settings.json",
+};

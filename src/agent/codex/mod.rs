@@ -1,0 +1,9 @@
+//! Codex.
+
+pub mod approval;
+pub mod settings;
+
+use super::Profile;
+
+pub const PROFILE: Profile =
+    Profile { name: "codex", title: "Codex", instructions: "AGENTS.md", hook_file: ".codex/hooks.json" };

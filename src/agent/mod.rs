@@ -1,0 +1,61 @@
+//! All that differs between the clients.
+
+pub mod claude;
+pub mod codex;
+pub mod payload;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Agent {
+    #[default]
+    Claude,
+    Codex,
+}
+
+/// The facts about one client.
+pub struct Profile {
+    /// As in `--agent`.
+    name: &'static str,
+    title: &'static str,
+    instructions: &'static str,
+    hook_file: &'static str,
+}
+
+impl Agent {
+    pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
+
+    fn profile(self) -> &'static Profile {
+        match self {
+            Self::Claude => &claude::PROFILE,
+            Self::Codex => &codex::PROFILE,
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|agent| agent.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.profile().name
+    }
+
+    pub fn title(self) -> &'static str {
+        self.profile().title
+    }
+
+    /// The file from which it learns the rules.
+    pub fn instructions(self) -> &'static str {
+        self.profile().instructions
+    }
+
+    pub fn hook_file(self) -> &'static str {
+        self.profile().hook_file
+    }
+
+    /// What its commands end in.
+    pub fn flag(self) -> String {
+        if self == Self::default() { String::new() } else { format!(" --agent {}", self.name()) }
+    }
+}

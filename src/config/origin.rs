@@ -1,0 +1,70 @@
+//! A server's address. Logins are kept per origin, so every spelling of one must compare equal.
+
+use std::fmt;
+use std::str::FromStr;
+
+use url::{Host, Url};
+
+/// Scheme, host and port, as in `https://board.example`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin(Url);
+
+impl Origin {
+    pub fn url(&self) -> &Url {
+        &self.0
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        is_loopback(&self.0)
+    }
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        Some(Host::Domain(name)) => name == "localhost",
+        None => false,
+    }
+}
+
+impl FromStr for Origin {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or("a server is a URL such as https://board.example")?;
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err("a server's URL takes no user or password; `workban login` stores the token".into());
+        }
+        if url.path() != "/" || url.query().is_some() || url.fragment().is_some() {
+            return Err(format!("a server's URL takes no path; use {}", url.origin().ascii_serialization()));
+        }
+        Ok(Self(url))
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.as_str().trim_end_matches('/'))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_origin_are_equal() {
+        for spelling in ["https://board.example", "HTTPS://Board.Example:443/", " https://board.example "] {
+            assert_eq!(spelling.parse::<Origin>().unwrap().to_string(), "https://board.example");
+        }
+    }
+
+    #[test]
+    fn anything_but_an_origin_is_refused() {
+        for text in ["board.example", "ftp://board.example", "https://a:b@board.example", "https://board.example/x"] {
+            assert!(text.parse::<Origin>().is_err(), "{text}");
+        }
+    }
+}

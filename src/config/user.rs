@@ -1,0 +1,41 @@
+//! `config.toml` in the user's config directory: choices that no repo and no server may make.
+
+use super::toml::{self, Fields};
+use crate::env::Env;
+use crate::error::{Problem, Result};
+
+const TOP_KEYS: &[&str] = &["auto_update", "update"];
+const UPDATE_KEYS: &[&str] = &["url", "public_keys"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UserConfig {
+    pub auto_update: bool,
+    pub feed_url: Option<String>,
+    pub public_keys: Vec<String>,
+    /// Each names its file.
+    pub warnings: Vec<String>,
+}
+
+impl UserConfig {
+    pub fn load(env: &Env) -> Result<Self> {
+        let path = env.config_dir()?.join("config.toml");
+        let name = path.display().to_string();
+        crate::fs::read_text(&path)
+            .and_then(|source| Self::parse(&source.unwrap_or_default(), &name))
+            .map_err(|problem| problem.in_file(&name).hint("mend or remove that file"))
+    }
+
+    fn parse(source: &str, name: &str) -> Result<Self, Problem> {
+        let document = toml::parse(source)?;
+        let top = Fields::of(&document);
+        let update = top.table("update")?;
+        let mut warnings = top.unknown_keys(TOP_KEYS, &[(UPDATE_KEYS, "under [update]")]);
+        warnings.extend(update.unknown_keys(UPDATE_KEYS, &[(TOP_KEYS, "above [update]")]));
+        Ok(Self {
+            auto_update: top.boolean("auto_update")?.unwrap_or(true),
+            feed_url: update.string("url")?.map(str::to_owned),
+            public_keys: update.strings("public_keys")?,
+            warnings: warnings.iter().map(|warning| warning.describe(name)).collect(),
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! The process's surroundings as a value, so that nothing else reads them.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+use crate::error::{Error, IoContext, Result};
+
+#[derive(Clone, Debug)]
+pub struct Env {
+    pub cwd: PathBuf,
+    variables: Vec<(OsString, OsString)>,
+}
+
+impl Env {
+    /// The real environment, as if started in `directory` if one is given.
+    pub fn capture(directory: Option<&Path>) -> Result<Self> {
+        let cwd = match directory {
+            Some(directory) => crate::fs::real_path(directory).cannot("enter", directory)?,
+            None => std::env::current_dir().cannot("enter", Path::new("the current directory"))?,
+        };
+        if directory.is_some() && !cwd.is_dir() {
+            return Err(Error::invalid(format!("cannot enter {}: not a directory", cwd.display())));
+        }
+        Ok(Self { cwd, variables: std::env::vars_os().collect() })
+    }
+
+    /// A variable that is set and not empty.
+    pub fn var_os(&self, name: &str) -> Option<&OsStr> {
+        let named = |key: &OsStr| if cfg!(windows) { key.eq_ignore_ascii_case(name) } else { key == name };
+        self.variables.iter().find(|(key, value)| named(key) && !value.is_empty()).map(|(_, value)| &**value)
+    }
+
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.var_os(name)?.to_str()
+    }
+
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        self.var_os(name).map(PathBuf::from)
+    }
+
+    pub fn home(&self) -> Option<PathBuf> {
+        self.path(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+    }
+
+    /// workban's directory in the user's config directory.
+    pub fn config_dir(&self) -> Result<PathBuf> {
+        if let Some(base) = self.path("XDG_CONFIG_HOME").filter(|base| base.is_absolute()) {
+            return Ok(base.join("workban"));
+        }
+        let base = etcetera::choose_base_strategy()
+            .map_err(|_| Error::new("cannot find your home directory").hint("set HOME or XDG_CONFIG_HOME"))?;
+        Ok(base.config_dir().join("workban"))
+    }
+
+    /// The program that a shell would run for `name`.
+    pub fn which(&self, name: &str) -> Option<PathBuf> {
+        let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+        std::env::split_paths(self.var_os("PATH")?)
+            .flat_map(|directory| suffixes.iter().map(move |suffix| directory.join(format!("{name}{suffix}"))))
+            .find(|candidate| crate::fs::is_executable(candidate))
+    }
+}

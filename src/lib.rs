@@ -1,0 +1,25 @@
+//! The inside of the `workban` binary. The public interface is the command line, the files and the HTTP API.
+#![doc(hidden)]
+
+pub mod agent;
+pub mod cli;
+pub mod config;
+pub mod doctor;
+pub mod env;
+pub mod error;
+pub mod fs;
+pub mod hook;
+pub mod reconcile;
+pub mod repo;
+pub mod state_dir;
+#[cfg(test)]
+mod testing;
+pub mod text;
+
+/// This CLI's version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// This CLI's version, for comparing.
+pub fn version() -> semver::Version {
+    VERSION.parse().expect("Cargo accepts only semantic versions")
+}

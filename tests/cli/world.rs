@@ -1,0 +1,221 @@
+//! A throw-away home with a git repo, and workban run in it with an empty environment.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_workban");
+pub const RULE: &str = ".claude/rules/workban.md";
+pub const SETTINGS: &str = ".claude/settings.json";
+pub const CODEX_HOOKS: &str = ".codex/hooks.json";
+pub const CODEX_RULES: &str = ".codex/rules/workban.rules";
+pub const CONFIG: &str = ".workban.toml";
+pub const LOCK: &str = ".workban.lock";
+
+pub struct World {
+    pub home: PathBuf,
+    pub repo: PathBuf,
+}
+
+/// Everything under a directory but `.git`; a folder has no content.
+pub type Tree = BTreeMap<String, Option<Vec<u8>>>;
+
+impl World {
+    pub fn new() -> Self {
+        let home = tempfile::Builder::new().prefix("workban test ").tempdir().unwrap().keep().canonicalize().unwrap();
+        let world = Self { repo: home.join("shop"), home };
+        world.write("../.gitconfig", "[user]\nname = Dev\nemail = dev@example.invalid\n");
+        fs::create_dir(world.home.join("tmp")).unwrap();
+        world.write("README.md", "# shop\n");
+        world.git("init -q -b main");
+        world
+    }
+
+    pub fn set_up() -> Self {
+        let world = Self::new();
+        world.ok("init --yes");
+        world
+    }
+
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        let own = Path::new(BINARY).parent().unwrap().display();
+        command.env_clear().current_dir(&self.repo).env("PATH", format!("{own}:{}", env!("PATH")));
+        command
+            .env("HOME", &self.home)
+            .env("TMPDIR", self.home.join("tmp"))
+            .env("USER", "dev")
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+    }
+
+    pub fn git(&self, arguments: &str) -> String {
+        Call(self.program("git"), Vec::new()).args(arguments).ok()
+    }
+
+    pub fn commit(&self) {
+        self.git("add -A");
+        self.git("commit -qm Work --allow-empty");
+    }
+
+    pub fn workban(&self, arguments: &str) -> Call {
+        Call(self.program(BINARY), Vec::new()).args(arguments)
+    }
+
+    #[track_caller]
+    pub fn ok(&self, arguments: &str) -> String {
+        self.workban(arguments).ok()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        let path = self.repo.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.repo.join(name)).unwrap()
+    }
+
+    pub fn edit(&self, name: &str, change: impl FnOnce(String) -> String) {
+        self.write(name, change(self.read(name)));
+    }
+
+    pub fn remove(&self, name: &str) {
+        fs::remove_file(self.repo.join(name)).unwrap();
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.repo.join(name).exists()
+    }
+
+    pub fn link(&self, name: &str, target: &str) {
+        let path = self.repo.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, path).unwrap();
+    }
+
+    pub fn tree(&self) -> Tree {
+        let entries = walkdir::WalkDir::new(&self.repo)
+            .min_depth(1)
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git");
+        let name = |path: &Path| path.strip_prefix(&self.repo).unwrap().display().to_string();
+        entries.map(Result::unwrap).map(|entry| (name(entry.path()), fs::read(entry.path()).ok())).collect()
+    }
+
+    /// The parts that are not current, as `name status`.
+    pub fn drift(&self) -> Vec<String> {
+        let report = self.workban("check --format json").run().json();
+        let parts = report["parts"].as_array().unwrap().iter().filter(|part| part["status"] != "current");
+        parts.map(|part| format!("{} {}", part["part"].as_str().unwrap(), part["status"].as_str().unwrap())).collect()
+    }
+
+    /// A hook as session `s1` calls it, unless `fields` say otherwise.
+    pub fn hook(&self, arguments: &str, event: &str, fields: &Value) -> Call {
+        let mut payload = json!({"session_id": "s1", "cwd": self.repo, "hook_event_name": event});
+        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        self.workban("hook").args(arguments).stdin(payload.to_string())
+    }
+
+    pub fn start_session(&self) -> String {
+        self.hook("session", "SessionStart", &json!({})).ok()
+    }
+
+    /// One of doctor's checks, as `status: message | fix`.
+    #[track_caller]
+    pub fn doctor(&self, id: &str) -> String {
+        self.workban("doctor --json").run().check(id)
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.home);
+    }
+}
+
+pub struct Call(pub Command, Vec<u8>);
+
+impl Call {
+    /// Splits at spaces, except within single quotes.
+    pub fn args(mut self, arguments: &str) -> Self {
+        for (index, piece) in arguments.split('\'').enumerate() {
+            if index % 2 == 1 {
+                self.0.arg(piece)
+            } else {
+                self.0.args(piece.split_whitespace())
+            };
+        }
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
+        self.0.env(name, value);
+        self
+    }
+
+    pub fn at(mut self, directory: impl AsRef<Path>) -> Self {
+        self.0.current_dir(directory);
+        self
+    }
+
+    pub fn stdin(self, input: impl Into<Vec<u8>>) -> Self {
+        Self(self.0, input.into())
+    }
+
+    pub fn run(mut self) -> Ran {
+        let mut child = self.0.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let _ = child.stdin.take().unwrap().write_all(&self.1);
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// Stdout and stderr together, after checking the exit status.
+    #[track_caller]
+    pub fn exits(self, code: i32) -> String {
+        let ran = self.run();
+        assert_eq!(ran.code, Some(code), "{}{}", ran.stdout, ran.stderr);
+        ran.stdout + &ran.stderr
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> String {
+        self.exits(0)
+    }
+}
+
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {}{}", self.stdout, self.stderr))
+    }
+
+    #[track_caller]
+    pub fn check(&self, id: &str) -> String {
+        let report = self.json();
+        let check = report["checks"].as_array().unwrap().iter().find(|check| check["id"] == id).expect(id);
+        let field = |name: &str| check[name].as_str().unwrap();
+        assert_eq!(field("status") == "ok", field("fix").is_empty(), "{check}");
+        format!("{}: {} | {}", field("status"), field("message"), field("fix"))
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, pieces: &[&str]) {
+    for piece in pieces {
+        assert!(text.contains(piece), "no {piece:?} in:\n{text}");
+    }
+}
