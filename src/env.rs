@@ -44,6 +44,14 @@ impl Env {
         self.path(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
     }
 
+    /// The login name, which owns tasks on a local board.
+    pub fn user(&self) -> String {
+        let named = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| self.var(name)).map(str::to_owned);
+        named
+            .or_else(|| Some(self.home()?.file_name()?.to_string_lossy().into_owned()))
+            .unwrap_or_else(|| "user".into())
+    }
+
     /// workban's directory in the user's config directory.
     pub fn config_dir(&self) -> Result<PathBuf> {
         if let Some(base) = self.path("XDG_CONFIG_HOME").filter(|base| base.is_absolute()) {

@@ -5,6 +5,9 @@ use std::{fmt, io};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+pub const SANDBOX_ADVICE: &str =
+    "in an agent's sandbox, run this command on its own: without `&&`, pipes, redirections or variables";
+
 /// What callers tell apart. It also picks the exit status and the HTTP status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -71,9 +74,7 @@ impl<T> IoContext<T> for io::Result<T> {
             let error = Error::new(format!("cannot {action} {}: {cause}", path.display()));
             match cause.kind() {
                 io::ErrorKind::StorageFull => error.hint("free some space, then run the command again"),
-                io::ErrorKind::ReadOnlyFilesystem | io::ErrorKind::PermissionDenied => {
-                    error.hint("check the permissions there, or run the command outside the agent's sandbox")
-                }
+                io::ErrorKind::PermissionDenied => error.hint("check the permissions there"),
                 _ => error,
             }
         })

@@ -2,6 +2,7 @@
 #![doc(hidden)]
 
 pub mod agent;
+pub mod board;
 pub mod cli;
 pub mod config;
 pub mod doctor;

@@ -80,6 +80,13 @@ impl Repo {
         self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"))
     }
 
+    /// `None` on a detached HEAD.
+    pub fn branch(&self) -> Option<String> {
+        let branch = first_line(&self.git_dir.join("HEAD"))?.strip_prefix("ref: refs/heads/")?.to_owned();
+        // A reftable repository keeps its HEAD elsewhere.
+        (branch != ".invalid").then_some(branch)
+    }
+
     /// The merge, rebase or bisect that is under way in this work tree.
     pub fn operation(&self) -> Option<&'static str> {
         [

@@ -1,10 +1,13 @@
 //! All that differs between the clients.
 
+pub mod activity;
 pub mod claude;
 pub mod codex;
 pub mod payload;
 
 use serde::{Deserialize, Serialize};
+
+use crate::env::Env;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,6 +24,8 @@ pub struct Profile {
     title: &'static str,
     instructions: &'static str,
     hook_file: &'static str,
+    /// Holds the session's id in the commands that it runs.
+    session_variable: &'static str,
 }
 
 impl Agent {
@@ -52,6 +57,11 @@ impl Agent {
 
     pub fn hook_file(self) -> &'static str {
         self.profile().hook_file
+    }
+
+    /// The session that runs this process, and its client. One client inside another sees both ids, so this one's counts first.
+    pub fn calling_session(self, env: &Env) -> Option<(Self, &str)> {
+        [self].into_iter().chain(Self::ALL).find_map(|agent| Some((agent, env.var(agent.profile().session_variable)?)))
     }
 
     /// What its commands end in.

@@ -4,8 +4,11 @@ mod check;
 mod doctor;
 mod hook;
 mod init;
+mod project;
 mod reconciling;
 mod sync;
+mod task;
+mod transfer;
 mod ui;
 mod uninstall;
 
@@ -40,6 +43,12 @@ enum Command {
     Uninstall(uninstall::Args),
     /// Say whether the guard really runs here, and how to fix what is wrong
     Doctor(doctor::Args),
+    /// Work with the board's tasks
+    Task(task::Args),
+    /// Write the whole board to stdout as JSON Lines
+    Export,
+    /// Fill an empty board from an export on stdin
+    Import,
     /// Answer a client's hook; always exits 0
     Hook(hook::Args),
 }
@@ -79,6 +88,9 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Sync(args) => sync::run(&args, env),
         Command::Uninstall(args) => uninstall::run(&args, env),
         Command::Doctor(args) => doctor::run(&args, env),
+        Command::Task(args) => task::run(args, env),
+        Command::Export => transfer::export(env),
+        Command::Import => transfer::import(env),
         Command::Hook(args) => Ok(hook::run(&args, env)),
     }
 }

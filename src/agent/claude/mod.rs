@@ -9,4 +9,5 @@ pub const PROFILE: Profile = Profile {
     title: "Claude Code",
     instructions: ".claude/rules/workban.md",
     hook_file: ".claude/settings.json",
+    session_variable: "CLAUDE_CODE_SESSION_ID",
 };

@@ -5,5 +5,10 @@ pub mod settings;
 
 use super::Profile;
 
-pub const PROFILE: Profile =
-    Profile { name: "codex", title: "Codex", instructions: "AGENTS.md", hook_file: ".codex/hooks.json" };
+pub const PROFILE: Profile = Profile {
+    name: "codex",
+    title: "Codex",
+    instructions: "AGENTS.md",
+    hook_file: ".codex/hooks.json",
+    session_variable: "CODEX_SESSION_ID",
+};

@@ -1,6 +1,7 @@
 //! All output of the commands. Colour follows the terminal and `NO_COLOR`, and a closed pipe is no error.
 
 pub mod diff;
+pub mod table;
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -37,7 +38,14 @@ pub fn say(line: impl Display) {
 }
 
 pub fn say_json(value: &impl serde::Serialize) {
-    say(serde_json::to_string_pretty(value).expect("output types have string keys"));
+    say_verbatim(&(serde_json::to_string_pretty(value).expect("output types have string keys") + "\n"));
+}
+
+/// Writes data to stdout byte for byte.
+pub fn say_verbatim(data: &str) {
+    if let Err(error) = io::stdout().write_all(data.as_bytes()) {
+        let _ = WRITE_ERROR.set(error);
+    }
 }
 
 /// Fails if output was lost for another reason than a reader that had seen enough.
