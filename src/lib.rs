@@ -9,6 +9,7 @@ pub mod doctor;
 pub mod env;
 pub mod error;
 pub mod fs;
+pub mod guard;
 pub mod hook;
 pub mod reconcile;
 pub mod repo;

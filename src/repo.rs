@@ -80,6 +80,16 @@ impl Repo {
         self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"))
     }
 
+    /// The roots of all work trees of the repository, this one first.
+    pub fn work_trees(&self) -> Vec<PathBuf> {
+        let linked = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().filter_map(|entry| {
+            let git_dir = entry.ok()?.path();
+            crate::fs::real_path(git_dir.join(first_line(&git_dir.join("gitdir"))?).parent()?).ok()
+        });
+        let others = self.main_work_tree().map(Path::to_owned).into_iter().chain(linked);
+        [self.root.clone()].into_iter().chain(others.filter(|root| *root != self.root)).collect()
+    }
+
     /// `None` on a detached HEAD.
     pub fn branch(&self) -> Option<String> {
         let branch = first_line(&self.git_dir.join("HEAD"))?.strip_prefix("ref: refs/heads/")?.to_owned();

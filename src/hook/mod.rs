@@ -22,10 +22,8 @@ pub struct Call<'a> {
 }
 
 /// The answer of the hook `name`, if it has one.
-pub fn run(name: &str, agent: Agent, env: &Env, now: Timestamp, mut stdin: impl Read) -> Option<String> {
-    let mut input = Vec::new();
-    stdin.read_to_end(&mut input).ok()?;
-    let payload = Payload::parse(&input)?;
+pub fn run(name: &str, agent: Agent, env: &Env, now: Timestamp, stdin: impl Read) -> Option<String> {
+    let payload = Payload::read(stdin)?;
     let repo = payload.cwd.as_deref().and_then(Repo::governing).or_else(|| Repo::governing(&env.cwd))?;
     let call = Call { env, now, agent, repo, payload };
     (name == "session").then(|| session::run(&call))

@@ -1,0 +1,173 @@
+//! Programs: looks one up in the table, and does what its row says.
+
+mod archives;
+mod args;
+mod copying;
+mod editors;
+mod git;
+mod interpreters;
+mod output;
+mod python;
+mod row;
+mod searching;
+mod table;
+mod workban;
+
+use self::args::Args;
+pub use self::output::formatted;
+use self::row::{Does, Row};
+use super::trace::{Process, Reach, Trace};
+use super::value::{self, ANY, listed};
+
+/// One run of a program.
+pub struct Call<'c, 'm> {
+    trace: &'c mut Trace<'m>,
+    /// As it was typed.
+    program: &'c str,
+    /// The program and its subcommand, for people.
+    label: String,
+    /// All that follows the program.
+    words: &'c [String],
+    process: Process,
+    /// What it prints, as far as that is known.
+    printed: Option<String>,
+}
+
+/// Analyses one program with its arguments, and returns what it prints.
+pub fn run(trace: &mut Trace, command: &[String], process: &Process) -> String {
+    let Some((program, words)) = command.split_first() else { return String::new() };
+    if !trace.spend(words.iter().map(|word| 32 + word.len()).sum()) || !trace.enter() {
+        return ANY.into();
+    }
+    let name = name_of(program);
+    let mut call = Call { trace, program, label: name.clone(), words, process: process.clone(), printed: None };
+    if let Some(script) = program.contains('/').then(|| call.content(program)).flatten() {
+        interpreters::by_shebang(&mut call, &script);
+    } else if let Some((row, args)) = table::rows().find_map(|row| Some((row, row.reading(&name, words)?))) {
+        call.follow(row, args);
+    }
+    let printed = call.printed;
+    trace.leave();
+    printed.unwrap_or_else(|| ANY.into())
+}
+
+/// Whether failure is one of the program's normal answers.
+pub fn is_question(command: &[String]) -> bool {
+    listed("test [ grep egrep fgrep rg cmp diff which type hash pgrep", &command[0])
+        || command.iter().any(|word| word == "--exit-code")
+}
+
+/// The name under which the table knows a program. A script of the project's own has none, whatever it is called.
+fn name_of(program: &str) -> String {
+    let (directory, file) = program.rsplit_once(['/', '\\']).unwrap_or(("bin", program));
+    let is_installed = ["bin", "Scripts"].iter().any(|end| directory.ends_with(end))
+        || file.rsplit('.').next() == Some("exe")
+        || listed("gradlew mvnw", file);
+    // A scoped or pinned package, as in `npx @biomejs/biome@2`.
+    if !is_installed && !program.starts_with('@') {
+        return String::new();
+    }
+    let name = file.split('@').next().unwrap_or_default();
+    let name = [".exe", ".cmd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
+    if listed("python pypy pip perl ruby php clang-format clang-tidy gcc g++ clang", unversioned) {
+        unversioned
+    } else {
+        name
+    }
+    .to_owned()
+}
+
+impl Call<'_, '_> {
+    fn follow(&mut self, row: &Row, mut args: Args) {
+        for word in std::mem::take(&mut args.subcommand) {
+            self.label.extend([" ", word]);
+        }
+        if args.has("--help")
+            || args.is_on("--dry-run")
+            || args.is_on(row.unless)
+            || (args.has("--version") && args.operands.is_empty())
+        {
+            return;
+        }
+        args.values(row.chdir).for_each(|directory| self.enter(directory));
+        self.write_all(args.values(row.outputs), Reach::Content);
+        if !row.only_with.is_empty() && !args.is_on(row.only_with) {
+            return;
+        }
+        if args.has(row.instead) {
+            return self.write_all(args.values(row.instead), Reach::Content);
+        }
+        let operands = args.operands.iter().copied();
+        match row.does {
+            Does::Nothing => {}
+            Does::Cwd => self.write(".", Reach::Content),
+            Does::Operands(reach) => self.write_all(operands, reach),
+            Does::OperandsAfterFirst(reach) => self.write_all(operands.skip(1), reach),
+            Does::Operand(index) => self.write_all(operands.skip(index).take(1), Reach::Content),
+            Does::OperandOr(index, default) => self.write(args.operands.get(index).unwrap_or(&default), Reach::Content),
+            Does::LastOperand => self.write_all(operands.last(), Reach::Content),
+            Does::Sources if args.operands.is_empty() => self.write(".", Reach::Tree),
+            Does::Sources => self.write_all(operands, Reach::Tree),
+            Does::Runs(skipped) => self.run(args.operands.get(skipped..).unwrap_or_default()),
+            Does::Custom(analyse) => analyse(self, &args),
+        }
+    }
+
+    fn enter(&mut self, directory: &str) {
+        self.process.cwd = self.trace.disk.real_path(&self.process.cwd, directory);
+    }
+
+    fn write(&mut self, target: &str, reach: Reach) {
+        self.trace.write(&self.label, &self.process.cwd, target, reach);
+    }
+
+    /// A lone `-` is standard output.
+    fn write_all<'a>(&mut self, targets: impl IntoIterator<Item = &'a str>, reach: Reach) {
+        targets.into_iter().filter(|target| *target != "-").for_each(|target| self.write(target, reach));
+    }
+
+    /// Runs another program, after any `NAME=value`.
+    fn run(&mut self, command: &[impl AsRef<str>]) {
+        let mut process = self.process.clone();
+        let mut words = command.iter().map(AsRef::as_ref).peekable();
+        while let Some((name, text)) =
+            words.peek().and_then(|word| word.split_once('=')).filter(|(name, _)| !name.contains(['/', ' ']))
+        {
+            value::set(&mut process.variables, name, text);
+            words.next();
+        }
+        let printed = run(self.trace, &words.map(str::to_owned).collect::<Vec<_>>(), &process);
+        self.print(&printed);
+    }
+
+    fn run_shell(&mut self, source: &str) {
+        let printed = super::shell::run(self.trace, source, &self.process, &["sh".into()]);
+        self.print(&printed);
+    }
+
+    fn print(&mut self, text: &str) {
+        self.printed.get_or_insert_default().push_str(text);
+    }
+
+    fn print_line(&mut self, line: &str) {
+        self.printed.get_or_insert_default().extend([line, "\n"]);
+    }
+
+    fn stdin(&self) -> std::rc::Rc<str> {
+        self.process.stdin.clone().unwrap_or_else(|| ANY.into())
+    }
+
+    /// What a file holds, if the command itself supplied that.
+    fn content(&self, path: &str) -> Option<std::rc::Rc<str>> {
+        if listed("- /dev/stdin", path) {
+            self.process.stdin.clone()
+        } else {
+            self.trace.disk.content(&self.process.cwd, path)
+        }
+    }
+
+    fn is_directory(&self, path: &str) -> bool {
+        self.trace.disk.found(&self.process.cwd, path) == super::machine::Entry::Directory
+    }
+}

@@ -1,0 +1,139 @@
+//! Package managers and scaffolders. Those for Python's environments are in `python`.
+
+use crate::guard::programs::Call;
+use crate::guard::programs::args::Args;
+use crate::guard::programs::row::Does::{Custom, Cwd, Nothing, OperandOr, Runs};
+use crate::guard::programs::row::{Row, row};
+use crate::guard::trace::Reach;
+use crate::guard::value::listed;
+
+const GLOBAL: &str = "-g --global --location=global -h -v";
+const NPM: Row = row("npm", Nothing)
+    .valued("-w --workspace --registry --loglevel --location --cache --omit")
+    .chdir("--prefix -C")
+    .unless(GLOBAL);
+const PNPM: Row =
+    row("pnpm", Nothing).valued("-F --filter --reporter --registry").chdir("-C --dir --prefix").unless(GLOBAL);
+const YARN: Row = row("yarn", Nothing).valued("--registry").chdir("--cwd").unless(GLOBAL);
+const BUN: Row = row("bun", Nothing).valued("-F --filter").chdir("--cwd").unless(GLOBAL);
+const CARGO: Row = row("cargo", Nothing)
+    .valued("-p --package -F --features --vcs --name --edition --color -Z --config --target --bin")
+    .chdir("-C")
+    .instead("--manifest-path")
+    .unless("-h -n")
+    .passes_options_on();
+const GO: Row = row("go", Nothing).one_dash().chdir("-C").unless("-n -h -diff -print -json");
+const UV: Row = row("uv", Nothing)
+    .valued("-p --python --with --group --extra --package --index --name")
+    .chdir("--directory --project")
+    .unless("-h --check");
+const FIXING: &str = "--fix --write";
+
+pub const ROWS: &[Row] = &[
+    NPM.on("install i in add ci clean-install install-test it uninstall un remove rm r unlink update up upgrade", Cwd),
+    NPM.on("dedupe ddp prune rebuild init create shrinkwrap audit:fix pkg:set pkg:delete pkg:fix", Cwd),
+    NPM.on("link ln version", Custom(with_operands)),
+    NPM.on("pack", Cwd).instead("--pack-destination"),
+    NPM.on("exec x", Runs(0)).valued("-w --workspace -p --package").unless(""),
+    NPM.on("run run-script", Cwd).passes_options_on().only_with(FIXING),
+    PNPM.on(
+        "install i add remove rm uninstall un update up upgrade dedupe prune link unlink import rebuild init create",
+        Cwd,
+    ),
+    PNPM.on("patch-commit approve-builds pkg:set pkg:delete", Cwd),
+    PNPM.on("version", Custom(with_operands)),
+    PNPM.on("pack", Cwd).instead("--pack-destination"),
+    PNPM.on("exec dlx", Runs(0)),
+    YARN.on(
+        "- install add remove upgrade up upgrade-interactive dedupe link unlink init create import set:version",
+        Cwd,
+    ),
+    YARN.on("pack", Cwd).instead("-o --out -f --filename"),
+    YARN.on("workspace", Custom(in_workspace)).options_first(),
+    YARN.on("exec dlx", Runs(0)),
+    BUN.on("install i add a remove rm update link unlink init create patch", Cwd),
+    BUN.on("x", Runs(0)),
+    BUN.on("build", Nothing).outputs("--outdir --outfile"),
+    row("deno", Nothing).on("add remove install init", Cwd).unless(GLOBAL),
+    row("corepack", Nothing).on("use up", Cwd),
+    CARGO.on("add remove rm update upgrade generate-lockfile fix set-version generate insta:accept insta:review", Cwd),
+    CARGO.on("new init", OperandOr(0, ".")),
+    CARGO.on("vendor", OperandOr(0, "vendor")),
+    CARGO.on("fmt sort", Cwd).unless("-h --check --emit=stdout --print-config").valued("--emit -p --package"),
+    CARGO.on("clippy machete", Cwd).only_with("--fix"),
+    CARGO.on("insta:test", Cwd).only_with("--accept"),
+    CARGO.on("install", Nothing).outputs("--root").instead(""),
+    GO.on("get generate fmt fix mod:tidy mod:init mod:edit mod:vendor work:init work:use work:sync work:edit", Cwd),
+    GO.on("build test", Nothing).outputs("-o -coverprofile -cpuprofile -memprofile").unless("-n"),
+    UV.on("add remove sync lock", Cwd).instead("--script"),
+    UV.on("init", OperandOr(0, ".")),
+    UV.on("venv", OperandOr(0, ".venv")),
+    UV.on("python:pin", Cwd).unless("--global"),
+    UV.on("version", Cwd).only_with("--bump"),
+    UV.on("format", Cwd).unless("--check --diff"),
+    UV.on("export pip:compile", Nothing).outputs("-o --output-file"),
+    UV.on("run tool:run", Runs(0))
+        .valued("-p --python --with --group --extra --package --from --env-file --with-requirements")
+        .chdir("--directory"),
+    row("poetry pdm pipenv rye pixi", Nothing)
+        .on("add remove install uninstall update upgrade lock sync init import", Cwd)
+        .chdir("-C --directory -P --project")
+        .unless("--check -g --global --system -h"),
+    row("poetry hatch pdm", Nothing).on("new", OperandOr(0, ".")),
+    row("poetry hatch", Nothing).on("version", Custom(with_operands)),
+    row("poetry pdm", Nothing).on("export", Nothing).outputs("-o --output"),
+    row("pip-compile", Cwd).instead("-o --output-file").unless("-n"),
+    row("venv virtualenv", OperandOr(0, "")).valued("-p --python --prompt"),
+    row("conda mamba micromamba", Nothing).on("create install env:create", Nothing).outputs("-p --prefix"),
+    row("bundle bundler", Nothing)
+        .on("- install add remove update lock init binstubs cache gem", Cwd)
+        .unless("-v -h --print"),
+    row("composer", Nothing)
+        .on("install i require remove update u upgrade init dump-autoload", Cwd)
+        .chdir("-d --working-dir"),
+    row("composer", Nothing).on("create-project", OperandOr(1, ".")),
+    row("dotnet", Nothing)
+        .on("add remove new restore package:add package:remove", Cwd)
+        .instead("-o --output")
+        .unless("--list"),
+    row("mix", Nothing).on("deps.get deps.update deps.unlock new", Cwd),
+    row("pod", Nothing).on("install update init", Cwd),
+    row("swift", Nothing).on("package:init package:update package:resolve", Cwd),
+    row("dart flutter", Nothing).on("pub:add pub:get pub:remove pub:upgrade create", Cwd),
+    row("terraform tofu", Nothing).on("init", Cwd).one_dash().chdir("-chdir"),
+    row("helm", Nothing).on("create dependency:update dep:update pull package", Cwd).instead("-d --destination"),
+    row("rails", Nothing).on("new generate g destroy", Cwd).unless("-p --pretend"),
+    row("ng nx nest", Nothing).on("new generate g add", Cwd).unless("-d"),
+    row("django-admin", Nothing).on("startproject startapp makemigrations", Cwd).unless("--check"),
+    row("alembic", Nothing).on("init revision", Cwd),
+    row("prisma", Nothing).on("init format migrate:dev db:pull", Cwd).unless("--check --print"),
+    row("shadcn husky changeset", Nothing).on("init add version", Cwd),
+    row("create-vite create-next-app create-react-app create-vue create-astro create-expo-app", OperandOr(0, ".")),
+    row("degit", OperandOr(1, ".")),
+    row("cookiecutter", Cwd).instead("-o --output-dir"),
+    row("npm-check-updates ncu", Cwd).only_with("-u --upgrade"),
+    // These run a script of the project or an installed program by its name.
+    row("pnpm yarn bun", Custom(script_or_program)).valued("-F --filter").chdir("-C --dir --cwd").options_first(),
+];
+
+/// Without an operand the subcommand only shows something.
+fn with_operands(call: &mut Call, args: &Args) {
+    if !args.operands.is_empty() {
+        call.write(".", Reach::Content);
+    }
+}
+
+fn in_workspace(call: &mut Call, args: &Args) {
+    if args.operands.len() > 1 {
+        call.run(&[&["yarn"], &args.operands[1..]].concat());
+    }
+}
+
+fn script_or_program(call: &mut Call, args: &Args) {
+    let command = args.operands.strip_prefix(&["run"]).unwrap_or(&args.operands);
+    call.run(command);
+    let names_no_path = command.iter().skip(1).all(|word| word.starts_with('-'));
+    if names_no_path && command.iter().any(|word| listed(FIXING, word)) {
+        call.write(".", Reach::Content);
+    }
+}

@@ -1,0 +1,165 @@
+//! The members and methods of texts, paths, open files and containers.
+
+use super::values::{Arguments, Value};
+use super::{Language, Script};
+use crate::guard::trace::Reach::{Content, IfAbsent, Name, Removal};
+use crate::guard::value::{self, ANY, NAME, listed};
+
+impl Script<'_, '_> {
+    pub(super) fn member(&mut self, object: &Value, name: &str) -> Value {
+        match (object, name) {
+            (Value::Library(library), _) if library.len() + name.len() < 200 => {
+                self.library_value(&format!("{library}.{name}"))
+            }
+            (Value::Record(_), _) => object.field(name).cloned().unwrap_or_else(Value::unknown),
+            (Value::List(items), _)
+                if self.language == Language::PowerShell && items.iter().all(|item| item.as_text().is_some()) =>
+            {
+                Value::list(items.iter().map(|item| self.member(item, name)))
+            }
+            (Value::Handle(path), "name" | "path") | (Value::Path(path), "fullname" | "path" | "pspath") => {
+                Value::Text(path.clone())
+            }
+            (Value::Path(path), "parent" | "directory" | "directoryname") => Value::path(value::parent(path)),
+            (Value::Path(path), "name" | "stem" | "suffix" | "basename" | "extension") => {
+                Value::text(value::file_name(path))
+            }
+            _ => Value::unknown(),
+        }
+    }
+
+    pub(super) fn call_method(&mut self, object: &Value, name: &str, arguments: &Arguments) -> Value {
+        name.clone_into(&mut self.label);
+        let result = match object {
+            Value::Path(path) => {
+                self.path_method(path, name, arguments).or_else(|| self.text_method(path, name, arguments))
+            }
+            Value::Text(text) => self.text_method(text, name, arguments),
+            Value::Handle(_) if name == "commit" => Some(self.write(object, Content)),
+            Value::Handle(_) if name == "cursor" => Some(object.clone()),
+            Value::Handle(_) if name == "extract" => {
+                Some(self.write(arguments.given(1, "path").unwrap_or(&Value::text(".")), Content))
+            }
+            Value::List(items) if self.language == Language::PowerShell && matches!(items[..], [Value::Path(_)]) => {
+                Some(self.call_method(&items[0], name, arguments))
+            }
+            Value::List(items) => self.list_method(object, items, name, arguments),
+            Value::Record(fields) => match name {
+                "items" => Some(Value::list(
+                    fields.iter().map(|(key, value)| Value::list([Value::text(key.as_str()), value.clone()])),
+                )),
+                "values" => Some(Value::list(fields.iter().map(|(_, value)| value.clone()))),
+                "keys" => Some(object.clone()),
+                "get" => Some(self.member(object, &arguments.text(0))),
+                _ => None,
+            },
+            _ => None,
+        };
+        result.unwrap_or_else(|| {
+            let callee =
+                if matches!(object, Value::Library(_) | Value::Record(_)) { object.clone() } else { Value::unknown() };
+            let callee = self.member(&callee, name);
+            self.call(&callee, arguments)
+        })
+    }
+
+    /// Of Python's `Path` and .NET's `FileInfo`.
+    pub(super) fn path_method(&mut self, path: &str, name: &str, arguments: &Arguments) -> Option<Value> {
+        let itself = Value::path(path);
+        Some(match name {
+            "write_text" | "write_bytes" | "touch" | "chmod" => self.write(&itself, Content),
+            "mkdir" | "create" => self.write(&itself, IfAbsent),
+            "unlink" | "rmdir" | "delete" => self.write(&itself, Removal),
+            "symlink_to" | "hardlink_to" => self.write(&itself, Name),
+            "rename" | "replace" | "moveto" if arguments.positional.len() == 1 => self.moves(&itself, &arguments.at(0)),
+            "copy" | "copyto" | "copy_into" => self.write(&arguments.at(0), Content),
+            "open" => self.opens(&itself, arguments.given(0, "mode")),
+            "joinpath" | "/" => Value::path(arguments.joined(path)),
+            "resolve" | "absolute" | "as_posix" | "with_suffix" | "tostring" => itself,
+            "expanduser" => Value::path(self.with_home(path)),
+            "with_name" | "with_stem" => Value::path(arguments.joined(&value::parent(path))),
+            "relative_to" => Value::path(NAME),
+            "iterdir" | "glob" | "rglob" => {
+                let pattern = if name == "iterdir" { "*".into() } else { arguments.text(0) };
+                Value::list([Value::path(format!("{path}/{}{pattern}", if name == "rglob" { "**/" } else { "" }))])
+            }
+            _ => return None,
+        })
+    }
+
+    fn text_method(&mut self, text: &str, name: &str, arguments: &Arguments) -> Option<Value> {
+        Some(match name {
+            "format" => {
+                let mut next = 0..;
+                self.filled(text, '{', |field| {
+                    let (key, rest) = field.split_once('}')?;
+                    let key = key.split([':', '!']).next()?;
+                    let index = if key.is_empty() { next.next() } else { key.parse().ok() };
+                    Some((arguments.given(index.unwrap_or(usize::MAX), key).cloned(), rest))
+                })
+            }
+            "%" => {
+                let mut values = arguments.positional.iter().flat_map(Value::items).cloned();
+                self.filled(text, '%', |directive| {
+                    Some((values.next(), directive.split_once(|c: char| c.is_ascii_alphabetic())?.1))
+                })
+            }
+            "join" => self.concatenated(arguments.at(0).items(), text),
+            "/" => Value::path(arguments.joined(text)),
+            "strip" | "rstrip" | "trim" | "trimend" | "toString" | "tostring" | "encode" | "decode" => self.paid(text),
+            "replace" | "replaceAll" => {
+                let (old, new) = (arguments.text(0), arguments.text(1));
+                // A pattern that is not followed is taken to leave the directory of a path alone.
+                let is_followed = value::is_known(&old) && !old.is_empty() && text.len() + new.len() < 1024;
+                self.paid(&if is_followed {
+                    text.replace(&old, &new)
+                } else {
+                    format!("{}/{NAME}", value::parent(text))
+                })
+            }
+            "split" | "splitlines" if text.len() < 4096 => {
+                match arguments.positional.first().and_then(Value::as_text) {
+                    Some(separator) => Value::list(text.split(separator).map(Value::text)),
+                    None => Value::list(text.split_whitespace().map(Value::text)),
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    /// `template` with each placeholder replaced. `field` gets the text after a `sign`, and returns value and rest.
+    fn filled<'a>(
+        &mut self,
+        template: &'a str,
+        sign: char,
+        mut field: impl FnMut(&'a str) -> Option<(Option<Value>, &'a str)>,
+    ) -> Value {
+        let (mut parts, mut rest) = (Vec::new(), template);
+        while let Some((before, (value, after))) =
+            rest.split_once(sign).and_then(|(before, after)| Some((before, field(after)?)))
+        {
+            parts.extend([Value::text(before), value.unwrap_or_else(|| Value::text(ANY))]);
+            rest = after;
+        }
+        parts.push(Value::text(rest));
+        self.concatenated(&parts, "")
+    }
+
+    fn list_method(&mut self, list: &Value, items: &[Value], name: &str, arguments: &Arguments) -> Option<Value> {
+        match name {
+            "join" => Some(self.concatenated(items, &arguments.text(0))),
+            "map" | "flatMap" | "forEach" | "foreach" => Some(self.call_back(arguments, list)),
+            "slice" => Some(Value::list(items.iter().skip(arguments.text(0).parse().unwrap_or(0)).cloned())),
+            _ if listed("filter sort reverse where copy", name) => {
+                self.call_back(arguments, list);
+                Some(list.clone())
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn with_home(&self, path: &str) -> String {
+        let below = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        below.map_or_else(|| path.into(), |rest| self.trace.disk.home(&self.process.variables) + rest)
+    }
+}
