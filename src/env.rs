@@ -54,12 +54,30 @@ impl Env {
 
     /// workban's directory in the user's config directory.
     pub fn config_dir(&self) -> Result<PathBuf> {
-        if let Some(base) = self.path("XDG_CONFIG_HOME").filter(|base| base.is_absolute()) {
-            return Ok(base.join("workban"));
-        }
-        let base = etcetera::choose_base_strategy()
-            .map_err(|_| Error::new("cannot find your home directory").hint("set HOME or XDG_CONFIG_HOME"))?;
-        Ok(base.config_dir().join("workban"))
+        self.user_dir("XDG_CONFIG_HOME", |base| base.config_dir())
+    }
+
+    /// workban's directory in the user's data directory.
+    pub fn data_dir(&self) -> Result<PathBuf> {
+        self.user_dir("XDG_DATA_HOME", |base| base.data_dir())
+    }
+
+    fn user_dir(&self, variable: &str, default: fn(&dyn BaseStrategy) -> PathBuf) -> Result<PathBuf> {
+        let homeless = |_| Error::new("cannot find your home directory").hint(format!("set HOME or {variable}"));
+        let base = match self.path(variable).filter(|base| base.is_absolute()) {
+            Some(base) => base,
+            None => default(&etcetera::choose_base_strategy().map_err(homeless)?),
+        };
+        Ok(base.join("workban"))
+    }
+
+    pub fn temp_dir(&self) -> PathBuf {
+        self.path("TMPDIR").unwrap_or_else(std::env::temp_dir)
+    }
+
+    /// A person started the client with `WORKBAN_GUARD=off`.
+    pub fn guard_is_off(&self) -> bool {
+        self.var("WORKBAN_GUARD").is_some_and(|setting| setting.eq_ignore_ascii_case("off"))
     }
 
     /// The program that a shell would run for `name`.

@@ -131,3 +131,16 @@ pub fn is_executable(path: &Path) -> bool {
     }
     metadata.is_file()
 }
+
+/// Creates `path` and the directories above it, for this user alone.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// When `path` itself, not what it links to, was last changed.
+pub fn modified(path: &Path) -> Option<jiff::Timestamp> {
+    fs::symlink_metadata(path).ok()?.modified().ok()?.try_into().ok()
+}

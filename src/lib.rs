@@ -11,8 +11,11 @@ pub mod error;
 pub mod fs;
 pub mod guard;
 pub mod hook;
+pub mod http;
 pub mod reconcile;
 pub mod repo;
+pub mod server;
+pub mod session;
 pub mod state_dir;
 #[cfg(test)]
 mod testing;

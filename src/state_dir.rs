@@ -18,6 +18,11 @@ impl StateDir {
         Self { git_common_dir: git_common_dir.to_owned() }
     }
 
+    /// The path of `name`, only for looking at its age.
+    pub fn unchecked(&self, name: &str) -> PathBuf {
+        self.git_common_dir.join("workban").join(name)
+    }
+
     /// The path of `name`, if it exists.
     pub fn existing(&self, name: &str) -> Result<Option<PathBuf>> {
         let mut path = self.git_common_dir.clone();

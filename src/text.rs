@@ -67,6 +67,14 @@ pub fn hex(bytes: &[u8]) -> String {
     })
 }
 
+/// 256 bits that no one can guess.
+pub fn random_hex() -> crate::error::Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes)
+        .map_err(|cause| crate::error::Error::new(format!("cannot get random numbers: {cause}")))?;
+    Ok(hex(&bytes))
+}
+
 pub fn sha256(data: impl AsRef<[u8]>) -> String {
     hex(&Sha256::digest(data))
 }

@@ -4,8 +4,13 @@ pub mod activity;
 pub mod claude;
 pub mod codex;
 pub mod payload;
+pub mod transcript;
+
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+use self::transcript::{Context, Line, Response};
 
 use crate::env::Env;
 
@@ -26,6 +31,10 @@ pub struct Profile {
     hook_file: &'static str,
     /// Holds the session's id in the commands that it runs.
     session_variable: &'static str,
+    /// The token counts in one line of its transcripts.
+    response_in: fn(Line, &mut Context) -> Option<Response>,
+    /// The transcripts of a session's subagents, unless a hook names each.
+    subagent_files: fn(&Path) -> Vec<PathBuf>,
 }
 
 impl Agent {
@@ -62,6 +71,15 @@ impl Agent {
     /// The session that runs this process, and its client. One client inside another sees both ids, so this one's counts first.
     pub fn calling_session(self, env: &Env) -> Option<(Self, &str)> {
         [self].into_iter().chain(Self::ALL).find_map(|agent| Some((agent, env.var(agent.profile().session_variable)?)))
+    }
+
+    fn response_in(self, line: Line, context: &mut Context) -> Option<Response> {
+        (self.profile().response_in)(line, context)
+    }
+
+    /// A session's transcript, and those of its subagents.
+    pub fn transcript_files(self, transcript: &Path) -> Vec<PathBuf> {
+        [vec![transcript.to_owned()], (self.profile().subagent_files)(transcript)].concat()
     }
 
     /// What its commands end in.

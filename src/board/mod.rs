@@ -1,6 +1,8 @@
 //! The board: tasks, who holds them, and what their agents report.
 
+pub mod api;
 pub mod model;
+pub mod remote;
 mod rules;
 pub mod sqlite;
 #[cfg(test)]
@@ -14,6 +16,9 @@ use self::model::{
     Actor, Briefing, Change, Event, NewTask, Page, Standing, StateReport, Task, TaskFilter, UsageFilter, UsageReport,
     UsageRow,
 };
+use self::remote::RemoteBoard;
+use self::remote::logins::ServerFiles;
+use self::sqlite::{LocalFile, SqliteBoard};
 use crate::config::Config;
 use crate::env::Env;
 use crate::error::Result;
@@ -41,11 +46,25 @@ pub trait Board {
 }
 
 /// The board of a repo. No call waits longer than `patience`.
-pub fn open(repo: &Repo, config: &Config, _env: &Env, patience: Duration) -> Result<Box<dyn Board>> {
-    if config.server.is_some() {
-        return Err(crate::error::Error::new("this workban has no client for a server"));
-    }
-    Ok(Box::new(sqlite::SqliteBoard::local(sqlite::LocalFile::new(repo.state_dir(), patience), Timestamp::now)))
+pub fn open(repo: &Repo, config: &Config, env: &Env, patience: Duration) -> Result<Box<dyn Board>> {
+    Ok(match &config.server {
+        Some(server) => Box::new(RemoteBoard::open(ServerFiles::of(env, server)?, &config.project, patience)?),
+        None => Box::new(SqliteBoard::local(LocalFile::new(repo.state_dir(), patience), Timestamp::now)),
+    })
+}
+
+/// Whether the user has a login for the board, or needs none.
+pub fn has_access(config: &Config, env: &Env) -> bool {
+    config.server.as_ref().is_none_or(|server| ServerFiles::of(env, server).and_then(|files| files.login()).is_ok())
+}
+
+/// The version that the board's server last reported.
+pub fn server_version(config: &Config, env: &Env) -> Option<semver::Version> {
+    ServerFiles::of(env, config.server.as_ref()?).ok()?.seen_version()
+}
+
+pub fn is_session_id(text: &str) -> bool {
+    rules::check_name("session id", text).is_ok()
 }
 
 /// Every item of a paged list.

@@ -6,11 +6,14 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::model::{Actor, Change, NewTask, StateReport, Status, Task, TaskFilter, UsageFilter, UsageReport};
-use super::sqlite::{LocalFile, SqliteBoard};
+use super::remote::logins::ServerFiles;
+use super::remote::{RemoteBoard, log_in};
+use super::sqlite::{LocalFile, SqliteBoard, Storage, TeamFile};
 use super::{Board, all_pages};
 use crate::agent::Agent;
 use crate::agent::activity::{AgentState, Spend, Tokens};
 use crate::error::Kind;
+use crate::server;
 use crate::state_dir::StateDir;
 
 /// Each reading is a second later than the one before.
@@ -30,10 +33,26 @@ fn on_local(test: fn(&dyn Board)) {
     test(&local_at(tempfile::tempdir().unwrap().path(), ticking));
 }
 
+/// A real server on loopback, which ends with the test process.
+fn on_remote(test: fn(&dyn Board)) {
+    let directory = tempfile::tempdir().unwrap();
+    let (file, listener) = (TeamFile::open(directory.path()).unwrap(), server::listen("127.0.0.1:0").unwrap());
+    let token = file.create_token("dev", ticking()).unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
+    let site = server::Site { storage: Storage::Team(file), owner: None, clock: ticking, log: |_| {} };
+    std::thread::spawn(|| server::serve_until(listener, site, || Ok(std::future::pending())));
+    let files = ServerFiles::in_folder(directory.path().join("logins"), &origin);
+    log_in(&files, &token, Duration::from_secs(30)).unwrap();
+    test(&RemoteBoard::open(files, "tea & cake/ü", Duration::from_secs(30)).unwrap());
+}
+
 macro_rules! on_every_board {
     ($($test:ident),* $(,)?) => {
         mod local {
             $(#[test] fn $test() { super::on_local(super::$test) })*
+        }
+        mod remote {
+            $(#[test] fn $test() { super::on_remote(super::$test) })*
         }
     };
 }

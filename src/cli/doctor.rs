@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let checks = doctor::examine(env, &Repo::set_up_at(&env.cwd)?);
+    let checks = doctor::examine(env, &Repo::set_up_at(&env.cwd)?, jiff::Timestamp::now());
     let number_of = |status| checks.iter().filter(|check| check.finding.status == status).count();
     if args.json {
         ui::say_json(&serde_json::json!({ "checks": checks }));

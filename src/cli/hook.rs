@@ -13,7 +13,7 @@ use crate::env::Env;
 #[derive(clap::Args)]
 pub struct Args {
     /// The hook
-    #[arg(value_parser = ["guard", "session", "usage", "state"])]
+    #[arg(value_parser = crate::hook::HOOKS.map(|hook| hook.name))]
     name: String,
     /// The client that calls it
     #[arg(long, default_value = "claude")]

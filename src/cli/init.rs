@@ -2,9 +2,12 @@
 
 use dialoguer::{Confirm, Input, MultiSelect};
 
+use super::project::PATIENCE;
 use super::ui::{self, BOLD, paint};
 use super::{Exit, reconciling};
 use crate::agent::{self, Agent};
+use crate::board::remote::RemoteBoard;
+use crate::board::remote::logins::ServerFiles;
 use crate::config::{CONFIG_FILE, Config, Origin, team};
 use crate::env::Env;
 use crate::error::{Error, Result};
@@ -57,7 +60,7 @@ pub fn run(mut args: Args, env: &Env) -> Result<Exit> {
     let reconciler = Reconciler::new(&repo, old.as_ref().map_or(&[], |config| &config.keep));
     let config =
         Config::parse(&config_text(&reconciler.plan()?, &args)?).map_err(|problem| problem.in_file(CONFIG_FILE))?;
-    let situation = reconciling::situation(&config);
+    let situation = reconciling::situation(&config, env);
     let decide = |planned: &PartPlan| {
         if args.asks_for(planned) { policy::on_request(planned.status, false, &situation) } else { Decision::Leave }
     };
@@ -77,6 +80,11 @@ pub fn run(mut args: Args, env: &Env) -> Result<Exit> {
         ui::warning_with_hints(&hints::held_back(&hold, &parts));
     }
     report(&repo, &config, &outcome, &args);
+    if let Some(server) = args.server.as_ref().filter(|_| !args.dry_run) {
+        let board = ServerFiles::of(env, server).and_then(|files| RemoteBoard::open(files, &config.project, PATIENCE));
+        // The first write creates the project too, so the set-up stands either way.
+        board.and_then(|board| board.create_project()).unwrap_or_else(|error| ui::warning_with_hints(&error));
+    }
     if !args.dry_run && env.which("workban").is_none() {
         ui::warning("`workban` is not on PATH, so no hook runs until it is");
     }

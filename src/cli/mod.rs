@@ -1,16 +1,23 @@
 //! The command line: one file per command, each of which parses, calls and prints.
 
+mod board;
 mod check;
 mod doctor;
+mod explain;
 mod hook;
 mod init;
+mod login;
 mod project;
 mod reconciling;
+mod serve;
+mod state;
 mod sync;
 mod task;
+mod token;
 mod transfer;
 mod ui;
 mod uninstall;
+mod usage;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -51,6 +58,24 @@ enum Command {
     Import,
     /// Answer a client's hook; always exits 0
     Hook(hook::Args),
+    /// Show the writes that the guard sees in a command; exits 1 if it needs a task
+    Explain(explain::Args),
+    /// Report and show token usage
+    #[command(subcommand)]
+    Usage(usage::Command),
+    /// Report an agent's state
+    #[command(subcommand)]
+    State(state::Command),
+    /// Open the board in a browser
+    Board(board::Args),
+    /// Serve a team's boards
+    Serve(serve::Args),
+    /// Manage a server's tokens
+    Token(token::Args),
+    /// Check a server's token and store it
+    Login(login::Args),
+    /// Remove the stored token of a server
+    Logout(login::Server),
 }
 
 /// How a command that ran to its end answered.
@@ -82,7 +107,12 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<Exit> {
     let env = &Env::capture(cli.directory.as_deref())?;
-    match cli.command {
+    dispatch(cli.command, env)
+        .inspect_err(|error| crate::session::background::note_failure(env, error, jiff::Timestamp::now()))
+}
+
+fn dispatch(command: Command, env: &Env) -> Result<Exit> {
+    match command {
         Command::Init(args) => init::run(args, env),
         Command::Check(args) => check::run(&args, env),
         Command::Sync(args) => sync::run(&args, env),
@@ -92,5 +122,13 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Export => transfer::export(env),
         Command::Import => transfer::import(env),
         Command::Hook(args) => Ok(hook::run(&args, env)),
+        Command::Explain(args) => explain::run(args, env),
+        Command::Usage(command) => usage::run(command, env),
+        Command::State(command) => state::run(&command, env),
+        Command::Board(args) => board::run(&args, env),
+        Command::Serve(args) => serve::run(&args, env),
+        Command::Token(args) => token::run(&args, env),
+        Command::Login(args) => login::login(&args, env),
+        Command::Logout(server) => login::logout(&server, env),
     }
 }

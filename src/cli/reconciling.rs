@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, paint};
 use crate::config::{CONFIG_FILE, Config};
+use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::reconcile::plan::{PartPlan, Status};
 use crate::reconcile::policy::{Server, Situation};
@@ -30,8 +31,8 @@ pub fn mode(dry_run: bool) -> Mode {
 }
 
 /// The situation of a command that someone asked for, in which only versions count.
-pub fn situation(config: &Config) -> Situation {
-    let server = if config.server.is_some() { Server::Unknown } else { Server::None };
+pub fn situation(config: &Config, env: &Env) -> Situation {
+    let server = Server::new(config.server.is_some(), crate::board::server_version(config, env));
     Situation { cli: crate::version(), server, auto_update: true, lock_is_lost: false, operation: None }
 }
 

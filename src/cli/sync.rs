@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let repo = Repo::set_up_at(&env.cwd)?;
     let config = reconciling::load_config(&repo)?;
-    let situation = reconciling::situation(&config);
+    let situation = reconciling::situation(&config, env);
     let decide = |planned: &PartPlan| policy::on_request(planned.status, args.force, &situation);
     let outcome = Reconciler::new(&repo, &config.keep).run(reconciling::mode(args.dry_run), |plan| {
         plan.check_lock_is_writable()?;

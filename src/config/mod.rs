@@ -5,6 +5,6 @@ pub mod team;
 pub mod toml;
 pub mod user;
 
-pub use origin::Origin;
-pub use team::{CONFIG_FILE, Config, Offline};
+pub use origin::{Origin, is_loopback};
+pub use team::{CONFIG_FILE, Config, Offline, project_name};
 pub use user::UserConfig;

@@ -2,7 +2,7 @@
 
 use super::Origin;
 use super::toml::{self, Fields};
-use crate::error::{Problem, Result};
+use crate::error::{Error, Kind, Problem, Result};
 use crate::repo::Repo;
 use crate::text;
 
@@ -36,6 +36,21 @@ impl Config {
         crate::fs::read_text(&repo.root.join(CONFIG_FILE))
             .and_then(|source| Self::parse(&source.ok_or_else(|| Problem::new("the file is missing"))?))
             .map_err(|problem| problem.in_file(CONFIG_FILE).hint("mend that file, then run `workban doctor`"))
+    }
+
+    /// Tells the boards apart that a repo may use over time.
+    pub fn board_key(&self) -> String {
+        self.server.as_ref().map(|server| format!("{server} {}", self.project)).unwrap_or_default()
+    }
+
+    /// Whether the guard lets changes through while the board fails with `error`.
+    pub fn opens_guard_on(&self, error: &Error) -> bool {
+        error.kind != Kind::Unauthorized && self.offline == Offline::Allow
+    }
+
+    /// What the guard does then, for people.
+    pub fn guard_on(&self, error: &Error) -> &'static str {
+        if self.opens_guard_on(error) { "the guard is open" } else { "the guard denies every change" }
     }
 
     pub fn parse(source: &str) -> Result<Self, Problem> {

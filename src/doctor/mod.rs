@@ -4,8 +4,10 @@
 
 mod claude;
 mod codex;
+mod operation;
 mod setup;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::agent::Agent;
@@ -65,6 +67,7 @@ impl From<&Error> for Finding {
 /// What the checks look at.
 struct Patient<'a> {
     env: &'a Env,
+    now: Timestamp,
     repo: &'a Repo,
     config: Result<Config>,
     plan: Result<Plan>,
@@ -86,6 +89,9 @@ type Examine = fn(&Patient) -> Option<Finding>;
 const CHECKS: &[(&str, Examine)] = &[
     ("config", setup::config),
     ("drift", setup::drift),
+    ("login", operation::login),
+    // Before `versions`, which shows what the server has just said.
+    ("board", operation::board),
     ("versions", setup::versions),
     ("path", setup::path),
     ("git-ignore", setup::git_ignore),
@@ -94,11 +100,13 @@ const CHECKS: &[(&str, Examine)] = &[
     ("claude-sandbox", claude::sandbox),
     ("codex-approval", codex::approval),
     ("codex-instructions", codex::instructions),
+    ("guard", operation::guard),
+    ("background", operation::background),
 ];
 
-pub fn examine(env: &Env, repo: &Repo) -> Vec<Check> {
+pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Vec<Check> {
     let config = Config::load(repo);
     let plan = Reconciler::new(repo, config.as_ref().map_or(&[], |config| &config.keep)).plan();
-    let patient = Patient { env, repo, config, plan };
+    let patient = Patient { env, now, repo, config, plan };
     CHECKS.iter().filter_map(|(id, check)| Some(Check { id, finding: check(&patient)? })).collect()
 }

@@ -57,7 +57,8 @@ pub fn drift(patient: &Patient) -> Option<Finding> {
 pub fn versions(patient: &Patient) -> Option<Finding> {
     let written =
         patient.plan.as_ref().ok().and_then(|plan| plan.lock.entries.values().map(|entry| &entry.version).max());
-    let known = [("repo", written)];
+    let server = patient.config.as_ref().ok().and_then(|config| crate::board::server_version(config, patient.env));
+    let known = [("repo", written), ("server", server.as_ref())];
     let listed = known.iter().filter_map(|(name, version)| Some(format!(", {name} {}", (*version)?)));
     let message = format!("CLI {VERSION}{}", listed.collect::<String>());
     let is_behind = known.iter().any(|(_, version)| version.is_some_and(|version| *version > crate::version()));

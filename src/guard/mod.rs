@@ -110,7 +110,7 @@ fn analyse(action: &Action, cwd: &str, machine: &dyn Machine) -> Vec<Write> {
     match action {
         _ if action.text().len() > MAX_COMMAND_BYTES => trace.give_up(Limit::Size),
         Action::TooLarge => trace.give_up(Limit::Size),
-        Action::Edit(path) => trace.write("the tool", cwd, path, Reach::Content),
+        Action::Edit(path) => trace.write("edit", cwd, path, Reach::Content),
         Action::Patch(patch) => patch::analyse(&mut trace, cwd, patch),
         Action::Shell(command) => drop(shell::run(&mut trace, command, &process, &[])),
         Action::PowerShell(command) => script::run(&mut trace, script::Language::PowerShell, command, &process, &[]),

@@ -1,30 +1,82 @@
 //! What the clients call: stdin to stdout. A hook never fails, and outside a workban repo it does nothing.
 
+mod briefing;
+mod denial;
+mod guard;
 mod repair;
+mod report;
 mod session;
 
 use std::io::Read;
+use std::time::Duration;
 
 use jiff::Timestamp;
 
 use crate::agent::Agent;
 use crate::agent::payload::Payload;
+use crate::board::model::{Actor, Task};
+use crate::config::Config;
 use crate::env::Env;
+use crate::error::Result;
 use crate::repo::Repo;
+use crate::session::state::SessionState;
+
+/// How long a hook waits for the board.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Hook {
+    pub name: &'static str,
+    /// The events whose entries call it, each with the one client that has it, if not both do.
+    pub events: &'static [(&'static str, Option<Agent>)],
+    answer: fn(&mut Call) -> Option<String>,
+}
+
+pub const HOOKS: [Hook; 4] = [guard::HOOK, session::HOOK, report::USAGE_HOOK, report::STATE_HOOK];
 
 /// One invocation by a client, in a workban repo.
-pub struct Call<'a> {
-    pub env: &'a Env,
-    pub now: Timestamp,
-    pub agent: Agent,
-    pub repo: Repo,
-    pub payload: Payload,
+struct Call<'a> {
+    env: &'a Env,
+    now: Timestamp,
+    agent: Agent,
+    repo: Repo,
+    config: Result<Config>,
+    payload: Payload,
+}
+
+impl Call<'_> {
+    fn session(&self) -> Option<&str> {
+        self.payload.session_id.as_deref().filter(|session| crate::board::is_session_id(session))
+    }
+
+    fn actor(&self) -> Actor {
+        Actor::in_repo(&self.repo, self.env, self.agent, self.session())
+    }
+
+    /// Whether the session that holds `task` is over. After `/clear`, its report may still be on its way.
+    fn has_ended(&self, task: &Task) -> bool {
+        let remembered =
+            task.session.as_deref().and_then(|session| SessionState::of(self.repo.state_dir(), session).last());
+        remembered.or(task.agent_state) == Some(crate::agent::activity::AgentState::Ended)
+    }
+
+    /// A task command as this client must type it.
+    fn command(&self, arguments: impl std::fmt::Display) -> String {
+        format!("`workban task {arguments}{}`", self.agent.flag())
+    }
 }
 
 /// The answer of the hook `name`, if it has one.
 pub fn run(name: &str, agent: Agent, env: &Env, now: Timestamp, stdin: impl Read) -> Option<String> {
     let payload = Payload::read(stdin)?;
-    let repo = payload.cwd.as_deref().and_then(Repo::governing).or_else(|| Repo::governing(&env.cwd))?;
-    let call = Call { env, now, agent, repo, payload };
-    (name == "session").then(|| session::run(&call))
+    let hook = HOOKS.iter().find(|hook| hook.name == name)?;
+    let repo = session_repo(&payload, env)?;
+    (hook.answer)(&mut Call { env, now, agent, config: Config::load(&repo), repo, payload })
+}
+
+/// The repo of the payload's directory, else of the hook's own. Codex's payload names a command's working directory, so
+/// if that lies in another repository than the session, it counts as a `cd` there would.
+fn session_repo(payload: &Payload, env: &Env) -> Option<Repo> {
+    let own = Repo::governing(&env.cwd);
+    let named = payload.cwd.as_deref().filter(|cwd| *cwd != env.cwd).and_then(Repo::governing);
+    named.filter(|named| own.as_ref().is_none_or(|own| own.common_dir == named.common_dir)).or(own)
 }

@@ -10,17 +10,17 @@ use crate::reconcile::plan::{PartPlan, Plan};
 use crate::reconcile::policy::{self, Server, Situation};
 use crate::reconcile::{self, Mode, Reconciler, hints};
 
-/// How long to wait for another session's repair.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// How long to wait for another session's repair. With the wait for the board, that stays under three seconds.
+const PATIENCE: Duration = Duration::from_millis(800);
 
 /// The lines for the session context; none if there is no drift.
-pub fn run(call: &Call, config: &Config) -> Vec<String> {
+pub(super) fn run(call: &Call, config: &Config) -> Vec<String> {
     let mut lines = Vec::new();
     // An unreadable config may well say `auto_update = false`.
     let user_allows = UserConfig::load(call.env)
         .inspect_err(|error| lines.push(error.in_one_line()))
         .is_ok_and(|user| user.auto_update);
-    let server = if config.server.is_some() { Server::Unknown } else { Server::None };
+    let server = Server::new(config.server.is_some(), crate::board::server_version(config, call.env));
     let decide = |plan: &Plan, planned: &PartPlan| {
         let situation = Situation {
             cli: crate::version(),

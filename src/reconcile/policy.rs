@@ -13,6 +13,12 @@ pub enum Server {
     Seen(Version),
 }
 
+impl Server {
+    pub fn new(is_set: bool, last_seen: Option<Version>) -> Self {
+        if is_set { last_seen.map_or(Self::Unknown, Self::Seen) } else { Self::None }
+    }
+}
+
 /// All that the policy knows besides the part.
 #[derive(Clone, Debug)]
 pub struct Situation {

@@ -3,6 +3,13 @@
 
 mod doctor;
 mod drift;
+mod guard;
+mod hooks;
 mod links;
+mod reports;
+mod server;
 mod setup;
+mod tasks;
+mod team;
+mod web;
 mod world;

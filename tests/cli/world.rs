@@ -127,6 +127,24 @@ impl World {
         self.hook("session", "SessionStart", &json!({})).ok()
     }
 
+    /// A task command of the Claude session `session`.
+    pub fn task(&self, session: &str, arguments: &str) -> Call {
+        self.workban("task").args(arguments).env("CLAUDE_CODE_SESSION_ID", session)
+    }
+
+    pub fn show(&self, number: i64) -> Value {
+        self.workban(&format!("task show {number} --json")).run().json()
+    }
+
+    pub fn guard(&self, session: &str, tool: &str, input: &Value) -> Call {
+        self.hook("guard", "PreToolUse", &json!({"session_id": session, "tool_name": tool, "tool_input": input}))
+    }
+
+    /// The guard's answer to an edit in the repo.
+    pub fn edit_as(&self, session: &str) -> Call {
+        self.guard(session, "Write", &json!({"file_path": self.repo.join("a.txt")}))
+    }
+
     /// One of doctor's checks, as `status: message | fix`.
     #[track_caller]
     pub fn doctor(&self, id: &str) -> String {
@@ -185,6 +203,18 @@ impl Call {
         ran.stdout + &ran.stderr
     }
 
+    /// The reason of the guard's deny; empty if it stays silent.
+    #[track_caller]
+    pub fn denial(self) -> String {
+        let output = self.ok();
+        let Ok(answer) = serde_json::from_str::<Value>(&output) else { return output };
+        let reason = &answer["hookSpecificOutput"]["permissionDecisionReason"];
+        let deny =
+            json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason});
+        assert_eq!(answer, json!({"hookSpecificOutput": deny}));
+        reason.as_str().unwrap().into()
+    }
+
     #[track_caller]
     pub fn ok(self) -> String {
         self.exits(0)
@@ -218,4 +248,16 @@ pub fn assert_has(text: &str, pieces: &[&str]) {
     for piece in pieces {
         assert!(text.contains(piece), "no {piece:?} in:\n{text}");
     }
+}
+
+/// Waits for detached work.
+#[track_caller]
+pub fn eventually<T: PartialEq + std::fmt::Debug>(read: impl Fn() -> T, wanted: &T) {
+    let _ = (0..600).find(|_| {
+        read() == *wanted || {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            false
+        }
+    });
+    assert_eq!(read(), *wanted);
 }

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 pub mod settings;
+mod transcript;
 
 use super::Profile;
 
@@ -10,4 +11,6 @@ pub const PROFILE: Profile = Profile {
     instructions: ".claude/rules/workban.md",
     hook_file: ".claude/settings.json",
     session_variable: "CLAUDE_CODE_SESSION_ID",
+    response_in: transcript::response_in,
+    subagent_files: transcript::subagent_files,
 };

@@ -2,6 +2,7 @@
 
 pub mod approval;
 pub mod settings;
+mod transcript;
 
 use super::Profile;
 
@@ -11,4 +12,6 @@ pub const PROFILE: Profile = Profile {
     instructions: "AGENTS.md",
     hook_file: ".codex/hooks.json",
     session_variable: "CODEX_SESSION_ID",
+    response_in: transcript::response_in,
+    subagent_files: |_| Vec::new(),
 };

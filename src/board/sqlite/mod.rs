@@ -1,9 +1,11 @@
 //! The board on SQLite, for a repo and for the server alike.
 
+mod columns;
 mod database;
 mod queries;
 mod reports;
 mod tasks;
+mod team;
 mod transfer;
 
 use jiff::Timestamp;
@@ -11,6 +13,7 @@ use rusqlite::{Connection, Row};
 
 use self::database::{Access, Attempt};
 pub use self::database::{Database, LocalFile};
+pub use self::team::{Storage, TeamFile};
 use super::Board;
 use super::model::{
     Actor, Briefing, Change, Event, NewTask, PAGE_SIZE, Page, Standing, StateReport, Task, TaskFilter, UsageFilter,
@@ -42,6 +45,16 @@ impl<D: Database> SqliteBoard<D> {
     /// A local board has one project without a name, so that renaming it in the config loses nothing.
     pub fn local(database: D, clock: Clock) -> Self {
         Self::new(database, "", clock)
+    }
+
+    /// Makes the project known, which every write does too.
+    pub fn register(&self) -> Result<()> {
+        self.run(Access::Write, |_| Ok(()))
+    }
+
+    /// At most `most` cards of each column; `None` if the board is still at `known_revision`.
+    pub fn columns(&self, known_revision: Option<i64>, most: usize) -> Result<Option<columns::Columns>> {
+        self.run(Access::Read, |project| project.columns(known_revision, most))
     }
 
     fn run<T>(&self, access: Access, work: impl FnOnce(&Project) -> Attempt<T>) -> Result<T> {

@@ -11,6 +11,7 @@ use crate::board::model::{Actor, Change, MAX_TEXT_BYTES, NewTask, Status, Task, 
 use crate::board::{Board, all_pages};
 use crate::env::Env;
 use crate::error::{Error, Result};
+use crate::session::cache::GuardCache;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -119,7 +120,11 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
             view::details(&board.task(number)?, &all_pages(|after| board.history(number, after))?, args.json);
         }
         command => {
-            let (verb, task) = write(command, &*board, &actor)?;
+            let written = write(command, &*board, &actor);
+            // Also after an error, since a request that timed out may have taken effect.
+            GuardCache::of(env, &project.repo, &project.config, session.unwrap_or_default())
+                .inspect(GuardCache::forget);
+            let (verb, task) = written?;
             view::confirm(verb, &task, args.json);
             if verb == "Started" && actor.session.is_none() {
                 ui::warning("no agent session is bound to it, so it opens no guard; `--session ID` starts it for one");

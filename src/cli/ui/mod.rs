@@ -59,6 +59,11 @@ fn labelled(style: Style, label: &str, message: impl Display) {
     let _ = anstream::stderr().write_all(line.as_bytes());
 }
 
+/// Writes a line of the server's log to stderr.
+pub fn log(line: &str) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
 pub fn warning(message: impl Display) {
     labelled(YELLOW, "warning", message);
 }

@@ -1,0 +1,8 @@
+//! What is remembered per agent session, and the work that hooks leave to a detached process.
+
+pub mod background;
+pub mod cache;
+mod note;
+pub mod reminder;
+pub mod state;
+pub mod usage;

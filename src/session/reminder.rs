@@ -1,0 +1,60 @@
+//! When the tasks that have long been On Hold are mentioned.
+
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::note::{self, Locked};
+use crate::board::model::Excerpt;
+use crate::state_dir::StateDir;
+
+const NOTE: &str = "on-hold";
+const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// The tasks' numbers, and when they were shown.
+type Shown = (Vec<i64>, Timestamp);
+
+/// Whether to show `held` now, which is then remembered: when the set has changed, and otherwise once a week.
+pub fn is_due(directory: &StateDir, held: &Excerpt, now: Timestamp) -> bool {
+    let mut numbers: Vec<i64> = held.tasks.iter().map(|task| task.number).collect();
+    numbers.sort_unstable();
+    is_due_for(directory, numbers, now)
+}
+
+fn is_due_for(directory: &StateDir, numbers: Vec<i64>, now: Timestamp) -> bool {
+    let (shown, at): Shown = note::read(directory, NOTE).unwrap_or_default();
+    if shown == numbers && (numbers.is_empty() || now.duration_since(at).abs() < WEEK) {
+        return false;
+    }
+    let has_tasks = !numbers.is_empty();
+    let _ =
+        Locked::<Shown>::open(directory, NOTE, Duration::ZERO).and_then(|(mut note, _)| note.write(&(numbers, now)));
+    has_tasks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn held_tasks_show_on_change_and_otherwise_weekly() {
+        let git_dir = tempfile::tempdir().unwrap();
+        let steps: [(i64, &[i64], bool); 7] = [
+            (0, &[], false),
+            (1, &[4], true),
+            (7, &[4], false),
+            (8, &[4], true),
+            (9, &[4, 5], true),
+            (9, &[], false),
+            (9, &[4, 5], true),
+        ];
+        for (day, numbers, expected) in steps {
+            let now = Timestamp::from_second(day * 86_400).unwrap();
+            assert_eq!(
+                is_due_for(&StateDir::in_git_dir(git_dir.path()), numbers.to_vec(), now),
+                expected,
+                "{day} {numbers:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Agent state and token usage on the local board.
+
+use serde_json::{Value, json};
+
+use crate::world::{World, assert_has, eventually};
+
+pub const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data");
+
+pub fn tokens(world: &World, filter: &str) -> Value {
+    let total = &world.workban("usage show --json").args(filter).run().json()["total"];
+    json!([total["input"], total["output"], total["cache_read"], total["cache_write"]])
+}
+
+#[test]
+fn each_event_gives_its_state() {
+    let world = World::set_up();
+    world.task("s1", "create Cart --start").ok();
+    for (hook, event, state) in [
+        ("state", "UserPromptSubmit", "working"),
+        ("state", "PermissionRequest", "needs-approval"),
+        ("usage", "SubagentStop", "needs-approval"),
+        ("guard", "PreToolUse", "working"),
+        ("state", "Interrupt", "waiting"),
+        ("state", "StopFailure", "aborted"),
+        ("usage", "Stop", "waiting"),
+        ("usage", "SessionEnd", "ended"),
+    ] {
+        assert_eq!(world.hook(hook, event, &json!({})).ok(), "");
+        eventually(|| world.show(1)["agent_state"].clone(), &json!(state));
+    }
+    world.ok("state report needs-approval --session s1");
+    assert_eq!(world.show(1)["agent_state"], "needs-approval");
+}
+
+#[test]
+fn subagents_count_and_neither_a_repeat_nor_a_fork_counts_again() {
+    let world = World::set_up();
+    world.hook("usage", "Stop", &json!({"transcript_path": format!("{DATA}/claude/transcript.jsonl")})).ok();
+    eventually(|| tokens(&world, "--session s1"), &json!([615, 150, 4500, 6560]));
+    assert_eq!(
+        world.ok(&format!("usage report --session s1 --transcript '{DATA}/claude/transcript.jsonl'")),
+        "Reported 0 responses\n"
+    );
+    world.write("../fork.jsonl", std::fs::read(format!("{DATA}/claude/transcript.jsonl")).unwrap());
+    world.ok("usage report --session fork --transcript ../fork.jsonl");
+    assert_eq!(tokens(&world, ""), json!([615, 150, 4500, 6560]));
+
+    let paths = json!({"session_id": "c1", "transcript_path": format!("{DATA}/codex/rollout.jsonl"), "agent_transcript_path": format!("{DATA}/codex/rollout-subagent.jsonl")});
+    world.hook("usage --agent codex", "SubagentStop", &paths).ok();
+    eventually(|| tokens(&world, "--session c1"), &json!([5000, 5, 0, 0]));
+}
+
+#[test]
+fn usage_is_shown_by_task_and_model() {
+    let world = World::set_up();
+    world.task("s1", "create Cart --start").ok();
+    let line = |id: &str, at: &str| json!({"type": "assistant", "timestamp": at, "message": {"id": id, "model": "m", "usage": {"input_tokens": 1200}}});
+    world.write(
+        "../t.jsonl",
+        format!("{}\n{}\n", line("before", "2020-01-01T00:00:00Z"), line("during", "2999-01-01T00:00:00Z")),
+    );
+    world.ok("usage report --session s1 --transcript ../t.jsonl");
+    let expected = "\
+N  TASK       MODEL  INPUT  OUTPUT  CACHE READ  CACHE WRITE
+   (no task)  m      1,200       0           0            0
+1  Cart       m      1,200       0           0            0
+   Total             2,400       0           0            0
+";
+    assert_eq!(world.ok("usage show"), expected);
+    for filter in ["--task #1", "--since 2020-01-02", "--since 2020-01-01T02:00+01:00"] {
+        assert_eq!(tokens(&world, filter), json!([1200, 0, 0, 0]), "{filter}");
+    }
+    assert_has(&world.workban("usage show --since yesterday").exits(2), &["2026-12-01"]);
+    assert_has(&world.workban("usage report --session s1 --transcript gone").exits(2), &["cannot read", "gone"]);
+}
