@@ -20,6 +20,7 @@ pub mod state_dir;
 #[cfg(test)]
 mod testing;
 pub mod text;
+pub mod update;
 
 /// This CLI's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -2,6 +2,7 @@
 
 mod board;
 mod check;
+mod completions;
 mod doctor;
 mod explain;
 mod hook;
@@ -17,6 +18,7 @@ mod token;
 mod transfer;
 mod ui;
 mod uninstall;
+mod update;
 mod usage;
 
 use std::path::PathBuf;
@@ -76,6 +78,10 @@ enum Command {
     Login(login::Args),
     /// Remove the stored token of a server
     Logout(login::Server),
+    /// Replace this binary with the latest release
+    Update(update::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 /// How a command that ran to its end answered.
@@ -130,5 +136,7 @@ fn dispatch(command: Command, env: &Env) -> Result<Exit> {
         Command::Token(args) => token::run(&args, env),
         Command::Login(args) => login::login(&args, env),
         Command::Logout(server) => login::logout(&server, env),
+        Command::Update(args) => update::run(&args, env),
+        Command::Completions(args) => Ok(completions::run(&args)),
     }
 }

@@ -7,6 +7,7 @@ use crate::reconcile::hints;
 use crate::reconcile::lock::LOCK_FILE;
 use crate::reconcile::plan::Status;
 use crate::reconcile::policy::Hold;
+use crate::update::{Install, daily};
 use crate::{VERSION, text};
 
 pub fn config(patient: &Patient) -> Option<Finding> {
@@ -58,7 +59,8 @@ pub fn versions(patient: &Patient) -> Option<Finding> {
     let written =
         patient.plan.as_ref().ok().and_then(|plan| plan.lock.entries.values().map(|entry| &entry.version).max());
     let server = patient.config.as_ref().ok().and_then(|config| crate::board::server_version(config, patient.env));
-    let known = [("repo", written), ("server", server.as_ref())];
+    let latest = daily::read(patient.env).latest;
+    let known = [("repo", written), ("server", server.as_ref()), ("feed", latest.as_ref())];
     let listed = known.iter().filter_map(|(name, version)| Some(format!(", {name} {}", (*version)?)));
     let message = format!("CLI {VERSION}{}", listed.collect::<String>());
     let is_behind = known.iter().any(|(_, version)| version.is_some_and(|version| *version > crate::version()));
@@ -73,6 +75,10 @@ pub fn path(patient: &Patient) -> Option<Finding> {
     };
     Some(if crate::fs::real_path(&found).is_ok_and(|real| real == this) {
         ok(format!("hooks run {}", found.display()))
+    } else if Install::of_this_binary().is_ok_and(|install| install == Install::Npm) && is_launcher(&found) {
+        let message =
+            format!("hooks run npm's launcher {}, so every tool call waits for Node to start", found.display());
+        warn(message, format!("put {directory} first on PATH, which holds the binary itself"))
     } else {
         let message = format!("hooks run {}, which is not this binary", found.display());
         warn(message, format!("remove that one, or put {directory} before it on PATH"))
@@ -90,4 +96,9 @@ pub fn git_ignore(patient: &Patient) -> Option<Finding> {
         let message = format!("git ignores {}, so other clones and worktrees go without", ignored.join(", "));
         warn(message, format!("run `git add --force {}`", ignored.join(" ")))
     })
+}
+
+/// A script that starts Node, rather than a binary.
+fn is_launcher(program: &std::path::Path) -> bool {
+    crate::fs::read_text(program).ok().flatten().is_some_and(|script| script.contains("node"))
 }

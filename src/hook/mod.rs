@@ -6,6 +6,7 @@ mod guard;
 mod repair;
 mod report;
 mod session;
+mod upgrade;
 
 use std::io::Read;
 use std::time::Duration;

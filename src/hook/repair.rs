@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Call;
-use crate::config::{Config, UserConfig};
+use crate::config::Config;
 use crate::reconcile::changes::Changes;
 use crate::reconcile::lock::LOCK_FILE;
 use crate::reconcile::plan::{PartPlan, Plan};
@@ -14,12 +14,8 @@ use crate::reconcile::{self, Mode, Reconciler, hints};
 const PATIENCE: Duration = Duration::from_millis(800);
 
 /// The lines for the session context; none if there is no drift.
-pub(super) fn run(call: &Call, config: &Config) -> Vec<String> {
+pub(super) fn run(call: &Call, config: &Config, user_allows: bool) -> Vec<String> {
     let mut lines = Vec::new();
-    // An unreadable config may well say `auto_update = false`.
-    let user_allows = UserConfig::load(call.env)
-        .inspect_err(|error| lines.push(error.in_one_line()))
-        .is_ok_and(|user| user.auto_update);
     let server = Server::new(config.server.is_some(), crate::board::server_version(config, call.env));
     let decide = |plan: &Plan, planned: &PartPlan| {
         let situation = Situation {
@@ -39,7 +35,7 @@ pub(super) fn run(call: &Call, config: &Config) -> Vec<String> {
     let outcome = match outcome {
         Ok(outcome) => outcome,
         Err(error) => {
-            return [lines, vec![format!("workban could not repair its files: {}", error.in_one_line())]].concat();
+            return vec![format!("workban could not repair its files: {}", error.in_one_line())];
         }
     };
     let plan = &outcome.plan;

@@ -1,7 +1,7 @@
 //! `hook session`: what an agent reads when its session starts.
 
-use super::{Call, Hook, PATIENCE, briefing, repair};
-use crate::config::{CONFIG_FILE, Config};
+use super::{Call, Hook, PATIENCE, briefing, repair, upgrade};
+use crate::config::{CONFIG_FILE, Config, UserConfig};
 use crate::error::Error;
 use crate::session::reminder;
 use crate::text::one_line;
@@ -27,7 +27,10 @@ fn answer(call: &Call) -> String {
         crate::board::open(&call.repo, config, call.env, PATIENCE).and_then(|board| board.briefing(&call.actor()));
     let mut notes: Vec<String> = board.as_ref().err().map(|error| without_board(config, error)).into_iter().collect();
     notes.extend(call.env.guard_is_off().then(|| "The guard is open, since WORKBAN_GUARD=off.".into()));
-    notes.extend(repair::run(call, config));
+    let user = UserConfig::load(call.env);
+    // An unreadable config may well say `auto_update = false`.
+    notes.extend(repair::run(call, config, user.as_ref().is_ok_and(|user| user.auto_update)));
+    notes.extend(user.map_or_else(|error| vec![error.in_one_line()], |user| upgrade::run(call, config, &user)));
     let notes = fitted(&notes);
     let heading = format!(
         "workban project {}. Start a task before you change files, as {} says.",

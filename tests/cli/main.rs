@@ -3,6 +3,8 @@
 
 mod doctor;
 mod drift;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod faults;
 mod guard;
 mod hooks;
 mod links;
@@ -11,5 +13,6 @@ mod server;
 mod setup;
 mod tasks;
 mod team;
+mod update;
 mod web;
 mod world;

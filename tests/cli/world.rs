@@ -161,6 +161,10 @@ impl Drop for World {
 pub struct Call(pub Command, Vec<u8>);
 
 impl Call {
+    pub fn new(command: Command) -> Self {
+        Self(command, Vec::new())
+    }
+
     /// Splits at spaces, except within single quotes.
     pub fn args(mut self, arguments: &str) -> Self {
         for (index, piece) in arguments.split('\'').enumerate() {

@@ -1,0 +1,19 @@
+//! `workban completions`
+
+use clap::CommandFactory;
+
+use super::{Cli, Exit, ui};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The shell
+    #[arg(ignore_case = true)]
+    shell: clap_complete::Shell,
+}
+
+pub fn run(args: &Args) -> Exit {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "workban", &mut script);
+    ui::say_verbatim(&String::from_utf8_lossy(&script));
+    Exit::Fine
+}
