@@ -35,7 +35,12 @@ function card(task) {
     element(
       "span",
       { class: "meta" },
-      element("span", { class: "owner" }, task.owner, task.status === "in-progress" && task.branch && ` · ${task.branch}`),
+      element(
+        "span",
+        { class: "owner" },
+        task.owner,
+        task.status === "in-progress" && task.branch && ` · ${task.branch}`,
+      ),
       task.status !== "in-progress" && age(task.status_since),
       spent > 0 && element("span", { class: "tokens" }, `${compact(spent)} tokens`),
     ),
@@ -65,7 +70,8 @@ export function render(columns) {
     for (const [index, item] of items.entries()) {
       if (list.children[index] !== item) list.insertBefore(item, list.children[index] ?? null);
     }
-    for (const counter of document.querySelectorAll(`[data-count="${status}"]`)) setText(counter, count.toLocaleString("en"));
+    for (const counter of document.querySelectorAll(`[data-count="${status}"]`))
+      setText(counter, count.toLocaleString("en"));
     find(".more", HTMLElement, section).hidden = count <= tasks.length;
   }
   if (focused && numberAt(document.activeElement) !== focused) focusCard(focused);
@@ -79,7 +85,9 @@ export function focusCard(number) {
 
 /** @param {?EventTarget} target */
 function numberAt(target) {
-  return target instanceof Element ? Number(target.closest("li")?.firstElementChild?.getAttribute("data-number") ?? 0) : 0;
+  return target instanceof Element
+    ? Number(target.closest("li")?.firstElementChild?.getAttribute("data-number") ?? 0)
+    : 0;
 }
 
 /** @param {Actions} actions */
@@ -137,6 +145,8 @@ function onArrow(event, actions) {
   const step = event.key === "ArrowLeft" || event.key === "ArrowUp" ? -1 : 1;
   if (event.key === "ArrowUp" || event.key === "ArrowDown") return focusCard(grid[column][row + step]);
   if (event.shiftKey) return statuses[column + step] && actions.move(number, statuses[column + step]);
-  const beside = (step < 0 ? grid.slice(0, column).reverse() : grid.slice(column + 1)).find((numbers) => numbers.length);
+  const beside = (step < 0 ? grid.slice(0, column).reverse() : grid.slice(column + 1)).find(
+    (numbers) => numbers.length,
+  );
   if (beside) focusCard(beside[Math.min(row, beside.length - 1)]);
 }

@@ -53,12 +53,18 @@ async function load() {
   const [task, history, usage] = loaded;
   if (task.number !== number || shown === JSON.stringify(loaded)) return;
   shown = JSON.stringify(loaded);
-  find("h2", HTMLElement, dialog).replaceChildren(element("span", { class: "number" }, String(number)), " ", task.title);
+  find("h2", HTMLElement, dialog).replaceChildren(
+    element("span", { class: "number" }, String(number)),
+    " ",
+    task.title,
+  );
   for (const button of find("#statuses", HTMLElement).querySelectorAll("button")) {
     button.setAttribute("aria-pressed", String(button.value === task.status));
   }
   const facts = { Owner: task.owner, Branch: task.branch, "Work tree": task.work_tree, Session: task.session };
-  const terms = Object.entries(facts).flatMap(([term, value]) => (value ? [element("dt", {}, term), element("dd", {}, value)] : []));
+  const terms = Object.entries(facts).flatMap(([term, value]) =>
+    value ? [element("dt", {}, term), element("dd", {}, value)] : [],
+  );
   const content = element(
     "div",
     {},
@@ -79,7 +85,12 @@ function usageTable(usage) {
     const cells = [model, ...[input, output, cache_read, cache_write].map((count) => count.toLocaleString("en"))];
     return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
   });
-  return element("div", { class: "usage" }, element("h3", {}, "Tokens"), element("table", {}, element("tr", {}, ...headings), ...rows));
+  return element(
+    "div",
+    { class: "usage" },
+    element("h3", {}, "Tokens"),
+    element("table", {}, element("tr", {}, ...headings), ...rows),
+  );
 }
 
 /** @param {import("./api.js").Event} event */

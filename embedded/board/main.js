@@ -87,7 +87,9 @@ function summarise(tasks) {
   /** @param {string} state */
   const count = (state) => tasks.filter((task) => task.agent_state === state).length;
   const states = ["needs-approval", "aborted", "working", "waiting"].filter(count);
-  const chips = states.map((state) => element("span", { "data-state": state }, `${count(state)} ${STATES[state].toLowerCase()}`));
+  const chips = states.map((state) =>
+    element("span", { "data-state": state }, `${count(state)} ${STATES[state].toLowerCase()}`),
+  );
   const summary = find("#summary", HTMLElement);
   if (summary.textContent !== chips.map((chip) => chip.textContent).join("")) summary.replaceChildren(...chips);
   document.title = `${count("needs-approval") ? `(${count("needs-approval")}) Needs approval · ` : ""}${name} · workban`;

@@ -3,10 +3,22 @@
 import { element, setText } from "./dom.js";
 
 /** @type {Record<string, string>} */
-export const STATUSES = { backlog: "Backlog", "in-progress": "In Progress", testing: "Testing", "on-hold": "On Hold", done: "Done" };
+export const STATUSES = {
+  backlog: "Backlog",
+  "in-progress": "In Progress",
+  testing: "Testing",
+  "on-hold": "On Hold",
+  done: "Done",
+};
 
 /** @type {Record<string, string>} */
-export const STATES = { working: "Working", "needs-approval": "Needs approval", aborted: "Aborted", waiting: "Waiting", ended: "Ended" };
+export const STATES = {
+  working: "Working",
+  "needs-approval": "Needs approval",
+  aborted: "Aborted",
+  waiting: "Waiting",
+  ended: "Ended",
+};
 
 /** @type {Record<string, string>} */
 export const AGENTS = { claude: "Claude Code", codex: "Codex" };
@@ -33,7 +45,8 @@ function ageOf(since) {
 }
 
 /** @param {string} since */
-export const age = (since) => element("time", { datetime: since, title: new Date(since).toLocaleString() }, ageOf(since));
+export const age = (since) =>
+  element("time", { datetime: since, title: new Date(since).toLocaleString() }, ageOf(since));
 
 export function updateAges() {
   for (const time of document.querySelectorAll("time")) setText(time, ageOf(time.dateTime));

@@ -1,0 +1,71 @@
+"""End-to-end tests, which need the programs that .ci/run installs. It runs them with no network but loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+
+
+class World:
+    """A throw-away home with a git repo. Commands get an empty environment."""
+
+    def __init__(self, home):
+        self.home, self.repo, self.bin = home, home / "shop", home / "bin"
+        for folder in (self.repo, self.bin, home / "tmp"):
+            folder.mkdir()
+        others = [folder for folder in os.environ["PATH"].split(":") if not Path(folder, "workban").exists()]
+        self.env = {"HOME": str(home), "TMPDIR": str(home / "tmp"), "USER": "dev", "LANG": "C.UTF-8"}
+        self.env["PATH"] = ":".join([str(self.bin), *others])
+        (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.invalid\n")
+        self.run("git", "init", "-q", "-b", "main")
+
+    def run(self, *argv, stdin="", status=0, **env):
+        done = subprocess.run(
+            argv, input=stdin, cwd=self.repo, env=self.env | env, capture_output=True, text=True, check=False
+        )
+        assert status in (None, done.returncode), done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def set_up(self):
+        self.run("workban", "init")
+        self.run("workban", "check")
+        self.run("git", "add", "-A")
+        self.run("git", "commit", "-qm", "Set workban up")
+
+    def hook(self, name, event, session="s1"):
+        return self.run("workban", "hook", name, stdin=json.dumps({"session_id": session, "hook_event_name": event}))
+
+    def show(self, number):
+        return json.loads(self.run("workban", "task", "show", str(number), "--json"))
+
+    def doctor(self, check):
+        report = json.loads(self.run("workban", "doctor", "--json", status=None))
+        return next(found for found in report["checks"] if found["id"] == check)
+
+
+def eventually(read, wanted):
+    deadline = time.monotonic() + 60
+    while read() != wanted and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert read() == wanted
+
+
+@pytest.fixture
+def bare():
+    """A world without workban. It lies outside /tmp, which Codex's sandbox treats as writable."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp", ignore_cleanup_errors=True) as home:
+        yield World(Path(home))
+
+
+@pytest.fixture
+def world(bare):
+    shutil.copy(os.environ.get("WORKBAN_BIN", SOURCE / "target/debug/workban"), bare.bin / "workban")
+    bare.set_up()
+    return bare

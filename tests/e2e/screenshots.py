@@ -1,0 +1,66 @@
+"""Draws the board with made-up tasks: `python tests/e2e/screenshots.py BINARY DIR`."""
+
+import json
+import shutil
+import sqlite3
+import sys
+import tempfile
+from pathlib import Path
+
+from conftest import World
+from test_page import browser_page, listening
+
+# Title, status, agent, state, minutes in that status, thousands of tokens
+TASKS = [
+    ("Add a cart", "done", "claude", None, 2900, 1840),
+    ("Upgrade the payment SDK", "done", "codex", None, 1500, 612),
+    ("Round prices per line, not per order", "testing", "claude", None, 95, 958),
+    ("Import the old order history", "on-hold", "codex", None, 5800, 240),
+    ("Retry failed webhooks with backoff", "in-progress", "codex", "waiting", 12, 187),
+    ("Search products by name", "in-progress", "claude", "working", 3, 1260),
+    ("Migrate sessions to the new table", "in-progress", "claude", "needs-approval", 1, 431),
+    ("Send a receipt by email", "backlog", None, None, 300, 0),
+    ("Show stock on the product page", "backlog", None, None, 200, 0),
+    ("Rate-limit the login form", "backlog", None, None, 40, 0),
+]
+
+
+def fill(world):
+    for number, (title, status, agent, state, minutes, thousands) in enumerate(TASKS, 1):
+        world.run("workban", "task", "create", title, "--description", "Keep the public API as it is.")
+        session = ["--session", f"session-{number}"]
+        if agent:
+            world.run("workban", "task", "start", str(number), *session, "--agent", agent)
+            usage = {"input_tokens": 40 * thousands, "output_tokens": 20 * thousands}
+            message = {"id": title, "model": "a-model", "usage": usage | {"cache_read_input_tokens": 940 * thousands}}
+            transcript = world.home / f"{number}.jsonl"
+            transcript.write_text(json.dumps({"type": "assistant", "message": message}))
+            world.run("workban", "usage", "report", *session, "--transcript", transcript)
+            world.run("workban", "state", "report", state or "ended", *session)
+            world.run("workban", "task", "move", str(number), status)
+        with sqlite3.connect(world.repo / ".git/workban/board.sqlite") as board:
+            board.execute(
+                "UPDATE tasks SET status_since = status_since - ? WHERE number = ?", (minutes * 60_000, number)
+            )
+            board.execute("UPDATE sessions SET since = since - ? WHERE session = ?", (minutes * 60_000, session[1]))
+
+
+def main(binary, folder):
+    with tempfile.TemporaryDirectory() as home:
+        world = World(Path(home))
+        shutil.copy(binary, world.bin / "workban")
+        world.set_up()
+        fill(world)
+        with listening(world, "board", "--no-open") as url:
+            for name, width, height, scheme in [("board", 1360, 500, "light"), ("phone", 390, 780, "dark")]:
+                with browser_page(viewport={"width": width, "height": height}, color_scheme=scheme) as page:
+                    page.goto(url)
+                    page.locator(".card[data-state=needs-approval]").scroll_into_view_if_needed()
+                    page.screenshot(path=folder / f"{name}.png", animations="disabled")
+                    page.locator(".card[data-state=needs-approval]").click()
+                    page.locator(".history").wait_for()
+                    page.screenshot(path=folder / f"{name}-details.png", animations="disabled")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))
