@@ -75,6 +75,11 @@ impl Env {
         self.path("TMPDIR").unwrap_or_else(std::env::temp_dir)
     }
 
+    /// The proxies that may apply to plain HTTP.
+    pub fn http_proxies(&self) -> impl Iterator<Item = &str> {
+        ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"].into_iter().filter_map(|name| self.var(name))
+    }
+
     /// A person started the client with `WORKBAN_GUARD=off`.
     pub fn guard_is_off(&self) -> bool {
         self.var("WORKBAN_GUARD").is_some_and(|setting| setting.eq_ignore_ascii_case("off"))

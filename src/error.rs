@@ -75,6 +75,8 @@ impl<T> IoContext<T> for io::Result<T> {
             match cause.kind() {
                 io::ErrorKind::StorageFull => error.hint("free some space, then run the command again"),
                 io::ErrorKind::PermissionDenied => error.hint("check the permissions there"),
+                io::ErrorKind::NotFound => error.hint("check the path"),
+                io::ErrorKind::ReadOnlyFilesystem => error.hint("run it where that path can be written"),
                 _ => error,
             }
         })

@@ -7,10 +7,11 @@ use reqwest::blocking::Client;
 use reqwest::redirect::Policy;
 use url::Url;
 
+use crate::env::Env;
 use crate::error::{Error, Result};
 
 /// A client for `url`. It is never dropped, since that would wait for a name lookup that has timed out.
-pub fn client(url: &Url, redirects: Policy, timeout: Duration) -> Result<&'static Client> {
+pub fn client(url: &Url, redirects: Policy, timeout: Duration, has_local_proxy: bool) -> Result<&'static Client> {
     #[expect(
         deprecated,
         reason = "it lacks post-quantum key exchange, but the provider that has it takes minutes to build"
@@ -23,8 +24,21 @@ pub fn client(url: &Url, redirects: Policy, timeout: Duration) -> Result<&'stati
     if url.scheme() == "http" && crate::config::is_loopback(url) {
         // Loading the system's certificates takes longer than the request.
         builder = builder.tls_certs_only([]);
+        // A proxy elsewhere could not reach it, and would read the token. Claude's sandbox has one on this machine.
+        if !has_local_proxy {
+            builder = builder.no_proxy();
+        }
     }
     Ok(Box::leak(Box::new(builder.build().map_err(|error| unreachable(url, &error))?)))
+}
+
+/// Whether there is a proxy for plain HTTP, and only on this machine.
+pub fn has_local_proxy(env: &Env) -> bool {
+    let is_local = |proxy: &str| {
+        let address = proxy.split_once("://").map_or(proxy, |(_, address)| address);
+        Url::parse(&format!("http://{address}")).is_ok_and(|url| crate::config::is_loopback(&url))
+    };
+    env.http_proxies().next().is_some() && env.http_proxies().all(is_local)
 }
 
 /// Names the innermost cause, since the outer ones only say that a request failed.

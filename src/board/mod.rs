@@ -49,8 +49,13 @@ pub trait Board {
 pub fn open(repo: &Repo, config: &Config, env: &Env, patience: Duration) -> Result<Box<dyn Board>> {
     Ok(match &config.server {
         Some(server) => Box::new(RemoteBoard::open(ServerFiles::of(env, server)?, &config.project, patience)?),
-        None => Box::new(SqliteBoard::local(LocalFile::new(repo.state_dir(), patience), Timestamp::now)),
+        None => Box::new(local(repo, patience)),
     })
+}
+
+/// The repo's local board, whatever its config says.
+pub fn local(repo: &Repo, patience: Duration) -> impl Board + use<> {
+    SqliteBoard::local(LocalFile::new(repo.state_dir(), patience), Timestamp::now)
 }
 
 /// Whether the user has a login for the board, or needs none.

@@ -79,9 +79,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 
 fn report<'a>(repo: &Repo, plan: &'a Plan) -> Report<'a> {
     let row = |planned: &'a PartPlan| {
-        let mut absent =
-            planned.part.items.iter().filter(|item| planned.owns(item) && !planned.found.contains_key(&item.path));
-        let ignored = planned.status == Status::Missing && absent.all(|item| repo.ignores(&item.path));
+        let ignored = planned.is_missing_by_design(|path| repo.ignores(path));
         let (part, path, status) = (planned.part.name, planned.part.place, planned.status.name());
         Row { part, path, status, ignored, reason: planned.obstacle_text(), planned }
     };

@@ -6,8 +6,10 @@ use super::project::PATIENCE;
 use super::ui::{self, BOLD, paint};
 use super::{Exit, reconciling};
 use crate::agent::{self, Agent};
+use crate::board::model::{Actor, TaskFilter};
 use crate::board::remote::RemoteBoard;
 use crate::board::remote::logins::ServerFiles;
+use crate::board::{self, Board};
 use crate::config::{CONFIG_FILE, Config, Origin, team};
 use crate::env::Env;
 use crate::error::{Error, Result};
@@ -23,7 +25,7 @@ pub struct Args {
     /// Ask no questions
     #[arg(short, long)]
     yes: bool,
-    /// The agents to set up [default: both in a new repo, else the parts that it has]
+    /// The agents to set up [default: both in a new repo, else none]
     #[arg(long, value_delimiter = ',', ignore_case = true, conflicts_with = "no_agents")]
     agents: Vec<Agent>,
     /// Write only the config and the lock
@@ -45,9 +47,9 @@ pub struct Args {
 
 impl Args {
     fn asks_for(&self, planned: &PartPlan) -> bool {
-        let is_chosen =
-            if self.agents.is_empty() { planned.managed } else { self.agents.contains(&planned.part.agent) };
-        is_chosen && !self.no_agents && !self.skip.iter().any(|name| name == planned.part.name)
+        self.agents.contains(&planned.part.agent)
+            && !self.no_agents
+            && !self.skip.iter().any(|name| name == planned.part.name)
     }
 }
 
@@ -68,12 +70,13 @@ pub fn run(mut args: Args, env: &Env) -> Result<Exit> {
         plan.check_lock_is_writable()?;
         reconciling::check_unblocked(plan.parts.iter().filter(|planned| args.asks_for(planned)), "init")?;
         let mut draft = Draft::new(plan);
-        draft.configure(config_text(plan, &args)?)?;
         // A part that is being added overwrites no newer one, whatever the server runs.
         let is_added = |planned: &PartPlan| !planned.managed && decide(planned) != Decision::Leave;
         for planned in plan.parts.iter().filter(|planned| is_added(planned) || decide(planned) == Decision::Rewrite) {
             draft.install(planned)?;
         }
+        // Last, so that a repo counts as new until its first `init` is through.
+        draft.configure(config_text(plan, &args)?)?;
         draft.finish()
     })?;
     for (hold, parts) in crate::reconcile::held_back(&outcome.plan, decide) {
@@ -81,6 +84,12 @@ pub fn run(mut args: Args, env: &Env) -> Result<Exit> {
     }
     report(&repo, &config, &outcome, &args);
     if let Some(server) = args.server.as_ref().filter(|_| !args.dry_run) {
+        let left_behind = board::local(&repo, PATIENCE).list(&TaskFilter::default(), &Actor::default());
+        if left_behind.is_ok_and(|page| !page.items.is_empty()) {
+            ui::warning(
+                "the tasks of the local board stay here; `workban export --local | workban import` copies them",
+            );
+        }
         let board = ServerFiles::of(env, server).and_then(|files| RemoteBoard::open(files, &config.project, PATIENCE));
         // The first write creates the project too, so the set-up stands either way.
         board.and_then(|board| board.create_project()).unwrap_or_else(|error| ui::warning_with_hints(&error));
@@ -153,6 +162,9 @@ fn report(repo: &Repo, config: &Config, outcome: &Outcome, args: &Args) {
     let files = &outcome.changes.files;
     if files.is_empty() {
         ui::say(format_args!("{project} is set up already"));
+        if outcome.plan.managed().any(|planned| planned.status.is_drift()) {
+            ui::hint("it has drifted; run `workban check` or `workban sync`");
+        }
         if args.agents.is_empty() && !args.no_agents && outcome.plan.parts.iter().any(|planned| !planned.managed) {
             ui::hint("to add the parts that it lacks, run `workban init --agents claude,codex`");
         }

@@ -41,6 +41,8 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+// Builds only the chosen command's arguments, which `check` would otherwise spend a quarter of its time on.
+#[command(defer = true)]
 enum Command {
     /// Set a repo up, or add parts to it
     Init(init::Args),
@@ -55,7 +57,7 @@ enum Command {
     /// Work with the board's tasks
     Task(task::Args),
     /// Write the whole board to stdout as JSON Lines
-    Export,
+    Export(transfer::ExportArgs),
     /// Fill an empty board from an export on stdin
     Import,
     /// Answer a client's hook; always exits 0
@@ -125,7 +127,7 @@ fn dispatch(command: Command, env: &Env) -> Result<Exit> {
         Command::Uninstall(args) => uninstall::run(&args, env),
         Command::Doctor(args) => doctor::run(&args, env),
         Command::Task(args) => task::run(args, env),
-        Command::Export => transfer::export(env),
+        Command::Export(args) => transfer::export(&args, env),
         Command::Import => transfer::import(env),
         Command::Hook(args) => Ok(hook::run(&args, env)),
         Command::Explain(args) => explain::run(args, env),

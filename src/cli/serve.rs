@@ -27,13 +27,13 @@ pub struct Data {
 }
 
 impl Data {
-    pub fn open(&self, env: &Env) -> Result<TeamFile> {
-        TeamFile::open(&self.data.as_ref().map_or_else(|| env.data_dir(), |directory| Ok(env.cwd.join(directory)))?)
+    pub fn directory(&self, env: &Env) -> Result<PathBuf> {
+        self.data.as_ref().map_or_else(|| env.data_dir(), |directory| Ok(env.cwd.join(directory)))
     }
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let (listener, file) = (server::listen(&args.listen)?, args.data.open(env)?);
+    let (listener, file) = (server::listen(&args.listen)?, TeamFile::open(&args.data.directory(env)?)?);
     let address =
         listener.local_addr().map_err(|cause| Error::new(format!("cannot listen on {}: {cause}", args.listen)))?;
     let has_tokens = file.tokens()?.iter().any(|token| token.revoked_at.is_none());

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use super::Exit;
 use super::serve::Data;
 use super::ui::{self, BOLD, DIM, table};
+use crate::board::sqlite::TeamFile;
 use crate::env::Env;
 use crate::error::Result;
 use crate::text;
@@ -40,7 +41,8 @@ enum Command {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let (file, now) = (args.data.open(env)?, Timestamp::now());
+    let open = if matches!(args.command, Command::Create { .. }) { TeamFile::open } else { TeamFile::open_existing };
+    let (file, now) = (open(&args.data.directory(env)?)?, Timestamp::now());
     match &args.command {
         Command::Create { user } => ui::say(file.create_token(user.trim(), now)?),
         Command::List { json: true } => ui::say_json(&file.tokens()?),

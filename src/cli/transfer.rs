@@ -3,14 +3,27 @@
 use std::io::{self, IsTerminal, Read};
 
 use super::Exit;
-use super::project::Project;
+use super::project::{PATIENCE, Project};
 use super::ui::{self, BOLD, paint};
+use crate::board::{self, Board};
 use crate::env::Env;
 use crate::error::{Error, Problem, Result};
 use crate::text;
 
-pub fn export(env: &Env) -> Result<Exit> {
-    ui::say_verbatim(&Project::find(env)?.board(env)?.export()?);
+#[derive(clap::Args)]
+pub struct ExportArgs {
+    /// Export the local board, although the repo has a server
+    #[arg(long)]
+    local: bool,
+}
+
+pub fn export(args: &ExportArgs, env: &Env) -> Result<Exit> {
+    let project = Project::find(env)?;
+    ui::say_verbatim(&if args.local {
+        board::local(&project.repo, PATIENCE).export()?
+    } else {
+        project.board(env)?.export()?
+    });
     Ok(Exit::Fine)
 }
 

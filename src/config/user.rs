@@ -25,7 +25,7 @@ impl UserConfig {
             .map_err(|problem| problem.in_file(&name).hint("mend or remove that file"))
     }
 
-    fn parse(source: &str, name: &str) -> Result<Self, Problem> {
+    pub fn parse(source: &str, name: &str) -> Result<Self, Problem> {
         let document = toml::parse(source)?;
         let top = Fields::of(&document);
         let update = top.table("update")?;

@@ -19,7 +19,7 @@ fn judge_approval(patient: &Patient) -> Result<Finding> {
     let root = &patient.repo.root;
     // In a linked worktree Codex takes file, approvals and trust from the main checkout.
     let main = patient.repo.main_work_tree().unwrap_or(root);
-    let file = main.join(".codex").join("hooks.json");
+    let file = Agent::Codex.hook_file().split('/').fold(main.to_owned(), |path, name| path.join(name));
     let name = patient.repo.display(&file);
     let source = crate::fs::read_text(&file).map_err(|problem| problem.in_file(&name))?;
     let source = source.filter(|_| root.join(".codex").is_dir()).unwrap_or_else(|| "{}".into());

@@ -1,6 +1,8 @@
 //! The board as a session reads it at its start.
 
 use super::Call;
+use crate::agent::Agent;
+use crate::agent::activity::AgentState;
 use crate::board::model::{Briefing, Task};
 use crate::text::{age, one_line};
 
@@ -15,8 +17,8 @@ pub(super) fn text(call: &Call, briefing: &Briefing, shows_held: bool, room: usi
     let neighbour = |task: &Task| {
         let holder = [
             Some(one_line(&task.owner, 30).as_str()),
-            task.agent.map(crate::agent::Agent::name),
-            task.agent_state.map(crate::agent::activity::AgentState::name),
+            task.agent.map(Agent::name),
+            task.agent_state.map(AgentState::name),
         ]
         .into_iter()
         .flatten()

@@ -14,6 +14,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::agent::Agent;
+use crate::agent::activity::AgentState;
 use crate::agent::payload::Payload;
 use crate::board::model::{Actor, Task};
 use crate::config::Config;
@@ -53,11 +54,16 @@ impl Call<'_> {
         Actor::in_repo(&self.repo, self.env, self.agent, self.session())
     }
 
-    /// Whether the session that holds `task` is over. After `/clear`, its report may still be on its way.
+    /// Whether the session that holds `task` is over. After `/clear`, its report may still be on its way. If that failed,
+    /// it is sent again from here, since that session has no next hook.
     fn has_ended(&self, task: &Task) -> bool {
-        let remembered =
-            task.session.as_deref().and_then(|session| SessionState::of(self.repo.state_dir(), session).last());
-        remembered.or(task.agent_state) == Some(crate::agent::activity::AgentState::Ended)
+        let Some(holder) = task.session.as_deref() else { return false };
+        let has_ended =
+            SessionState::of(self.repo.state_dir(), holder).last().or(task.agent_state) == Some(AgentState::Ended);
+        if has_ended && task.agent_state != Some(AgentState::Ended) {
+            report::state_of(self, holder, None);
+        }
+        has_ended
     }
 
     /// A task command as this client must type it.

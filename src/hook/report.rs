@@ -49,7 +49,10 @@ fn may_report(call: &Call) -> bool {
 
 /// Reports `state` if it is news. `None` only repeats a report that failed.
 pub(super) fn state(call: &Call, state: Option<AgentState>) {
-    let Some(session) = call.session() else { return };
+    call.session().inspect(|session| state_of(call, session, state));
+}
+
+pub(super) fn state_of(call: &Call, session: &str, state: Option<AgentState>) {
     let memory = SessionState::of(call.repo.state_dir(), session);
     if memory.is_due(state, call.now) && may_report(call) && memory.remember(state, call.now).unwrap_or(false) {
         background::start(&call.repo, &["state", "report", "--session", session], call.now);

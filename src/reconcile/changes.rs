@@ -146,7 +146,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// Sets the config's text. It is written before any part.
+    /// Sets the config's text.
     pub fn configure(&mut self, text: String) -> Result<()> {
         self.set(CONFIG_FILE, Some(text), false, None)
     }
@@ -175,6 +175,8 @@ impl<'a> Draft<'a> {
         if leaving != self.plan.lock.entries {
             self.changes.early_lock = Some(self.plan.lock.render(&leaving));
         }
+        // After a lost lock, what workban created is only a guess.
+        self.changes.files.iter_mut().for_each(|change| change.needs_backup = true);
         self.set(CONFIG_FILE, None, true, None)?;
         self.set(LOCK_FILE, None, false, None)?;
         // Of a config that is a link, the link goes and its target stays.

@@ -65,7 +65,13 @@ impl Lock {
         let top = Fields::of(&document);
         let format = top.integer("format")?.ok_or_else(|| Problem::new("`format` is missing"))?;
         let entries = top.table("parts").and_then(|parts| {
-            parts.keys().map(|name| Ok((name.to_owned(), read_entry(parts.table(name)?)?))).collect()
+            let is_ours = |name: &str| super::parts::embedded().iter().any(|part| part.name == name);
+            let read = |name: &str| match parts.table(name).and_then(read_entry) {
+                // Another release's part may have any shape. Its text stays.
+                Err(_) if !is_ours(name) => None,
+                entry => Some(entry.map(|entry| (name.to_owned(), entry))),
+            };
+            parts.keys().filter_map(read).collect()
         });
         // A newer format may have any shape. It is never written, so reading nothing from it loses nothing.
         let entries = if format > FORMAT { entries.unwrap_or_default() } else { entries? };

@@ -48,6 +48,12 @@ pub struct PartPlan {
 }
 
 impl PartPlan {
+    /// Whether all that is missing of it is ignored by git, so that no checkout could have it.
+    pub fn is_missing_by_design(&self, is_ignored: impl Fn(&str) -> bool) -> bool {
+        let mut absent = self.part.items.iter().filter(|item| self.owns(item) && !self.found.contains_key(&item.path));
+        self.status == Status::Missing && absent.all(|item| is_ignored(&item.path))
+    }
+
     pub fn obstacle_text(&self) -> Option<String> {
         self.obstacle.as_ref().map(|(path, problem)| problem.describe(path))
     }

@@ -101,7 +101,7 @@ impl Feed {
     fn fetch(&self, name: &str, most: u64, progress: &mut dyn FnMut(u64, Option<u64>)) -> Result<Vec<u8>> {
         let url =
             self.url.join(name).map_err(|cause| Error::new(format!("`{name}` in the feed is no URL: {cause}")))?;
-        let mut response: Response = http::client(&url, Policy::limited(5), PATIENCE)?
+        let mut response: Response = http::client(&url, Policy::limited(5), PATIENCE, false)?
             .get(url.clone())
             .send()
             .map_err(|error| http::unreachable(&url, &error))?;

@@ -8,6 +8,8 @@ mod faults;
 mod guard;
 mod hooks;
 mod links;
+mod manual;
+mod released;
 mod reports;
 mod server;
 mod setup;

@@ -73,3 +73,20 @@ N  TASK       MODEL  INPUT  OUTPUT  CACHE READ  CACHE WRITE
     assert_has(&world.workban("usage show --since yesterday").exits(2), &["2026-12-01"]);
     assert_has(&world.workban("usage report --session s1 --transcript gone").exits(2), &["cannot read", "gone"]);
 }
+
+#[test]
+fn only_a_start_revives_a_session_and_draws_its_tokens() {
+    let world = World::set_up();
+    ["create a --start", "create b --start", "start 1"]
+        .into_iter()
+        .for_each(|command| drop(world.task("s1", command).ok()));
+    world.write(
+        "../t.jsonl",
+        json!({"type": "assistant", "message": {"id": "a", "usage": {"input_tokens": 7}}}).to_string(),
+    );
+    world.ok("usage report --session s1 --transcript ../t.jsonl");
+    assert_eq!(tokens(&world, "--task 1"), json!([7, 0, 0, 0]));
+    world.ok("state report ended --session s1");
+    world.task("s1", "comment 1 Late").ok();
+    assert_eq!(world.show(1)["agent_state"], "ended");
+}

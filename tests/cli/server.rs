@@ -37,6 +37,7 @@ fn every_documented_route_but_health_needs_a_valid_token() {
     );
     assert_eq!(world.ok("token revoke dev --data ../server"), "Revoked 1 token\n");
     assert_has(&server.ask(&routes[0], &token, ""), &["401"]);
+    assert_has(&world.workban("token list --data ../typo").exits(2), &["holds no server's data"]);
     assert_has(&world.workban("token revoke 1 --data ../server").exits(2), &["no valid token"]);
     assert!(world.workban("token list --json --data ../server").run().json()[0]["revoked_at"].is_string());
 }

@@ -11,7 +11,6 @@ fn init_says_what_it_wrote_and_what_that_allows() {
         World::new().ok("init"),
         "\
 Set up shop with a local board
- + .workban.toml
  + .claude/rules/workban.md         claude-rule
  + .claude/skills/workban/SKILL.md  claude-skill
  + .claude/settings.json            claude-hooks, claude-permissions
@@ -19,6 +18,7 @@ Set up shop with a local board
  + .agents/skills/workban/SKILL.md  codex-skill
  + .codex/hooks.json                codex-hooks
  + .codex/rules/workban.rules       codex-rules
+ + .workban.toml
  + .workban.lock
 claude-permissions lets Claude Code run `workban task …` without asking
 codex-rules lets Codex run `workban task …` outside its sandbox without asking
@@ -152,4 +152,37 @@ fn commands_find_the_work_tree() {
     world.remove(&format!("../linked/{RULE}"));
     world.workban("sync").at(world.home.join("linked/src")).ok();
     assert_eq!(world.read(&format!("../linked/{RULE}")), world.read(RULE));
+}
+
+#[test]
+fn a_second_init_undoes_neither_an_edit_nor_a_revocation() {
+    let world = World::set_up();
+    world.remove(crate::world::CODEX_RULES);
+    world.write(RULE, "Ours.\n");
+    world.ok("init --project other");
+    assert_eq!(world.drift(), ["claude-rule edited", "codex-rules missing"]);
+    assert_has(&world.ok("init"), &["has drifted"]);
+}
+
+#[test]
+fn uninstall_backs_up_what_a_lost_lock_made_it_guess() {
+    let (world, theirs) = (World::new(), r#"{"permissions": {"allow": ["Bash(workban task *)"]}}"#);
+    world.write(SETTINGS, theirs);
+    world.ok("init --no-agents");
+    world.remove(crate::world::LOCK);
+    world.ok("sync");
+    world.ok("uninstall --yes");
+    let backups = fs::read_dir(world.repo.join(".git/workban/backups")).unwrap().flatten();
+    assert!(
+        backups.filter_map(|folder| fs::read_to_string(folder.path().join(SETTINGS)).ok()).any(|text| text == theirs)
+    );
+}
+
+#[test]
+fn an_unknown_part_of_any_shape_stays_in_the_lock() {
+    let world = World::set_up();
+    world.edit(crate::world::LOCK, |lock| lock + "\n[parts.later]\nshape = 1\n");
+    world.ok("uninstall --yes --part claude-rule");
+    world.ok("check");
+    assert_has(&world.read(crate::world::LOCK), &["[parts.later]\nshape = 1\n"]);
 }

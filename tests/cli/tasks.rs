@@ -32,6 +32,8 @@ fn refusals_exit_1_and_mistakes_exit_2() {
     assert_has(&world.task("s2", "start 1").exits(1), &["session s1", "--take-over"]);
     assert_has(&world.task("s2", "start 7").exits(2), &["there is no task 7"]);
     assert_has(&world.task("s2", "move 1 later").exits(2), &["backlog, in-progress"]);
+    assert_has(&world.task("s2", "comment 1 --jsno").exits(2), &["no such option"]);
+    world.task("s2", "comment 1 '- a list'").ok();
     world.task("s2", "start 1 --take-over").ok();
     assert_eq!(world.show(1)["session"], "s2");
 }

@@ -160,3 +160,34 @@ fn the_proxy_variable_is_honoured() {
     world.workban("task list").env("HTTP_PROXY", &proxy.url).ok();
     assert_eq!((proxy.count(&format!("GET {}/api/v1/", relay.url)), relay.count("/tasks")), (1, 0));
 }
+
+#[test]
+fn a_token_for_loopback_goes_to_no_proxy_on_another_machine() {
+    let Team { world, relay, .. } = &Team::new();
+    world.workban("task list").env("HTTP_PROXY", "http://proxy.invalid:3128").ok();
+    assert_eq!(relay.count("/tasks"), 1);
+}
+
+#[test]
+fn an_end_that_the_server_missed_is_sent_by_the_next_session() {
+    let team = Team::new();
+    let world = &team.world;
+    world.task("old", "create Cart --start").ok();
+    team.set_fault(|_| Vec::new());
+    world.workban("state report ended --session old").exits(2);
+    team.set_fault(String::into_bytes);
+    let board = rusqlite::Connection::open(world.home.join("server/workban.sqlite")).unwrap();
+    board.execute("DELETE FROM sessions", []).unwrap();
+    assert_has(&world.start_session(), &["`workban task start 1`"]);
+    eventually(|| world.task("s1", "start 1").run().code, &Some(0));
+}
+
+#[test]
+fn the_local_board_can_follow_the_repo_to_a_server() {
+    let Team { world, relay, .. } = &Team::new();
+    world.write(CONFIG, "project = 'shop'\n");
+    world.ok("task create Cart");
+    assert_has(&world.workban("init --server").args(&relay.url).ok(), &["workban export --local | workban import"]);
+    world.workban("import").stdin(world.ok("export --local")).ok();
+    assert_eq!(world.show(1)["title"], "Cart");
+}

@@ -3,9 +3,12 @@
 import shutil
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from conftest import eventually
 
 MARKUP = '<img src=x onerror="document.title=1"><b>Cart</b>'
 
@@ -19,6 +22,7 @@ def listening(world, *arguments):
             yield server.stdout.readline().split()[-1]
         finally:
             server.terminate()
+            server.communicate()
 
 
 @contextmanager
@@ -34,7 +38,9 @@ def page():
     with browser_page() as page:
         problems = []
         page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or problems.append(sent.url))
+        page.on(
+            "request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or problems.append(sent.url)
+        )
         yield page
         assert not problems
 
@@ -76,6 +82,20 @@ def test_cards_are_created_moved_and_kept_current(world, page):
         expect(details).to_contain_text("moved from In Progress to Done")
         assert page.locator("main img, main b, dialog img, dialog b").count() == 0
     expect(page.locator("#problem")).to_contain_text("cannot be reached")
+
+
+def test_the_browser_gets_the_key_in_a_private_file(world, page):
+    opened, browser = world.home / "opened", world.bin / "browser"
+    browser.write_text('#!/bin/sh\nprintf %s "$1" > ~/part && mv ~/part ~/opened\n')
+    browser.chmod(0o755)
+    world.env["BROWSER"] = "browser"
+    with listening(world, "board"):
+        eventually(opened.exists, True)
+        forwarder = Path(opened.read_text())
+        assert forwarder.stat().st_mode & 0o777 == 0o600
+        page.goto(forwarder.as_uri(), wait_until="commit")
+        expect(page.locator("#project")).to_have_text("shop")
+    assert not forwarder.exists()
 
 
 def test_a_server_asks_for_a_token_and_fits_a_phone(world, page):

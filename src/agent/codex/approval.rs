@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-const WITHOUT_MATCHER: &[&str] = &["UserPromptSubmit", "Stop", "Interrupt", "PreModelRequest", "PostModelRequest"];
+/// The events on which Codex, like Claude Code, applies no matcher.
+pub const WITHOUT_MATCHER: &[&str] = &["UserPromptSubmit", "Stop", "Interrupt", "PreModelRequest", "PostModelRequest"];
 const ADDING_CONTEXT: &[&str] = &["PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "SubagentStart"];
 const DEFAULT_CONTEXT_LIMIT: u64 = 2500;
 

@@ -25,7 +25,7 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(files: ServerFiles, token: &str, patience: Duration) -> Result<Self> {
-        let client = http::client(files.origin.url(), Policy::none(), patience)?;
+        let client = http::client(files.origin.url(), Policy::none(), patience, files.has_local_proxy)?;
         Ok(Self { files, token: token.into(), client, patience })
     }
 

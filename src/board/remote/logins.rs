@@ -22,16 +22,20 @@ pub struct Login {
 #[derive(Clone)]
 pub struct ServerFiles {
     pub origin: Origin,
+    pub has_local_proxy: bool,
     folder: PathBuf,
 }
 
 impl ServerFiles {
     pub fn of(env: &Env, origin: &Origin) -> Result<Self> {
-        Ok(Self::in_folder(env.config_dir()?.join("logins"), origin))
+        Ok(Self {
+            has_local_proxy: crate::http::has_local_proxy(env),
+            ..Self::in_folder(env.config_dir()?.join("logins"), origin)
+        })
     }
 
     pub fn in_folder(folder: PathBuf, origin: &Origin) -> Self {
-        Self { origin: origin.clone(), folder }
+        Self { origin: origin.clone(), has_local_proxy: false, folder }
     }
 
     /// No two origins share a name, since `+` occurs in none.

@@ -39,14 +39,16 @@ impl Project<'_> {
             self.store(&task, &event)?;
         }
         let (runs_now, now) = (runner(&task), self.now.as_millisecond());
-        if runs_now != ran_before {
+        let starts = actor.session.is_some()
+            && matches!(change, Change::Start { .. } | Change::Move { status: Status::InProgress });
+        if starts || runs_now != ran_before {
             let stop = "UPDATE runs SET stopped_at = ?4 WHERE project = ?1 AND session = ?2 AND task = ?3 AND stopped_at IS NULL";
             self.db.prepare_cached(stop)?.execute(params![self.name, ran_before, task.number, now])?;
             let start =
                 "INSERT INTO runs (project, session, task, started_at) SELECT ?1, ?2, ?3, ?4 WHERE ?2 IS NOT NULL";
             self.db.prepare_cached(start)?.execute(params![self.name, runs_now, task.number, now])?;
         }
-        if runs_now.is_some() && runs_now == actor.session {
+        if starts {
             // A resumed session that acts is alive, whether or not its report has arrived.
             let revive = "UPDATE sessions SET state = 'working', since = ?3 WHERE project = ?1 AND session = ?2 AND state = 'ended'";
             self.db.prepare_cached(revive)?.execute(params![self.name, runs_now, now])?;

@@ -47,6 +47,14 @@ impl TeamFile {
         Ok(Self { path, writer: writer.into(), idle_readers: Mutex::default() })
     }
 
+    pub fn open_existing(directory: &Path) -> Result<Self> {
+        let missing = || {
+            Error::of(Kind::NotFound, format!("{} holds no server's data", directory.display()))
+                .hint("pass the server's `--data`")
+        };
+        if directory.join(FILE).exists() { Self::open(directory) } else { Err(missing()) }
+    }
+
     /// Returns the token, of which only the hash is kept.
     pub fn create_token(&self, user: &str, now: Timestamp) -> Result<String> {
         check_name("user's name", user)?;

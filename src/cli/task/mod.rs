@@ -69,7 +69,7 @@ enum Command {
         #[command(flatten)]
         task: Number,
         /// The comment [default: stdin]
-        #[arg(allow_hyphen_values = true)]
+        #[arg(allow_hyphen_values = true, value_parser = comment)]
         text: Option<String>,
     },
     /// Start a task, which opens the guard for this session
@@ -143,15 +143,23 @@ fn write(command: Command, board: &dyn Board, actor: &Actor) -> Result<(&'static
         }
         Command::Claim { number } => return Ok(("Started", board.claim(number, actor)?)),
         Command::Edit { task, title, description } => ("Edited", task, Change::Edit { title, description }),
-        Command::Comment { task, text } => {
-            ("Commented on", task, Change::Comment { text: text.map_or_else(read_comment, Ok)? })
-        }
+        Command::Comment { task, text } => (
+            "Commented on",
+            task,
+            Change::Comment { text: text.filter(|text| text != "-").map_or_else(read_comment, Ok)? },
+        ),
         Command::Start { task, take_over } => ("Started", task, Change::Start { take_over }),
         Command::Move { task, status } => ("Moved", task, Change::Move { status }),
         Command::Done(task) => ("Moved", task, Change::Move { status: Status::Done }),
         Command::List { .. } | Command::Show(_) => unreachable!("these only read"),
     };
     Ok((verb, board.change(task.number, &change, actor)?))
+}
+
+/// A comment may start with a dash, as a list does, but a mistyped option is none.
+fn comment(typed: &str) -> Result<String, String> {
+    let is_option = typed.starts_with("--") && !typed.contains(char::is_whitespace);
+    if is_option { Err("there is no such option".into()) } else { Ok(typed.into()) }
 }
 
 fn read_comment() -> Result<String> {

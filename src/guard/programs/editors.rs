@@ -29,7 +29,12 @@ pub const ROWS: &[Row] = &[
 
 fn sed(call: &mut Call, args: &Args) {
     // BSD's `sed -i ''` has its suffix as a word of its own.
-    let operands = args.operands.strip_prefix(&[""]).unwrap_or(&args.operands);
+    let is_suffix = |word: &&str| {
+        args.has("-i")
+            && (word.is_empty() || word.strip_prefix('.').is_some_and(|end| end.chars().all(char::is_alphabetic)))
+    };
+    let operands =
+        &args.operands[usize::from(args.operands.len() > 1 && args.operands.first().is_some_and(is_suffix))..];
     let (script, files) = operands.split_at(usize::from(!args.has("-e -f --expression --file")).min(operands.len()));
     if args.has("-i -I --in-place") {
         call.write_all(files.iter().copied(), Content);
@@ -103,16 +108,31 @@ fn attributes(call: &mut Call, args: &Args) {
 }
 
 fn database(call: &mut Call, args: &Args) {
-    let Some((file, statements)) = args.operands.split_first() else { return };
+    let (file, statements) = args.operands.split_first().unwrap_or((&":memory:", &[]));
     let stdin = call.process.stdin.clone().filter(|_| statements.is_empty());
-    let sql =
-        args.values("-cmd -c").chain(statements.iter().copied()).chain(stdin.as_deref()).collect::<Vec<_>>().join("\n");
-    for statement in sql.split([';', '\n']) {
+    let sql = args
+        .values("-cmd -c")
+        .chain(statements.iter().copied())
+        .chain(stdin.as_deref())
+        .collect::<Vec<_>>()
+        .join("\n;\n");
+    // A dot command ends with its line.
+    let (commands, lines): (Vec<&str>, Vec<&str>) = sql.lines().map(str::trim).partition(|line| line.starts_with('.'));
+    for statement in commands.into_iter().chain(lines.join(" ").split(';')) {
         let mut words = statement.split_whitespace();
         let verb = words.next().unwrap_or_default().to_lowercase();
         if listed(".output .once .backup .save", &verb) {
             call.write_all(
                 words.last().map(|path| path.trim_matches(['\'', '"'])).filter(|path| *path != "stdout"),
+                Content,
+            );
+        }
+        if verb == "copy" {
+            call.write_all(
+                statement
+                    .split_once(" TO '")
+                    .or(statement.split_once(" to '"))
+                    .and_then(|(_, rest)| rest.split('\'').next()),
                 Content,
             );
         }

@@ -45,12 +45,11 @@ pub const ROWS: &[Row] = &[
     GIT.on("submodule:foreach", Custom(|call, args| call.run_shell(&args.operands.join(" ")))).options_first(),
     GIT.on("rev-parse", Custom(rev_parse)),
     GIT.on("show", Nothing).outputs("--output"),
-    // Hashes, and names of branches and of files in the work tree.
-    GIT.on(
-        "diff log ls-files ls-tree grep status branch describe rev-list tag symbolic-ref merge-base",
-        Custom(|call, _| call.print_line(NAME)),
-    )
-    .outputs("--output"),
+    GIT.on("diff ls-files ls-tree grep status", Custom(|call, _| call.print_line(&format!("./{NAME}"))))
+        .outputs("--output"),
+    GIT.on("cliff", Nothing).outputs("-o --output --prepend"),
+    GIT.on("log branch describe rev-list tag symbolic-ref merge-base", Custom(|call, _| call.print_line(NAME)))
+        .outputs("--output"),
 ];
 
 fn apply(call: &mut Call, args: &Args) {
@@ -70,7 +69,7 @@ fn checkout(call: &mut Call, args: &Args) {
     let operands = &args.operands[..];
     let is_path = |operand: &str| {
         value::is_glob(operand)
-            || operand.starts_with(':')
+            || operand.starts_with([':', '.'])
             || call.trace.disk.found(&call.process.cwd, operand) != Entry::Missing
     };
     match (args.after_dashes, operands) {

@@ -51,7 +51,11 @@ pub fn by_shebang(call: &mut Call, script: &str) {
 /// The code in the file that the first operand names, else on stdin; and the operands after it.
 fn script_of<'a>(call: &mut Call, operands: &'a [&'a str]) -> (Option<Rc<str>>, &'a [&'a str]) {
     match operands {
-        [file, rest @ ..] if !listed("- /dev/stdin", file) => (call.content(file), rest),
+        [file, rest @ ..] if !listed("- /dev/stdin", file) => {
+            let path = call.trace.disk.real_path(&call.process.cwd, file);
+            value::set(&mut call.process.variables, script::OWN_PATH, path);
+            (call.content(file), rest)
+        }
         _ => (call.process.stdin.take(), operands.get(1..).unwrap_or_default()),
     }
 }
@@ -91,6 +95,9 @@ fn python(call: &mut Call, args: &Args) {
             module.into()
         };
         return call.run(&[&[program.as_str()], &args.operands[..]].concat());
+    }
+    if let ["manage.py" | "./manage.py", rest @ ..] = &args.operands[..] {
+        return call.run(&[&["django-admin"], rest].concat());
     }
     let (code, arguments) =
         args.value("-c").map_or_else(|| script_of(call, &args.operands), |code| (Some(code.into()), &args.operands));

@@ -48,12 +48,12 @@ pub fn run(trace: &mut Trace, command: &[String], process: &Process) -> String {
     }
     let printed = call.printed;
     trace.leave();
-    printed.unwrap_or_else(|| ANY.into())
+    printed.unwrap_or_else(|| if words.iter().any(|word| word == "-q" || word == "--quiet") { "" } else { ANY }.into())
 }
 
 /// Whether failure is one of the program's normal answers.
 pub fn is_question(command: &[String]) -> bool {
-    listed("test [ grep egrep fgrep rg cmp diff which type hash pgrep", &command[0])
+    listed("test [ grep egrep fgrep rg cmp diff type hash pgrep", &command[0])
         || command.iter().any(|word| word == "--exit-code")
 }
 
@@ -68,6 +68,7 @@ fn name_of(program: &str) -> String {
         return String::new();
     }
     let name = file.split('@').next().unwrap_or_default();
+    let name = directory.strip_prefix('@').filter(|_| name == "cli").unwrap_or(name);
     let name = [".exe", ".cmd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
     if listed("python pypy pip perl ruby php clang-format clang-tidy gcc g++ clang", unversioned) {
@@ -106,7 +107,6 @@ impl Call<'_, '_> {
             Does::OperandsAfterFirst(reach) => self.write_all(operands.skip(1), reach),
             Does::Operand(index) => self.write_all(operands.skip(index).take(1), Reach::Content),
             Does::OperandOr(index, default) => self.write(args.operands.get(index).unwrap_or(&default), Reach::Content),
-            Does::LastOperand => self.write_all(operands.last(), Reach::Content),
             Does::Sources if args.operands.is_empty() => self.write(".", Reach::Tree),
             Does::Sources => self.write_all(operands, Reach::Tree),
             Does::Runs(skipped) => self.run(args.operands.get(skipped..).unwrap_or_default()),
@@ -118,7 +118,9 @@ impl Call<'_, '_> {
         self.process.cwd = self.trace.disk.real_path(&self.process.cwd, directory);
     }
 
+    /// A program that writes files is taken to print nothing, so that `$(mkdir -p x && echo x)` is known.
     fn write(&mut self, target: &str, reach: Reach) {
+        self.print("");
         self.trace.write(&self.label, &self.process.cwd, target, reach);
     }
 

@@ -23,7 +23,7 @@ pub const ROWS: &[Row] = &[
     row("dirname", Custom(|call, args| args.operands.iter().for_each(|path| call.print_line(&value::parent(path))))),
     row("basename", Custom(basename)).valued("-s --suffix"),
     row("realpath readlink", Custom(realpath)),
-    row("cygpath", Custom(|call, args| call.print_line(&args.operands.concat()))),
+    row("cygpath which", Custom(|call, args| call.print_line(&args.operands.concat()))),
     row("mktemp gmktemp", Custom(mktemp)).valued("-p --suffix"),
 ];
 

@@ -15,7 +15,6 @@ pub enum Does {
     OperandsAfterFirst(Reach),
     Operand(usize),
     OperandOr(usize, &'static str),
-    LastOperand,
     /// The files and directories that it is given, else those in its working directory, as a formatter does.
     Sources,
     /// It runs the command that follows so many operands of its own.

@@ -86,7 +86,7 @@ fn find(call: &mut Call, _: &Args) {
             _ => {}
         }
     }
-    if call.printed.is_none() {
+    if !expression.iter().any(|word| listed("-exec -execdir -ok -okdir -printf", word)) {
         found.iter().for_each(|path| call.print_line(path));
     }
 }

@@ -49,6 +49,7 @@ impl Script<'_, '_> {
                 (first, _) => first,
             },
             Node::List(items) => Value::list(self.evaluate_all(items)),
+            Node::Spread(items) => self.evaluate(items),
             Node::Record(fields) => Value::Record(self.evaluate_fields(fields).into()),
             Node::Assignment(pattern, value) => {
                 let value = self.evaluate(value);
@@ -80,7 +81,16 @@ impl Script<'_, '_> {
     }
 
     fn evaluate_all(&mut self, nodes: &[Node]) -> Vec<Value> {
-        nodes.iter().map(|node| self.evaluate(node)).collect()
+        let mut values = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            match (node, self.evaluate(node)) {
+                (Node::Spread(_), Value::List(items)) if self.trace.spend(32 * items.len()) => {
+                    values.extend_from_slice(&items);
+                }
+                (_, value) => values.push(value),
+            }
+        }
+        values
     }
 
     fn evaluate_fields(&mut self, fields: &[(String, Node)]) -> Vec<(String, Value)> {
@@ -115,10 +125,13 @@ impl Script<'_, '_> {
 
     fn bind(&mut self, pattern: &Pattern, value: &Value) {
         match pattern {
-            Pattern::Name(name) => self.set(name, value.clone()),
+            Pattern::Name(name) | Pattern::Rest(name) | Pattern::Keywords(name) => self.set(name, value.clone()),
             Pattern::Items(patterns) => {
                 for (index, pattern) in patterns.iter().enumerate() {
-                    let item = self.item(value, &index.to_string());
+                    let item = match pattern {
+                        Pattern::Rest(_) => Value::list(value.items().iter().skip(index).cloned()),
+                        _ => self.item(value, &index.to_string()),
+                    };
                     self.bind(pattern, &item);
                 }
             }
@@ -137,6 +150,7 @@ impl Script<'_, '_> {
             (Value::List(items), Ok(index)) => {
                 items.get(index).cloned().unwrap_or_else(|| self.library_value(super::library::UNSET))
             }
+            (Value::List(items), _) if key == "-1" => items.last().cloned().unwrap_or_else(Value::unknown),
             (Value::List(items), _) => {
                 items.iter().cloned().reduce(|one, other| one.or(&other)).unwrap_or_else(Value::unknown)
             }
@@ -158,6 +172,14 @@ impl Script<'_, '_> {
                     && self.trace.spend(32 * items.len())
                 {
                     self.set(list, Value::list(items.iter().chain(arguments.at(0).items()).cloned()));
+                }
+                if let (Node::Name(table), Value::Record(fields), "[]=") = (&**receiver, &object, method.as_str())
+                    && self.trace.spend(64 * fields.len())
+                {
+                    self.set(
+                        table,
+                        Value::Record(fields.iter().cloned().chain([(arguments.text(0), arguments.at(1))]).collect()),
+                    );
                 }
                 self.call_method(&object, method, &arguments)
             }
@@ -186,6 +208,11 @@ impl Script<'_, '_> {
         if results.is_empty() { Value::unknown() } else { Value::list(results) }
     }
 
+    /// As `map` and `forEach` do, which also take a library's function.
+    pub(super) fn apply_to_each(&mut self, callee: &Value, items: &Value) -> Value {
+        Value::list(each(items).into_iter().map(|item| self.call(callee, &Arguments::of([item]))))
+    }
+
     fn call_function(&mut self, function: &Rc<Function>, arguments: &Arguments) -> Value {
         if self.frames.len() >= MAX_CALLS {
             self.trace.give_up(crate::guard::Limit::Depth);
@@ -198,14 +225,23 @@ impl Script<'_, '_> {
         for (index, (pattern, default)) in function.parameters.iter().enumerate() {
             let keyword =
                 arguments.named.iter().find(|(keyword, _)| pattern.name() == Some(keyword)).map(|(_, value)| value);
-            let given = keyword.or(arguments.positional.get(index)).cloned();
+            let given = match pattern {
+                Pattern::Rest(_) => Some(Value::list(arguments.positional.iter().skip(index).cloned())),
+                Pattern::Keywords(_) => Some(Value::Record(arguments.named.clone().into())),
+                _ => keyword.or(arguments.positional.get(index)).cloned(),
+            };
             let value =
                 given.or_else(|| default.as_ref().map(|default| self.evaluate(default))).unwrap_or_else(Value::unknown);
             self.bind(pattern, &value);
         }
         self.frames.push((function.clone(), None));
         self.evaluate(&function.body);
-        self.names = names;
+        // What a method stores in its object outlives it.
+        let inner = std::mem::replace(&mut self.names, names);
+        inner
+            .iter()
+            .filter(|(name, _)| name.starts_with("self."))
+            .for_each(|(name, value)| self.set(name, value.clone()));
         self.frames.pop().and_then(|(_, returned)| returned).unwrap_or_else(Value::unknown)
     }
 }

@@ -30,6 +30,7 @@ fn lower(source: Source) -> Node {
         "ternary_expression" => {
             Node::Sequence(vec![field("condition"), Node::Either(vec![field("consequence"), field("alternative")])])
         }
+        "spread_element" => Node::Spread(Node::Sequence(children()).into()),
         "array" => Node::List(children()),
         "object" => Node::Record(source.children().into_iter().map(entry).collect()),
         "variable_declarator" => Node::Assignment(pattern(source.field("name")), field("value").into()),
@@ -61,11 +62,9 @@ fn lower(source: Source) -> Node {
                 .sort_by_key(|statement| !matches!(statement.kind(), "import_statement" | "function_declaration"));
             Node::Opaque(statements.into_iter().map(lower).collect())
         }
-        "parenthesized_expression"
-        | "await_expression"
-        | "template_substitution"
-        | "spread_element"
-        | "sequence_expression" => Node::Sequence(children()),
+        "parenthesized_expression" | "await_expression" | "template_substitution" | "sequence_expression" => {
+            Node::Sequence(children())
+        }
         _ => Node::Opaque(children()),
     }
 }
@@ -104,8 +103,11 @@ fn function(source: Source) -> Node {
 fn pattern(source: Option<Source>) -> Pattern {
     match source.map(|source| (source.kind(), source)) {
         Some(("identifier" | "shorthand_property_identifier_pattern", name)) => Pattern::Name(name.text().into()),
+        Some(("rest_pattern", rest)) => Pattern::Rest(rest.text().trim_start_matches('.').into()),
         Some(("array_pattern", list)) => {
-            Pattern::Items(list.children().into_iter().map(|item| pattern(Some(item))).collect())
+            let holes = list.text().chars().skip(1).take_while(|c| *c == ',' || *c == ' ').filter(|c| *c == ',');
+            let items = list.children().into_iter().map(|item| pattern(Some(item)));
+            Pattern::Items(holes.map(|_| Pattern::Nothing).chain(items).collect())
         }
         Some(("object_pattern", object)) => {
             let field = |field: Source| {

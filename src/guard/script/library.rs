@@ -16,13 +16,21 @@ type Effect = fn(&mut Script, &Arguments) -> Value;
 const FUNCTIONS: &[(&str, Effect)] = &[
     (
         "open io.open codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile gzip.GzipFile io.FileIO h5py.File \
-      aiofiles.open fs.open os.open ruby.File.open ruby.File.new ruby.open ruby.CSV.open php.fopen",
+      aiofiles.open wave.open fs.open os.open ruby.File.open ruby.File.new ruby.open ruby.CSV.open php.fopen",
         |script, given| script.opens(&given.at(0), given.given(1, "mode flags")),
     ),
     ("perl.open", perl_open),
+    ("io.file.open", |script, given| {
+        let is_mode = |mode: &Value| matches!(mode, Value::Text(name) | Value::Library(name) if name.to_lowercase().ends_with("open"));
+        if given.positional.get(1).is_some_and(is_mode) {
+            Value::unknown()
+        } else {
+            script.write(&given.at(0), Content)
+        }
+    }),
     (
         "os.chmod os.chown os.truncate os.utime os.mkfifo shutil.chown shutil.make_archive logging.FileHandler shelve.open \
-      numpy.savetxt numpy.savez cv2.imwrite xml.etree.ElementTree.parse().write xml.etree.ElementTree.ElementTree().write \
+      numpy.savetxt numpy.savez numpy.savez_compressed pandas.ExcelWriter lxml.etree.parse().write cv2.imwrite xml.etree.ElementTree.parse().write xml.etree.ElementTree.ElementTree().write \
       fs.writeFile fs.appendFile fs.createWriteStream fs.truncate fs.chmod fs.chown fs.utimes fs.outputFile fs.outputJson \
       fs.writeJson fs.ensureFile fs.emptyDir Bun.write Deno.writeTextFile Deno.writeFile *.toFile awk.print php.touch \
       php.file_put_contents php.chmod perl.truncate perl.write_file ruby.File.write ruby.File.binwrite ruby.IO.write \
@@ -30,14 +38,21 @@ const FUNCTIONS: &[(&str, Effect)] = &[
       io.file.appendalllines io.file.create io.file.createtext io.file.appendtext io.file.openwrite io.streamwriter.new",
         |script, given| script.write(&given.at(0), Content),
     ),
-    // Without a path these return text, or write to an open file.
+    // Without a path these return text.
     (
-        "*.to_csv *.to_json *.to_excel *.to_parquet *.to_pickle *.to_html *.to_markdown *.savefig *.save",
-        |script, given| match given.given(0, "path path_or_buf fname buf fp filename") {
-            Some(path @ (Value::Text(_) | Value::Path(_))) => script.write(path, Content),
-            _ => Value::unknown(),
+        "*.to_csv *.to_json *.to_excel *.to_parquet *.to_pickle *.to_html *.to_markdown *.savefig *.write_csv *.write_parquet \
+      *.write_html *.write_image",
+        |script, given| {
+            given
+                .given(0, "path path_or_buf fname buf file")
+                .map_or_else(Value::unknown, |path| script.write(path, Content))
         },
     ),
+    // Too common a name, unless what it gets looks like a path.
+    ("*.save", |script, given| match given.given(0, "fp filename path") {
+        Some(path) if path.as_text().is_some_and(|text| text.contains(['.', '/'])) => script.write(path, Content),
+        _ => Value::unknown(),
+    }),
     ("*.screenshot *.pdf logging.basicConfig", |script, given| {
         given.named("path filename").map_or_else(Value::unknown, |path| script.write(path, Content))
     }),
@@ -55,7 +70,7 @@ const FUNCTIONS: &[(&str, Effect)] = &[
         script.write(&Value::list(given.positional.iter().flat_map(Value::items).cloned()), Removal)
     }),
     (
-        "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree shutil.copymode urllib.request.urlretrieve torch.save joblib.dump \
+        "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree shutil.copymode urllib.request.urlretrieve torch.save joblib.dump nbformat.write xlsx.writeFile net.webclient.new().downloadfile \
       fs.copyFile fs.cp fs.copy Deno.copyFile perl.copy perl.chmod php.copy ruby.FileUtils.cp ruby.FileUtils.cp_r io.file.copy \
       io.compression.zipfile.createfromdirectory io.compression.zipfile.extracttodirectory",
         |script, given| given.given(1, "dst filename").map_or_else(Value::unknown, |path| script.write(path, Content)),
@@ -110,7 +125,9 @@ const FUNCTIONS: &[(&str, Effect)] = &[
             None => Value::text(given.text(0).replace('$', ANY)),
         }
     }),
-    ("pathlib.Path.home Path.home os.homedir", |script, _| Value::path(script.with_home("~"))),
+    ("pathlib.Path.home Path.home os.homedir environment.getfolderpath", |script, _| {
+        Value::path(script.with_home("~"))
+    }),
     ("os.getcwd pathlib.Path.cwd Path.cwd process.cwd", |script, _| Value::path(script.process.cwd.as_str())),
     ("os.chdir process.chdir", |script, given| script.enter_directory(&given.text(0))),
     ("glob.glob glob.iglob perl.glob", |_, given| Value::list([given.at(0)])),
@@ -129,10 +146,20 @@ const FUNCTIONS: &[(&str, Effect)] = &[
         |_, _| Value::text(NAME),
     ),
     (
-        "str String os.fspath os.path.abspath os.path.realpath os.path.normpath path.normalize fs.realpath io.path.getfullpath list tuple \
+        "str String os.fspath os.path.abspath os.path.realpath os.path.normpath path.normalize fs.realpath io.path.getfullpath io.path.changeextension iter list tuple \
       sorted set reversed shlex.quote textwrap.dedent util.promisify contextlib.closing Object.keys",
         |_, given| given.at(0),
     ),
+    ("next", |_, given| given.at(0).items().first().cloned().unwrap_or_else(Value::unknown)),
+    ("map", |script, given| script.apply_to_each(&given.at(0), &given.at(1))),
+    ("zip", |_, given| {
+        let row = |index: usize| {
+            Value::list(
+                given.positional.iter().map(|list| list.items().get(index).cloned().unwrap_or_else(Value::unknown)),
+            )
+        };
+        Value::list((0..given.at(0).items().len()).map(row))
+    }),
     ("shlex.split", |script, given| script.call_method(&given.at(0), "split", &Arguments::default())),
     ("Object.entries", |script, given| script.call_method(&given.at(0), "items", &Arguments::default())),
     ("enumerate", |_, given| {
@@ -170,6 +197,11 @@ impl Script<'_, '_> {
         }
         match name {
             "sys.argv" | "process.argv" => self.arguments.clone(),
+            "__file__" | "__filename" | "__dirname" | "psscriptroot" => {
+                let own = self.variable(super::OWN_PATH).unwrap_or_else(|| ANY.into());
+                Value::text(if name.starts_with("__file") { own } else { value::parent(&own) })
+            }
+            "profile" if self.language == Language::PowerShell => Value::text(self.with_home("~/profile.ps1")),
             "process.pid" => Value::text(NAME),
             "os.devnull" => Value::text("/dev/null"),
             "os.sep" | "path.sep" => Value::text("/"),
@@ -202,13 +234,18 @@ impl Script<'_, '_> {
                 .given(0, "mode")
                 .and_then(Value::as_text)
                 .is_some_and(|mode| listed("w a x wb ab w+ r+", mode));
+        let renames = method == "rename" && matches!(arguments.positional[..], [Value::Path(_)]);
+        // .NET knows nothing of PowerShell's location.
+        let location = (self.language == Language::PowerShell && name != "process.cwd")
+            .then(|| std::mem::replace(&mut self.process.cwd, self.start_directory.clone()));
         let value = match effect {
             Some(effect) => Some(effect(self, arguments)),
-            None if is_on_unknown && (listed(PATH_METHODS, method) || opens_itself) => {
+            None if is_on_unknown && (listed(PATH_METHODS, method) || opens_itself || renames) => {
                 self.path_method(ANY, method, arguments)
             }
             None => None,
         };
+        location.into_iter().for_each(|location| self.process.cwd = location);
         self.call_back(arguments, &Value::unknown());
         value.unwrap_or_else(|| Value::Library(format!("{name}()").into()))
     }

@@ -21,6 +21,11 @@ impl Script<'_, '_> {
                 Value::Text(path.clone())
             }
             (Value::Path(path), "parent" | "directory" | "directoryname") => Value::path(value::parent(path)),
+            (Value::Path(path), "parents") => Value::list(
+                std::iter::successors(Some(value::parent(path)), |path| Some(value::parent(path)))
+                    .take(8)
+                    .map(Value::path),
+            ),
             (Value::Path(path), "name" | "stem" | "suffix" | "basename" | "extension") => {
                 Value::text(value::file_name(path))
             }
@@ -34,9 +39,10 @@ impl Script<'_, '_> {
             Value::Path(path) => {
                 self.path_method(path, name, arguments).or_else(|| self.text_method(path, name, arguments))
             }
+            Value::Text(_) if name == "then" => Some(self.call_back(arguments, object)),
             Value::Text(text) => self.text_method(text, name, arguments),
             Value::Handle(_) if name == "commit" => Some(self.write(object, Content)),
-            Value::Handle(_) if name == "cursor" => Some(object.clone()),
+            Value::Handle(_) if name == "cursor" || name == "open" => Some(object.clone()),
             Value::Handle(_) if name == "extract" => {
                 Some(self.write(arguments.given(1, "path").unwrap_or(&Value::text(".")), Content))
             }
@@ -148,7 +154,7 @@ impl Script<'_, '_> {
     fn list_method(&mut self, list: &Value, items: &[Value], name: &str, arguments: &Arguments) -> Option<Value> {
         match name {
             "join" => Some(self.concatenated(items, &arguments.text(0))),
-            "map" | "flatMap" | "forEach" | "foreach" => Some(self.call_back(arguments, list)),
+            "map" | "flatMap" | "forEach" | "foreach" => Some(self.apply_to_each(&arguments.at(0), list)),
             "slice" => Some(Value::list(items.iter().skip(arguments.text(0).parse().unwrap_or(0)).cloned())),
             _ if listed("filter sort reverse where copy", name) => {
                 self.call_back(arguments, list);

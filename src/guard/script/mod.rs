@@ -19,6 +19,8 @@ use self::values::Value;
 use super::Limit;
 use super::trace::{Process, Reach, Trace};
 
+/// The variable that holds the path of the running script, in every language.
+pub const OWN_PATH: &str = "BASH_SOURCE";
 /// A syntax tree takes some hundred bytes for each sign in the code.
 const MAX_PUNCTUATION: usize = 300_000;
 
@@ -37,6 +39,7 @@ struct Script<'t, 'm> {
     trace: &'t mut Trace<'m>,
     language: Language,
     process: Process,
+    start_directory: String,
     directory_stack: Vec<String>,
     arguments: Value,
     names: Rc<BTreeMap<String, Value>>,
@@ -51,6 +54,7 @@ pub fn run(trace: &mut Trace, language: Language, code: &str, process: &Process,
         trace,
         language,
         process: process.clone(),
+        start_directory: process.cwd.clone(),
         directory_stack: Vec::new(),
         arguments: Value::list(arguments.iter().map(|argument| Value::text(*argument))),
         names: Rc::default(),

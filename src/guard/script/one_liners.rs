@@ -98,7 +98,7 @@ fn expression(tokens: &[Token], language: Language) -> Node {
                 Some(start) => parts.push(Node::Text(value::unescape(&text[..start]) + ANY)),
                 None => parts.push(Node::Text(value::unescape(text))),
             },
-            Word("glob") | Sign('.' | '+' | '(' | ')') => {}
+            Word("glob" | "sprintf") | Sign('.' | '+' | '(' | ')') => {}
             Sign('|') if tokens.get(at + 1) == Some(&Sign('|')) => break,
             Word(name) => parts.push(Node::Name((*name).into())),
             Sign(_) => parts.push(Node::UNKNOWN),

@@ -16,17 +16,20 @@ fn lower(source: Source) -> Node {
         "integer" | "false" => Node::Text(source.text().into()),
         "string" => string(source),
         "concatenated_string" => Node::Concatenation(children()),
+        "attribute" if source.field_text("object") == "self" => Node::Name(source.text().into()),
+        "unary_operator" if source.text() == "-1" => Node::Text("-1".into()),
         "attribute" => Node::Member(field("object").into(), source.field_text("attribute").into()),
         "subscript" => match source.field("subscript").filter(|key| key.kind() == "slice") {
-            Some(slice) => {
-                field("value").method_call("slice", vec![Node::Text(slice.text().trim_end_matches(':').into())])
-            }
+            Some(slice) => field("value")
+                .method_call("slice", vec![Node::Text(slice.text().split(':').next().unwrap_or_default().into())]),
             None => Node::Index(field("value").into(), field("subscript").into()),
         },
         "call" => call(source),
         "binary_operator" => match source.field_text("operator") {
             "+" => Node::Concatenation(vec![field("left"), field("right")]),
             operator @ ("/" | "%") => field("left").method_call(operator, vec![field("right")]),
+            // The first of a set of flags is the access mode.
+            "|" => Node::Sequence(vec![field("right"), field("left")]),
             _ => Node::Opaque(children()),
         },
         "boolean_operator" if source.field_text("operator") == "or" => {
@@ -38,7 +41,11 @@ fn lower(source: Source) -> Node {
         },
         "list" | "tuple" | "set" | "expression_list" => Node::List(children()),
         "dictionary" => Node::Record(source.children().into_iter().map(entry).collect()),
-        "assignment" => Node::Assignment(pattern(source.field("left")), field("right").into()),
+        "assignment" => match source.field("left").and_then(|left| left.field("value").zip(left.field("subscript"))) {
+            Some((table, key)) => lower(table).method_call("[]=", vec![lower(key), field("right")]),
+            None => Node::Assignment(pattern(source.field("left")), field("right").into()),
+        },
+        "list_splat" => Node::Spread(Node::Sequence(children()).into()),
         "augmented_assignment" => Node::Assignment(
             pattern(source.field("left")),
             Node::Concatenation(vec![field("left"), field("right")]).into(),
@@ -79,7 +86,7 @@ fn lower(source: Source) -> Node {
         ),
         "return_statement" => Node::Return(Node::Sequence(children()).into()),
         "import_statement" | "import_from_statement" => imports(source),
-        "parenthesized_expression" | "await" | "list_splat" => Node::Sequence(children()),
+        "parenthesized_expression" | "await" | "dictionary_splat" => Node::Sequence(children()),
         _ => Node::Opaque(children()),
     }
 }
@@ -114,6 +121,7 @@ fn call(source: Source) -> Node {
     {
         match argument.field("value").filter(|_| argument.kind() == "keyword_argument") {
             Some(value) => named.push((argument.field_text("name").into(), lower(value))),
+            None if argument.kind() == "dictionary_splat" => named.push(("**".into(), lower(argument))),
             None => positional.push(lower(argument)),
         }
     }
@@ -123,14 +131,16 @@ fn call(source: Source) -> Node {
 fn function(source: Source, body: Node) -> Node {
     let parameter = |parameter: Source| {
         let name = parameter.text().split([':', '=']).next().unwrap_or_default().trim_matches(['*', ' ']);
-        (Pattern::Name(name.into()), parameter.field("value").map(lower))
+        let stars = parameter.text().chars().take_while(|c| *c == '*').count().min(2);
+        ([Pattern::Name, Pattern::Rest, Pattern::Keywords][stars](name.into()), parameter.field("value").map(lower))
     };
     Node::function(source.field("parameters").iter().flat_map(|list| list.children()).map(parameter).collect(), body)
 }
 
 fn pattern(source: Option<Source>) -> Pattern {
     match source.map(|source| (source.kind(), source)) {
-        Some(("identifier", name)) => Pattern::Name(name.text().into()),
+        Some(("identifier" | "attribute", name)) => Pattern::Name(name.text().into()),
+        Some(("list_splat_pattern", rest)) => Pattern::Rest(rest.text().trim_start_matches('*').into()),
         Some(("pattern_list" | "tuple_pattern" | "list_pattern" | "tuple", list)) => {
             Pattern::Items(list.children().into_iter().map(|item| pattern(Some(item))).collect())
         }

@@ -21,6 +21,8 @@ pub enum Node {
     /// The first value unless that is unset, as in `a || b`.
     Fallback(Box<Node>, Box<Node>),
     List(Vec<Node>),
+    /// In a list or among arguments, it stands for its items.
+    Spread(Box<Node>),
     Record(Vec<(String, Node)>),
     Assignment(Pattern, Box<Node>),
     Loop {
@@ -43,6 +45,10 @@ pub enum Pattern {
     Name(String),
     Items(Vec<Pattern>),
     Fields(Vec<(String, Pattern)>),
+    /// `*rest` and `...rest`
+    Rest(String),
+    /// `**rest`
+    Keywords(String),
     Nothing,
 }
 

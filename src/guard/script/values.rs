@@ -61,7 +61,7 @@ impl Value {
 
     /// Something to write to that is no file.
     pub fn is_stream(&self) -> bool {
-        matches!(self, Self::Library(name) if ["stdout", "stderr", "StringIO", "BytesIO"].iter().any(|stream| name.contains(stream)))
+        matches!(self, Self::Library(name) if ["stdout", "stderr", "StringIO", "BytesIO", "TemporaryFile", "memorystream"].iter().any(|stream| name.contains(stream)))
     }
 
     /// What is certain of a value that is this or `other`.
@@ -98,9 +98,8 @@ impl Arguments {
     /// A keyword argument, or a field of an options object.
     pub fn named(&self, names: &str) -> Option<&Value> {
         let keyword = self.named.iter().find(|(name, _)| value::listed(names, name)).map(|(_, value)| value);
-        keyword.or_else(|| {
-            self.positional.iter().find_map(|options| names.split(' ').find_map(|name| options.field(name)))
-        })
+        let mut objects = self.positional.iter().chain(self.named.iter().map(|(_, value)| value));
+        keyword.or_else(|| objects.find_map(|options| names.split(' ').find_map(|name| options.field(name))))
     }
 
     pub fn given(&self, index: usize, names: &str) -> Option<&Value> {

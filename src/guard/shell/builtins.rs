@@ -21,8 +21,10 @@ impl Shell<'_, '_> {
             "eval" => return self.source(&operands.join(" "), state),
             "source" | "." => return self.source_file(operands, state),
             "command" if has('v') || has('V') => {
-                state.print(ANY);
-                return state.ending(Exit::Either);
+                state.print(&operands.join("\n"));
+                // `$(command -v a || command -v b)` stands for either, and they are alike.
+                let exit = if state.captured.is_some() { Exit::Presumed } else { Exit::Either };
+                return state.ending(exit);
             }
             "command" | "builtin" => return self.nested(|shell| shell.builtin_or_program(operands, state)),
             "exec" => {

@@ -4,9 +4,7 @@ use jsonc_parser::ast::Value;
 
 use super::json::{self, Json};
 use super::json_style::New;
-
-/// Neither client applies a matcher to these.
-const EVENTS_WITHOUT_MATCHER: &[&str] = &["UserPromptSubmit", "Stop", "Interrupt"];
+use crate::agent::codex::approval::WITHOUT_MATCHER;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Handler {
@@ -54,7 +52,7 @@ pub fn all(json: &Json) -> Vec<Handler> {
 }
 
 pub fn matcher_of(json: &Json, event: &str, group: &Value) -> Option<New> {
-    let matcher = json::member(group, "matcher").filter(|_| !EVENTS_WITHOUT_MATCHER.contains(&event))?;
+    let matcher = json::member(group, "matcher").filter(|_| !WITHOUT_MATCHER.contains(&event))?;
     let matches_all = matches!(matcher, Value::NullKeyword(_)) || matches!(json::string(matcher), Some("" | "*"));
     (!matches_all).then(|| New::copy_of(json, matcher))
 }

@@ -7,7 +7,7 @@ use super::hooks::Unapproved;
 use super::markdown::{BEGIN, CODEX_CUT, END};
 use super::{Editor, Provenance};
 use crate::reconcile::parts;
-use crate::testing::seeded;
+use crate::testing::{mutations, seeded};
 
 fn editor(part: &str) -> Editor {
     parts::embedded().into_iter().find(|it| it.name == part).unwrap().items.remove(0).editor
@@ -113,6 +113,24 @@ fn prose() -> impl Strategy<Value = String> {
     })
 }
 
+/// Damaged copies of a file, from before and after `parts` were installed in it.
+fn mangled(parts: &[&str], file: &str) -> impl Strategy<Value = String> + use<> {
+    mutations(vec![file.into(), parts.iter().fold(file.to_owned(), |file, part| install(&editor(part), &file))])
+}
+
+/// Whatever state workban's own content is in, one run makes it current and one more takes it out.
+fn assert_mended(editor: &Editor, file: &str) {
+    match editor.found(file) {
+        Ok(None) => assert_round_trip(std::slice::from_ref(editor), file),
+        Ok(Some(_)) => {
+            let mended = install(editor, file);
+            assert_eq!(editor.found(&mended), Ok(editor.wanted()), "{file:?}");
+            assert_eq!(editor.found(&remove(editor, &mended)), Ok(None), "{file:?}");
+        }
+        Err(problem) => assert!(!problem.cause.is_empty()),
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
@@ -131,6 +149,16 @@ proptest! {
         if hooks.found(&file).is_ok() {
             assert_round_trip(&[hooks], &file);
         }
+    }
+
+    #[test]
+    fn a_mangled_hook_file_is_refused_or_mended(file in mangled(&["claude-hooks", "claude-permissions"], "{\"a\": [1, \"é\"], \"hooks\": {\"Stop\": [{\"hooks\": [{}]}]}}")) {
+        ["claude-hooks", "claude-permissions", "codex-hooks"].into_iter().for_each(|part| assert_mended(&editor(part), &file));
+    }
+
+    #[test]
+    fn mangled_markdown_is_refused_or_mended(file in mangled(&["codex-instructions"], "---\na: b\n---\n# é\n\n- a\n  ```\n  b\n  ```\n\n> ~~~\n\n<!-- c -->\n<pre>\n</pre>\n")) {
+        assert_mended(&editor("codex-instructions"), &file);
     }
 
     #[test]

@@ -1,8 +1,11 @@
 //! Formatters, and linters that can fix. Cargo's, Go's and uv's are with their package managers.
 
-use crate::guard::programs::row::Does::{Cwd, Nothing, Operands, OperandsAfterFirst, Sources};
+use crate::guard::programs::Call;
+use crate::guard::programs::args::Args;
+use crate::guard::programs::row::Does::{Custom, Cwd, Nothing, Operands, OperandsAfterFirst, Sources};
 use crate::guard::programs::row::{Row, row};
-use crate::guard::trace::Reach::Tree;
+use crate::guard::trace::Reach::{Content, Tree};
+use crate::guard::value::listed;
 
 const RUFF: Row = row("ruff", Nothing)
     .valued("--config --select --ignore --extend-select --exclude --line-length --target-version --output-format --stdin-filename")
@@ -25,9 +28,9 @@ pub const ROWS: &[Row] = &[
     row("2to3 codespell typos", Sources).only_with("-w --write --write-changes"),
     row("rustfmt", Operands(Tree))
         .valued("--edition --config --config-path --emit --color")
-        .unless("--check --emit=stdout"),
+        .unless("--check --emit=stdout --print-config"),
     row("prettier", Sources)
-        .valued("--config --ignore-path --parser --print-width --tab-width --log-level --plugin")
+        .valued("--config --ignore-path --parser --print-width --tab-width --log-level --plugin --trailing-comma --end-of-line --prose-wrap --arrow-parens")
         .only_with("-w --write"),
     row("eslint oxlint stylelint standard xo tslint markdownlint markdownlint-cli markdownlint-cli2", Sources)
         .valued("-c --config --ext -f --format --rule --max-warnings --ignore-pattern --ignore")
@@ -61,7 +64,7 @@ pub const ROWS: &[Row] = &[
         .unless("-o=none -o=show --output=none --output=show"),
     row("dart", Nothing).on("fix", Sources).only_with("--apply"),
     row("buf", Nothing).on("format", Sources).only_with("-w --write"),
-    row("gradle gradlew", Nothing).on("spotlessApply ktlintFormat wrapper init", Cwd),
+    row("gradle gradlew mvn mvnw", Custom(build_tasks)),
     row("ast-grep sg semgrep", Cwd)
         .valued("-p -r -l --pattern --rewrite --lang")
         .only_with("-U --update-all --autofix"),
@@ -69,3 +72,15 @@ pub const ROWS: &[Row] = &[
     row("jest vitest", Cwd).one_dash().only_with("-u --updateSnapshot --update"),
     row("playwright", Cwd).one_dash().only_with("-u --update-snapshots"),
 ];
+
+/// A task may follow its project or plugin, as in `:app:spotlessApply` and `spotless:apply`.
+fn build_tasks(call: &mut Call, args: &Args) {
+    if args
+        .operands
+        .iter()
+        .filter_map(|task| task.rsplit(':').next())
+        .any(|task| listed("spotlessApply ktlintFormat wrapper init apply format set", task))
+    {
+        call.write(".", Content);
+    }
+}

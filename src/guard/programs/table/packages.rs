@@ -30,28 +30,24 @@ const UV: Row = row("uv", Nothing)
 const FIXING: &str = "--fix --write";
 
 pub const ROWS: &[Row] = &[
+    row("npm pnpm yarn bun", Nothing).on("create", OperandOr(1, ".")).valued("--template -t").passes_options_on(),
     NPM.on("install i in add ci clean-install install-test it uninstall un remove rm r unlink update up upgrade", Cwd),
-    NPM.on("dedupe ddp prune rebuild init create shrinkwrap audit:fix pkg:set pkg:delete pkg:fix", Cwd),
+    NPM.on("dedupe ddp prune rebuild init shrinkwrap audit:fix pkg:set pkg:delete pkg:fix", Cwd),
     NPM.on("link ln version", Custom(with_operands)),
     NPM.on("pack", Cwd).instead("--pack-destination"),
     NPM.on("exec x", Runs(0)).valued("-w --workspace -p --package").unless(""),
     NPM.on("run run-script", Cwd).passes_options_on().only_with(FIXING),
-    PNPM.on(
-        "install i add remove rm uninstall un update up upgrade dedupe prune link unlink import rebuild init create",
-        Cwd,
-    ),
+    PNPM.on("install i add remove rm uninstall un update up upgrade dedupe prune link unlink import rebuild init", Cwd),
     PNPM.on("patch-commit approve-builds pkg:set pkg:delete", Cwd),
     PNPM.on("version", Custom(with_operands)),
     PNPM.on("pack", Cwd).instead("--pack-destination"),
     PNPM.on("exec dlx", Runs(0)),
-    YARN.on(
-        "- install add remove upgrade up upgrade-interactive dedupe link unlink init create import set:version",
-        Cwd,
-    ),
+    YARN.on("- install add remove upgrade up upgrade-interactive dedupe link unlink init import set:version", Cwd),
+    YARN.on("version", Custom(with_operands)),
     YARN.on("pack", Cwd).instead("-o --out -f --filename"),
     YARN.on("workspace", Custom(in_workspace)).options_first(),
     YARN.on("exec dlx", Runs(0)),
-    BUN.on("install i add a remove rm update link unlink init create patch", Cwd),
+    BUN.on("install i add a remove rm update link unlink init patch", Cwd),
     BUN.on("x", Runs(0)),
     BUN.on("build", Nothing).outputs("--outdir --outfile"),
     row("deno", Nothing).on("add remove install init", Cwd).unless(GLOBAL),
@@ -69,10 +65,11 @@ pub const ROWS: &[Row] = &[
     UV.on("init", OperandOr(0, ".")),
     UV.on("venv", OperandOr(0, ".venv")),
     UV.on("python:pin", Cwd).unless("--global"),
-    UV.on("version", Cwd).only_with("--bump"),
+    UV.on("version", Custom(with_operands)),
     UV.on("format", Cwd).unless("--check --diff"),
     UV.on("export pip:compile", Nothing).outputs("-o --output-file"),
-    UV.on("run tool:run", Runs(0))
+    UV.on("run tool:run", Custom(script_or_command))
+        .options_first()
         .valued("-p --python --with --group --extra --package --from --env-file --with-requirements")
         .chdir("--directory"),
     row("poetry pdm pipenv rye pixi", Nothing)
@@ -96,6 +93,8 @@ pub const ROWS: &[Row] = &[
         .on("add remove new restore package:add package:remove", Cwd)
         .instead("-o --output")
         .unless("--list"),
+    row("dotnet", Nothing)
+        .on("ef:migrations", Custom(|call, args| call.write_all(args.operands.get(1).map(|_| "."), Reach::Content))),
     row("mix", Nothing).on("deps.get deps.update deps.unlock new", Cwd),
     row("pod", Nothing).on("install update init", Cwd),
     row("swift", Nothing).on("package:init package:update package:resolve", Cwd),
@@ -108,7 +107,8 @@ pub const ROWS: &[Row] = &[
     row("alembic", Nothing).on("init revision", Cwd),
     row("prisma", Nothing).on("init format migrate:dev db:pull", Cwd).unless("--check --print"),
     row("shadcn husky changeset", Nothing).on("init add version", Cwd),
-    row("create-vite create-next-app create-react-app create-vue create-astro create-expo-app", OperandOr(0, ".")),
+    row("create-vite create-next-app create-react-app create-vue create-astro create-expo-app", OperandOr(0, "."))
+        .valued("--template -t"),
     row("degit", OperandOr(1, ".")),
     row("cookiecutter", Cwd).instead("-o --output-dir"),
     row("npm-check-updates ncu", Cwd).only_with("-u --upgrade"),
@@ -118,7 +118,7 @@ pub const ROWS: &[Row] = &[
 
 /// Without an operand the subcommand only shows something.
 fn with_operands(call: &mut Call, args: &Args) {
-    if !args.operands.is_empty() {
+    if !args.operands.is_empty() || args.has("--bump --major --minor --patch --new-version") {
         call.write(".", Reach::Content);
     }
 }
@@ -136,4 +136,11 @@ fn script_or_program(call: &mut Call, args: &Args) {
     if names_no_path && command.iter().any(|word| listed(FIXING, word)) {
         call.write(".", Reach::Content);
     }
+}
+
+fn script_or_command(call: &mut Call, args: &Args) {
+    let is_python = args.has("-m")
+        || args.operands.first().is_some_and(|first| *first == "-" || first.rsplit('.').next() == Some("py"));
+    let start = if args.has("-m") { &["python", "-m"][..] } else { &["python"][..usize::from(is_python)] };
+    call.run(&[start, &args.operands].concat());
 }

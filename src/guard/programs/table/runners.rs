@@ -28,7 +28,15 @@ pub const ROWS: &[Row] = &[
     row("bundle bundler asdf rbenv pyenv composer", Nothing).on("exec", Runs(0)),
     row("rustup direnv", Nothing).on("run exec", Runs(1)),
     row("mise", Nothing).on("exec x", Custom(after_dashes)),
-    row("su runuser script nix-shell", Custom(with_command_line)).valued("-c --command --run"),
+    row(
+        "script",
+        Custom(|call, args| {
+            call.write(args.operands.first().unwrap_or(&"typescript"), Reach::Content);
+            args.values("-c --command").for_each(|line| call.run_shell(line));
+        }),
+    )
+    .valued("-c --command"),
+    row("su runuser nix-shell", Custom(with_command_line)).valued("-c --command --run"),
     row("flock", Custom(flock)).valued("-w -E --timeout --wait -c --command").options_first(),
     row("watch", Custom(|call, args| call.run_shell(&args.operands.join(" ")))).valued("-n --interval").options_first(),
     row("hyperfine concurrently", Custom(each_command_line))

@@ -1,6 +1,8 @@
 //! Tools that write where an argument says. A build that writes where its project says is not listed: it is free.
 
-use crate::guard::programs::row::Does::{Cwd, LastOperand, Nothing, Operand, OperandOr, Operands};
+use crate::guard::programs::Call;
+use crate::guard::programs::args::Args;
+use crate::guard::programs::row::Does::{Custom, Cwd, Nothing, Operand, OperandOr, Operands};
 use crate::guard::programs::row::{Row, row};
 use crate::guard::trace::Reach::Content;
 
@@ -11,11 +13,14 @@ pub const ROWS: &[Row] = &[
     GH.on("release:download run:download", Cwd).instead("-D --dir -O --output"),
     row("json.tool", Operand(1)).valued("--indent"),
     row("cc c++ gcc g++ clang clang++ rustc as ld nasm", Nothing).one_dash().outputs("-o --out-dir"),
-    row("tsc", Cwd).one_dash().only_with("--init"),
+    row("tsc", Cwd).one_dash().outputs("--outDir --outFile").unless("--noEmit").only_with("--init"),
     row("esbuild", Nothing).outputs("--outfile --outdir"),
     row("protoc", Nothing).outputs("--python_out --go_out --js_out --java_out --cpp_out"),
-    row("pandoc dot mmdc gpg age terser uglifyjs postcss tailwindcss cProfile openapi-typescript", Nothing)
-        .outputs("-o --output"),
+    row(
+        "pandoc dot mmdc gpg age terser uglifyjs postcss tailwindcss coverage git-cliff cProfile openapi-typescript",
+        Nothing,
+    )
+    .outputs("-o --output"),
     row("pytest py.test", Cwd).one_dash().outputs("--junitxml --junit-xml --html").only_with("--snapshot-update"),
     row("openssl", Nothing).one_dash().outputs("-out -keyout"),
     row("ssh-keygen", Nothing).valued("-t -b -C -N").outputs("-f").unless("-l -y -F -e"),
@@ -25,12 +30,17 @@ pub const ROWS: &[Row] = &[
     row("xmllint", Nothing).one_dash().outputs("-o --output"),
     row("docker podman", Nothing).on("save export image:save", Nothing).outputs("-o --output"),
     row("terraform tofu", Nothing).on("plan", Nothing).one_dash().outputs("-out"),
-    row("convert magick ffmpeg", LastOperand).one_dash().valued("-i -f -format -list").unless("-version -list"),
+    row("magick", Nothing).on("identify", Nothing).one_dash(),
+    row("robocopy xcopy", Operand(1)),
+    row("convert magick ffmpeg", Custom(last_operand))
+        .one_dash()
+        .valued("-i -f -format -list")
+        .unless("-version -list"),
     row("mogrify optipng strip", Operands(Content))
         .one_dash()
         .valued("-resize -format -quality")
         .instead("-o -out -path"),
-    row("pdftotext", LastOperand).one_dash().valued("-f -l -enc"),
+    row("pdftotext", Custom(last_operand)).one_dash().valued("-f -l -enc"),
     row("ctags", Cwd).instead("-f -o").unless("-x"),
     row("jupyter", Nothing)
         .on("nbconvert", Operands(Content))
@@ -38,3 +48,9 @@ pub const ROWS: &[Row] = &[
         .instead("--output-dir")
         .unless("--stdout"),
 ];
+
+/// `info:`, `png:-` and `pipe:1` are no files.
+fn last_operand(call: &mut Call, args: &Args) {
+    let is_stream = |last: &&str| last.ends_with(':') || last.ends_with(":-") || last.starts_with("pipe:");
+    call.write_all(args.operands.last().copied().filter(|last| !is_stream(last)), Content);
+}

@@ -11,7 +11,7 @@ use crate::guard::value::{self, NAME, listed};
 
 /// The parameters that take a value. A name may be cut short, and the first that fits counts.
 const VALUED: &str = "path literalpath lp filepath destination destinationpath value name newname itemtype type filter include \
-    exclude encoding erroraction ea warningaction errorvariable outvariable outfile uri method headers body depth width delimiter \
+    exclude encoding erroraction ea warningaction informationaction progressaction errorvariable outvariable outfile uri method headers body depth width delimiter \
     inputobject variable childpath target argumentlist workingdirectory redirectstandardoutput redirectstandarderror typename \
     command compressionlevel stream";
 const SWITCHES: &str = "force recurse whatif file directory append";
@@ -81,6 +81,10 @@ const CMDLETS: &[(&str, &str, Effect)] = &[
         let below = if given.named("recurse").is_some() { "/**/" } else { "/" };
         let pattern = given.named("filter").map_or_else(|| "*".into(), Value::to_text);
         script.found(given.named("path").unwrap_or(&Value::text(".")), &format!("{below}{pattern}"))
+    }),
+    ("get-command gcm", "name", |_, given| {
+        let name = given.named("name").cloned().unwrap_or_else(Value::unknown);
+        Value::Record(["source", "path"].map(|field| (field.to_owned(), name.clone())).into())
     }),
     ("get-date get-random new-guid", "", |_, _| Value::text(NAME)),
     ("write-output echo write", "inputobject", |_, given| {
@@ -195,7 +199,11 @@ impl Script<'_, '_> {
             let mut arguments = bind(words, unnamed, VALUED);
             arguments.named.push((INPUT.into(), input.clone()));
             self.label = typed;
-            return if arguments.named("whatif").is_some() { Value::unknown() } else { effect(self, &arguments) };
+            return if arguments.named("whatif").is_some_and(|value| value.as_text() != Some("false")) {
+                Value::unknown()
+            } else {
+                effect(self, &arguments)
+            };
         }
         self.for_each(&Arguments::of(words.iter().cloned()));
         let is_path = |word: &str| !word.contains(|c: char| c.is_whitespace() || "'\"(|".contains(c));

@@ -164,6 +164,7 @@ impl Parser<'_> {
             (_, "") => Node::Text(if self.eat("?") { ANY } else { "$" }.into()),
             (_, "null") => Node::Text(String::new()),
             (_, "pwd") => Node::library_call("process.cwd", Vec::new()),
+            (_, "false") => Node::Text("false".into()),
             (_, "pid") => Node::Text(NAME.into()),
             (_, "psitem") => Node::Name("_".into()),
             (_, name) => Node::Name(name.into()),

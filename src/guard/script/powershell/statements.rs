@@ -69,7 +69,7 @@ impl Parser<'_> {
         }
     }
 
-    /// What follows a keyword: options, types and a condition, then a block. `else` is read as a statement of its own.
+    /// What follows a keyword: options, types and a condition, then a block.
     fn clause(&mut self, keyword: &str) -> Parsed {
         let mut parts = Vec::new();
         loop {
@@ -78,12 +78,18 @@ impl Parser<'_> {
                 parts.push(self.statements(Some(")"))?);
             } else if self.eat("{") {
                 let block = self.statements(Some("}"))?;
-                parts.push(if listed("try finally do begin process end", keyword) {
+                let block = if listed("try finally do begin process end", keyword) {
                     block
                 } else {
                     Node::Branch(block.into())
-                });
-                return Ok(Node::Opaque(parts));
+                };
+                let goes_on = listed("if elseif", keyword)
+                    && self.rest.trim_start().get(..4).is_some_and(|next| next.eq_ignore_ascii_case("else"));
+                if goes_on {
+                    self.skip_blanks(true);
+                }
+                parts.push(if goes_on { Node::Either(vec![block, self.nested(Self::statement)?]) } else { block });
+                return Ok(Node::Sequence(parts));
             } else if !self.rest.starts_with(['-', '[', ','])
                 || self.take_while(|c| !c.is_whitespace() && !"({".contains(c)).is_empty()
             {
