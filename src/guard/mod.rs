@@ -91,7 +91,13 @@ impl Write {
 pub fn writes(action: Action, cwd: String, host: Host) -> Vec<Write> {
     let text = action.text();
     // A thread costs more than the analysis of an everyday command, which is too flat to need one.
-    let is_everyday = text.len() < 2048 && text.matches(['(', '{', '[']).count() < 8;
+    let openings = || {
+        ["(", "{", "[", "if", "for", "while", "until", "case"]
+            .iter()
+            .map(|opening| text.matches(opening).count())
+            .sum::<usize>()
+    };
+    let is_everyday = text.len() < 2048 && openings() < 8;
     let analysis = move || {
         let analysis = std::panic::AssertUnwindSafe(|| analyse(&action, &cwd, &host));
         std::panic::catch_unwind(analysis).unwrap_or_else(|_| vec![Write::unreadable(Limit::Syntax)])

@@ -155,6 +155,13 @@ impl<'a> Lifter<'a> {
                 }
                 '<' if self.rest().starts_with("<<<") => self.copy_bytes(3),
                 '<' if self.rest().starts_with("<<") => heredocs.push(self.heredoc_start()?),
+                // The parser backtracks at each level of these, so it gets none within another.
+                '<' | '>' if self.rest()[1..].starts_with('(') => {
+                    let code = self.substituted()?;
+                    self.flat.extend([if next == '<' { "<" } else { ">" }, "(eval "]);
+                    self.lift(Piece::Literal(code.into()), "\"");
+                    self.flat.push(')');
+                }
                 '<' | '>' => self.copy_bytes(1),
                 '(' => {
                     if !self.arithmetic_command(after) {
@@ -176,7 +183,8 @@ impl<'a> Lifter<'a> {
                 _ => after = self.word_or_keyword(after, &mut open)?,
             }
         }
-        if in_substitution { Err(Limit::Syntax) } else { Ok(()) }
+        // One or two may be this pass's own mistake. More are the command's, and the parser would backtrack at each.
+        if in_substitution || open.len() > 2 { Err(Limit::Syntax) } else { Ok(()) }
     }
 
     fn word_or_keyword(&mut self, after: Option<&str>, open: &mut Vec<Open>) -> Step<Option<&'a str>> {
@@ -268,13 +276,8 @@ impl<'a> Lifter<'a> {
             }
             ([b'`', ..], _) => self.backquoted()?,
             ([_, b'(', ..], _) => {
-                let (start, mark, pieces) = (self.at + 2, self.flat.len(), self.pieces.len());
-                self.at = start;
-                self.code(true)?;
-                self.flat.truncate(mark);
-                self.pieces.truncate(pieces);
-                self.lift(Piece::Command(self.source[start..self.at].into()), "");
-                self.at += 1;
+                let code = self.substituted()?;
+                self.lift(Piece::Command(code.into()), "");
             }
             ([_, b'{', ..], _) => self.parameter(in_quotes)?,
             ([_, b'\'', ..], _) if !in_quotes => {
@@ -289,6 +292,18 @@ impl<'a> Lifter<'a> {
         }
         self.depth -= 1;
         Ok(())
+    }
+
+    /// Skips `$(…)`, `<(…)` or `>(…)`, and returns the code within.
+    fn substituted(&mut self) -> Step<&'a str> {
+        let (start, mark, pieces) = (self.at + 2, self.flat.len(), self.pieces.len());
+        let nesting = usize::from(!self.rest().starts_with('$'));
+        (self.at, self.depth) = (start, self.depth + nesting);
+        self.code(true)?;
+        self.flat.truncate(mark);
+        self.pieces.truncate(pieces);
+        (self.at, self.depth) = (self.at + 1, self.depth - nesting);
+        Ok(&self.source[start..self.at - 1])
     }
 
     fn parameter(&mut self, in_quotes: bool) -> Step {

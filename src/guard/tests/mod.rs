@@ -126,6 +126,13 @@ fn each_limit_is_named() {
             Some(Place::Unreadable(Limit::Depth))
         );
         assert_eq!(limit(&format!("echo {}", "x".repeat(16 << 20))), Some(Place::Unreadable(Limit::Size)));
+        for (open, close) in [("cat > >(", ""), ("cat <(", ")"), ("( ", "")] {
+            assert_eq!(
+                limit(&nested(open, close, 15).replace("ls", "ls |")),
+                Some(Place::Unreadable(Limit::Syntax)),
+                "{open}"
+            );
+        }
         assert_eq!(limit(&format!("a=x; {}", "a=$a$a; ".repeat(40))), Some(Place::Unreadable(Limit::Effort)));
         assert_eq!(limit(&format!("cat > /tmp/a <<'E'\n{}E", "rm -rf src > x\n".repeat(300_000))), None);
     };

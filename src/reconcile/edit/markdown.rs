@@ -93,7 +93,12 @@ fn body_start(file: &str) -> usize {
     let has_keys = lines.peek().is_some_and(|(_, line)| !line.trim().is_empty() && !line.starts_with(['`', '~', '<']));
     let closing = delimiter
         .filter(|_| has_keys)
-        .and_then(|delimiter| lines.find(|(_, line)| line.trim_end() == delimiter && line.ends_with('\n')));
+        // Front matter ends before the section, or a rule within that would change what is fenced.
+        .and_then(|delimiter| {
+            lines
+                .take_while(|(_, line)| line.trim_end() != BEGIN)
+                .find(|(_, line)| line.trim_end() == delimiter && line.ends_with('\n'))
+        });
     closing.map_or(file.len() - text::without_bom(file).len(), |(offset, line)| offset + line.len())
 }
 

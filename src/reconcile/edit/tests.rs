@@ -125,7 +125,7 @@ fn assert_mended(editor: &Editor, file: &str) {
         Ok(Some(_)) => {
             let mended = install(editor, file);
             assert_eq!(editor.found(&mended), Ok(editor.wanted()), "{file:?}");
-            assert_eq!(editor.found(&remove(editor, &mended)), Ok(None), "{file:?}");
+            assert_eq!(editor.found(&remove(editor, &mended)).ok().flatten(), None, "{file:?}");
         }
         Err(problem) => assert!(!problem.cause.is_empty()),
     }
@@ -212,6 +212,13 @@ fn unsafe_files_are_refused_with_cause_and_position() {
         let message = editor(part).found(file).unwrap_err().describe("f");
         assert!(message.starts_with(expected), "{file:?}: {message}");
     }
+}
+
+#[test]
+fn a_rule_within_the_section_closes_no_front_matter() {
+    let section = editor("codex-instructions");
+    assert_mended(&section, &format!("---\na\n```\n\n{BEGIN}\n---\n{END}\n"));
+    assert_mended(&section, &format!("---\na\n```\n\n{BEGIN}\n---\n```\n"));
 }
 
 #[test]
