@@ -225,10 +225,21 @@ impl<'a> Lifter<'a> {
                 '\'' => self.single_quoted()?,
                 '"' => self.double_quoted()?,
                 '$' | '`' => self.expansion(false)?,
-                _ => self.copy_bytes(1),
+                _ => self.plain(),
             }
         }
         Ok(())
+    }
+
+    /// One character, or a run of digits. The parser panics on a number that overflows, so a long one is lifted.
+    fn plain(&mut self) {
+        match self.rest().bytes().take_while(u8::is_ascii_digit).count() {
+            digits @ ..10 => self.copy_bytes(digits.max(1)),
+            digits => {
+                self.lift(Piece::Literal(self.rest()[..digits].into()), "\"");
+                self.at += digits;
+            }
+        }
     }
 
     fn single_quoted(&mut self) -> Step {
@@ -318,7 +329,7 @@ impl<'a> Lifter<'a> {
                 b'\'' if !in_quotes => self.single_quoted()?,
                 b'"' => self.double_quoted()?,
                 b'$' | b'`' => self.expansion(in_quotes)?,
-                _ => self.copy_bytes(1),
+                _ => self.plain(),
             }
         }
     }

@@ -119,7 +119,7 @@ pub fn install(file: &str, body: &str) -> Result<String, Problem> {
     if let Some((first, doubles)) = existing.split_first() {
         let mut file = doubles.iter().rev().fold(file.to_owned(), |file, double| cut(&file, double));
         file.replace_range(first.clone(), &section);
-        return Ok(file);
+        return with_sections(file, 1);
     }
     let appended = match text::without_bom(file) {
         "" => format!("{file}{section}{eol}"),
@@ -143,7 +143,13 @@ pub fn install(file: &str, body: &str) -> Result<String, Problem> {
 }
 
 pub fn remove(file: &str) -> Result<String, Problem> {
-    Ok(sections(file)?.iter().rev().fold(file.to_owned(), |file, section| cut(&file, section)))
+    with_sections(sections(file)?.iter().rev().fold(file.to_owned(), |file, section| cut(&file, section)), 0)
+}
+
+/// Refuses an edit after which the text around it pairs its fences anew, so that a quoted marker would count.
+fn with_sections(edited: String, count: usize) -> Result<String, Problem> {
+    let refenced = || Problem::new("a change of the section would alter which lines are fenced; close the open fence");
+    sections(&edited).is_ok_and(|sections| sections.len() == count).then_some(edited).ok_or_else(refenced)
 }
 
 /// The file without one section and the blank line that came with it.

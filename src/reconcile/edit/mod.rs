@@ -50,9 +50,11 @@ impl Editor {
     pub fn found(&self, file: &str) -> Result<Option<String>, Problem> {
         match self {
             Self::File(_) | Self::Retired => markdown::check_no_conflict(file).map(|()| Some(file_meaning(file))),
-            // A file with no place for the section is blocked, so that it does not hold up the other parts.
-            Self::Section(body) => markdown::found(file)?
-                .map_or_else(|| markdown::install(file, body).map(|_| None), |found| Ok(Some(found))),
+            Self::Section(body) => match markdown::found(file)? {
+                Some(found) if found == *body => Ok(Some(found)),
+                // A file that cannot take the section is blocked, so that it does not hold up the other parts.
+                found => markdown::install(file, body).map(|_| found),
+            },
             Self::Hooks(hooks) => hooks.found(file),
             Self::Permission(rule) => Ok(permission::is_present(file, rule)?.then(|| (*rule).to_owned())),
         }

@@ -125,7 +125,8 @@ fn assert_mended(editor: &Editor, file: &str) {
         Ok(Some(_)) => {
             let mended = install(editor, file);
             assert_eq!(editor.found(&mended), Ok(editor.wanted()), "{file:?}");
-            assert_eq!(editor.found(&remove(editor, &mended)).ok().flatten(), None, "{file:?}");
+            let removed = editor.remove("f", &mended, &mut Provenance::default()).ok().flatten();
+            assert_eq!(removed.and_then(|rest| editor.found(&rest).ok()?), None, "{file:?}");
         }
         Err(problem) => assert!(!problem.cause.is_empty()),
     }
@@ -219,6 +220,13 @@ fn a_rule_within_the_section_closes_no_front_matter() {
     let section = editor("codex-instructions");
     assert_mended(&section, &format!("---\na\n```\n\n{BEGIN}\n---\n{END}\n"));
     assert_mended(&section, &format!("---\na\n```\n\n{BEGIN}\n---\n```\n"));
+}
+
+#[test]
+fn a_removal_that_would_unfence_a_quoted_section_is_refused() {
+    let file = format!("- a\n\n{BEGIN}\n{END}\n  ```\n\n{BEGIN}\n{END}\n");
+    let refusal = editor("codex-instructions").remove("f", &file, &mut Provenance::default()).unwrap_err();
+    assert!(refusal.cause.contains("fenced"), "{refusal:?}");
 }
 
 #[test]
