@@ -123,7 +123,7 @@ def test_cargo_installs_the_packaged_crate(bare, unpack_crate):
     assert "cargo install" in bare.run("workban", "update", status=1)
 
 
+@pytest.mark.registry
 def test_cargo_installs_from_a_git_url(bare):
-    # Offline, Cargo would not even clone from this machine. It needs no registry, since all crates are here by now.
     run("cargo", "install", "--locked", "--root", bare.home, "--git", SOURCE.as_uri(), CARGO_NET_OFFLINE="false")
     bare.set_up()
