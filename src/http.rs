@@ -8,7 +8,7 @@ use reqwest::redirect::Policy;
 use url::Url;
 
 use crate::env::Env;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, SANDBOX_ADVICE};
 
 /// A client for `url`. It is never dropped, since that would wait for a name lookup that has timed out.
 pub fn client(url: &Url, redirects: Policy, timeout: Duration, has_local_proxy: bool) -> Result<&'static Client> {
@@ -45,5 +45,11 @@ pub fn has_local_proxy(env: &Env) -> bool {
 pub fn unreachable(url: &Url, error: &reqwest::Error) -> Error {
     let innermost = std::iter::successors(error.source(), |cause| (*cause).source()).last();
     let cause = if error.is_timeout() { "no answer in time".into() } else { innermost.unwrap_or(error).to_string() };
-    Error::new(format!("cannot reach {}: {cause}", url.origin().ascii_serialization()))
+    let unreachable = Error::new(format!("cannot reach {}: {cause}", url.origin().ascii_serialization()));
+    let refusal = innermost.and_then(|cause| cause.downcast_ref::<std::io::Error>());
+    if refusal.is_some_and(|cause| cause.kind() == std::io::ErrorKind::PermissionDenied) {
+        unreachable.hint(SANDBOX_ADVICE)
+    } else {
+        unreachable
+    }
 }

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,17 @@ class World:
         )
         assert status in (None, done.returncode), done.stdout + done.stderr
         return done.stdout + done.stderr
+
+    @contextmanager
+    def listening(self, *arguments):
+        """Runs `serve` or `board`, and gives its address."""
+        argv = ["workban", *arguments]
+        with subprocess.Popen(argv, cwd=self.repo, env=self.env, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                yield server.stdout.readline().split()[-1]
+            finally:
+                server.terminate()
+                server.communicate()
 
     def set_up(self):
         self.run("workban", "init")

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from conftest import World
-from test_page import browser_page, listening
+from test_page import browser_page
 
 # Title, status, agent, state, minutes in that status, thousands of tokens
 TASKS = [
@@ -51,7 +51,7 @@ def main(binary, folder):
         shutil.copy(binary, world.bin / "workban")
         world.set_up()
         fill(world)
-        with listening(world, "board", "--no-open") as url:
+        with world.listening("board", "--no-open") as url:
             for name, width, height, scheme in [("board", 1360, 500, "light"), ("phone", 390, 780, "dark")]:
                 with browser_page(viewport={"width": width, "height": height}, color_scheme=scheme) as page:
                     page.goto(url)

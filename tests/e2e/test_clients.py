@@ -1,11 +1,25 @@
 """The real Claude Code and Codex, in their default settings, against a scripted model."""
 
+import pytest
+
 from conftest import eventually
 from drive_claude import run_session
 from drive_codex import Codex, ScriptedModel
 
 RULE = ".claude/rules/workban.md"
 START = 'workban task create "Add a cart" --start'
+
+
+@pytest.fixture(params=["local", "server"])
+def world(world, request):
+    if request.param == "local":
+        yield world
+        return
+    token = world.run("workban", "token", "create", "dev")
+    with world.listening("serve", "--listen", "127.0.0.1:0") as server:
+        world.run("workban", "login", server, "--token-stdin", stdin=token)
+        world.run("workban", "init", "--server", server)
+        yield world
 
 
 def check_story(world, context, outputs, flag):
@@ -46,3 +60,10 @@ def test_codex(world):
     session = codex.run(world.repo, ScriptedModel(script))
     outputs = [call["output"] for call in session["tool_results"]]
     check_story(world, "".join(session["hook_context"]), outputs, " --agent codex")
+
+
+def test_a_write_within_codexs_sandbox_says_to_run_it_alone(world):
+    codex = Codex(world.home, [str(world.bin)])
+    codex.trust_project(world.repo)
+    session = codex.run(world.repo, ScriptedModel([{"shell": f"{START} --agent codex 2>&1 | cat"}]))
+    assert "run this command on its own" in session["tool_results"][0]["output"]

@@ -1,7 +1,6 @@
 """The board's page in headless Chromium."""
 
 import shutil
-import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,18 +10,6 @@ from playwright.sync_api import expect, sync_playwright
 from conftest import eventually
 
 MARKUP = '<img src=x onerror="document.title=1"><b>Cart</b>'
-
-
-@contextmanager
-def listening(world, *arguments):
-    with subprocess.Popen(
-        ["workban", *arguments], cwd=world.repo, env=world.env, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
-            server.communicate()
 
 
 @contextmanager
@@ -50,7 +37,7 @@ def column(page, name):
 
 
 def test_cards_are_created_moved_and_kept_current(world, page):
-    with listening(world, "board", "--no-open") as url:
+    with world.listening("board", "--no-open") as url:
         page.goto(url)
         page.get_by_role("button", name="New task").click()
         page.get_by_label("Title").fill(MARKUP)
@@ -89,7 +76,7 @@ def test_the_browser_gets_the_key_in_a_private_file(world, page):
     browser.write_text('#!/bin/sh\nprintf %s "$1" > ~/part && mv ~/part ~/opened\n')
     browser.chmod(0o755)
     world.env["BROWSER"] = "browser"
-    with listening(world, "board"):
+    with world.listening("board"):
         eventually(opened.exists, True)
         forwarder = Path(opened.read_text())
         assert forwarder.stat().st_mode & 0o777 == 0o600
@@ -100,7 +87,7 @@ def test_the_browser_gets_the_key_in_a_private_file(world, page):
 
 def test_a_server_asks_for_a_token_and_fits_a_phone(world, page):
     token = world.run("workban", "token", "create", "dev").strip()
-    with listening(world, "serve", "--listen", "127.0.0.1:0") as server:
+    with world.listening("serve", "--listen", "127.0.0.1:0") as server:
         world.run("workban", "login", server, "--token-stdin", stdin=token)
         world.run("workban", "init", "--server", server)
         world.run("workban", "task", "create", "x" * 400)

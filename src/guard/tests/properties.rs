@@ -5,6 +5,7 @@ use super::machine::Fixture;
 use super::{Case, blocker, blocker_on, labelled};
 use crate::agent::payload::Action;
 use crate::guard::path::Flavor;
+use crate::guard::value::is_known;
 use crate::testing::{mutations, seeded};
 
 fn quoted(command: &str) -> String {
@@ -62,7 +63,7 @@ proptest! {
     fn no_command_panics(text in mutations(labelled().into_iter().map(|case| case.command).collect()), flavor in select(&[Flavor::Posix, Flavor::Windows][..])) {
         for action in [Action::Shell, Action::PowerShell, Action::Patch, Action::Edit] {
             let blocker = blocker_on(&Fixture::new(flavor), &action(text.clone()), ".");
-            prop_assert!(blocker.is_none_or(|write| !write.reason().is_empty()));
+            prop_assert!(blocker.is_none_or(|write| is_known(&write.target)), "a marker reached the message");
         }
     }
 }

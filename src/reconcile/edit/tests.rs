@@ -128,7 +128,7 @@ fn assert_mended(editor: &Editor, file: &str) {
             let removed = editor.remove("f", &mended, &mut Provenance::default()).ok().flatten();
             assert_eq!(removed.and_then(|rest| editor.found(&rest).ok()?), None, "{file:?}");
         }
-        Err(problem) => assert!(!problem.cause.is_empty()),
+        Err(problem) => assert_eq!(editor.install(Some(file), &mut Provenance::default()), Err(problem)),
     }
 }
 
