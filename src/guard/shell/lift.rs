@@ -57,6 +57,7 @@ struct Lifter<'a> {
     pieces: &'a mut Vec<Piece>,
     depth: usize,
     tokens: usize,
+    is_in_parameter: bool,
 }
 
 type Step<T = ()> = Result<T, Limit>;
@@ -109,7 +110,7 @@ fn ends_word(character: char) -> bool {
 
 impl<'a> Lifter<'a> {
     fn new(source: &'a str, pieces: &'a mut Vec<Piece>) -> Self {
-        Self { source, at: 0, flat: String::new(), pieces, depth: 0, tokens: 0 }
+        Self { source, at: 0, flat: String::new(), pieces, depth: 0, tokens: 0, is_in_parameter: false }
     }
 
     fn rest(&self) -> &'a str {
@@ -125,6 +126,13 @@ impl<'a> Lifter<'a> {
     fn lift(&mut self, piece: Piece, quote: &str) {
         self.flat.extend([quote, "$(_", &self.pieces.len().to_string(), ")", quote]);
         self.pieces.push(piece);
+    }
+
+    /// Lifts `piece` in place of all that was made since the flat code and the pieces had these lengths.
+    fn replace_since(&mut self, mark: usize, pieces: usize, piece: Piece, quote: &str) {
+        self.flat.truncate(mark);
+        self.pieces.truncate(pieces);
+        self.lift(piece, quote);
     }
 
     fn count_token(&mut self, open: usize) -> Step {
@@ -268,9 +276,12 @@ impl<'a> Lifter<'a> {
             }
         }
         if self.flat.len() - mark > LONG_QUOTE {
-            self.flat.truncate(mark);
-            self.pieces.truncate(pieces);
-            self.lift(Piece::Expanding { text: self.source[start + 1..self.at - 1].into(), quoted: true }, "\"");
+            self.replace_since(
+                mark,
+                pieces,
+                Piece::Expanding { text: self.source[start + 1..self.at - 1].into(), quoted: true },
+                "\"",
+            );
         }
         Ok(())
     }
@@ -290,7 +301,21 @@ impl<'a> Lifter<'a> {
                 let code = self.substituted()?;
                 self.lift(Piece::Command(code.into()), "");
             }
-            ([_, b'{', ..], _) => self.parameter(in_quotes)?,
+            ([_, b'{', ..], _) => {
+                let (start, mark, pieces) = (self.at, self.flat.len(), self.pieces.len());
+                let is_nested = std::mem::replace(&mut self.is_in_parameter, true);
+                self.parameter(in_quotes)?;
+                self.is_in_parameter = is_nested;
+                // The parser takes twenty times as long for each level of these.
+                if is_nested {
+                    self.replace_since(
+                        mark,
+                        pieces,
+                        Piece::Expanding { text: self.source[start..self.at].into(), quoted: false },
+                        "",
+                    );
+                }
+            }
             ([_, b'\'', ..], _) if !in_quotes => {
                 let length = closing(&rest[2..], '\'')?;
                 self.lift(Piece::Literal(value::unescape(&rest[2..2 + length]).into()), "\"");

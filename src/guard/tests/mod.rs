@@ -126,6 +126,7 @@ fn each_limit_is_named() {
             Some(Place::Unreadable(Limit::Depth))
         );
         assert_eq!(limit(&format!("echo {}", "x".repeat(16 << 20))), Some(Place::Unreadable(Limit::Size)));
+        assert_eq!(limit(&format!("echo {}", nested("${a[", "]}", 20))), None);
         for (open, close) in [("cat > >(", ""), ("cat <(", ")"), ("( ", "")] {
             assert_eq!(
                 limit(&nested(open, close, 15).replace("ls", "ls |")),
