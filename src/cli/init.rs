@@ -83,6 +83,14 @@ pub fn run(mut args: Args, env: &Env) -> Result<Exit> {
         ui::warning_with_hints(&hints::held_back(&hold, &parts));
     }
     report(&repo, &config, &outcome, &args);
+    for name in outcome
+        .plan
+        .managed()
+        .map(|planned| planned.part.name)
+        .filter(|name| args.skip.iter().any(|skipped| skipped == name))
+    {
+        ui::warning(format_args!("{name} is installed already; `workban uninstall --part {name}` takes it out"));
+    }
     if let Some(server) = args.server.as_ref().filter(|_| !args.dry_run) {
         let left_behind = board::local(&repo, PATIENCE).list(&TaskFilter::default(), &Actor::default());
         if left_behind.is_ok_and(|page| !page.items.is_empty()) {

@@ -30,8 +30,7 @@ pub struct Server {
 
 impl Server {
     fn files(&self, env: &Env) -> Result<ServerFiles> {
-        let unnamed =
-            |cause: String| Error::invalid(cause).hint("name the server, as in `workban login https://board.example`");
+        let unnamed = |cause: String| Error::invalid(cause).hint("add the server's URL, such as https://board.example");
         let origin = match &self.url {
             Some(origin) => origin.clone(),
             None => Project::find(env)

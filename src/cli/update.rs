@@ -7,7 +7,7 @@ use super::ui::{self, BOLD, paint};
 use crate::VERSION;
 use crate::config::UserConfig;
 use crate::env::Env;
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::update::{self, Feed, Install, daily};
 
 #[derive(clap::Args)]
@@ -20,8 +20,10 @@ pub struct Args {
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let (user, install) = (UserConfig::load(env)?, Install::of_this_binary()?);
     user.warnings.iter().for_each(ui::warning);
+    // For `--check`, a negative answer would mean that there is a newer release.
+    let kind = if args.check { Kind::Failure } else { Kind::Refused };
     let unfed = || {
-        Error::refused("this workban has no release feed").hint(format!("to update by hand, {}", install.advice(None)))
+        Error::of(kind, "this workban has no release feed").hint(format!("to update by hand, {}", install.advice(None)))
     };
     let feed = Feed::configured(&user)?.ok_or_else(unfed)?;
     let release = feed.latest()?;

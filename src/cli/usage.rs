@@ -69,6 +69,7 @@ pub fn run(command: Command, env: &Env) -> Result<Exit> {
         }
         Command::Show { session, task, since, json } => {
             let board = Project::find(env)?.board(env)?;
+            task.map(|number| board.task(number)).transpose()?;
             show(&all_pages(|after| board.usage(&UsageFilter { session: session.clone(), task, since, after }))?, json);
         }
     }

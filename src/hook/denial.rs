@@ -23,7 +23,10 @@ pub(super) fn reason(call: &Call, write: &Write, standing: &Result<Standing>) ->
         Err(error) => {
             let cause =
                 if error.kind == Kind::Unauthorized { "the board needs a login" } else { "guard.offline is \"deny\"" };
-            vec![format!("workban: {change}, but {cause}. Tell the user: {}.", error.in_one_line())]
+            vec![format!(
+                "workban: {change}, but {cause}. Tell the user: {}. The steps below work only after that.",
+                error.in_one_line()
+            )]
         }
     };
     lines.push(format!("For new work, run {create}; for a task on the board, {}.", call.command("start NUMBER")));

@@ -70,6 +70,7 @@ N  TASK       MODEL  INPUT  OUTPUT  CACHE READ  CACHE WRITE
     for filter in ["--task #1", "--since 2020-01-02", "--since 2020-01-01T02:00+01:00"] {
         assert_eq!(tokens(&world, filter), json!([1200, 0, 0, 0]), "{filter}");
     }
+    assert_has(&world.workban("usage show --task 9").exits(2), &["no task 9"]);
     assert_has(&world.workban("usage show --since yesterday").exits(2), &["2026-12-01"]);
     assert_has(&world.workban("usage report --session s1 --transcript gone").exits(2), &["cannot read", "gone"]);
 }

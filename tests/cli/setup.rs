@@ -162,6 +162,7 @@ fn a_second_init_undoes_neither_an_edit_nor_a_revocation() {
     world.ok("init --project other");
     assert_eq!(world.drift(), ["claude-rule edited", "codex-rules missing"]);
     assert_has(&world.ok("init"), &["has drifted"]);
+    assert_has(&world.ok("init --skip claude-permissions"), &["workban uninstall --part claude-permissions"]);
 }
 
 #[test]

@@ -193,6 +193,7 @@ fn a_package_managers_binary_is_only_told_and_the_feed_is_asked_once() {
 fn without_a_usable_feed_update_says_what_to_do() {
     let world = World::new();
     assert_has(&world.workban("update").exits(1), &["no release feed", "by hand"]);
+    assert_has(&world.workban("update --check").exits(2), &["no release feed"]);
     for (settings, cause) in [
         ("url = 'releases'", "no HTTP"),
         ("url = 'https://r.example'", "no public key"),
