@@ -306,15 +306,18 @@ impl<'a> Lifter<'a> {
                 let is_nested = std::mem::replace(&mut self.is_in_parameter, true);
                 self.parameter(in_quotes)?;
                 self.is_in_parameter = is_nested;
-                // The parser takes twenty times as long for each level of these.
-                if is_nested {
-                    self.replace_since(
-                        mark,
-                        pieces,
-                        Piece::Expanding { text: self.source[start..self.at].into(), quoted: false },
-                        "",
-                    );
+                let text = &self.source[start..self.at];
+                // The parser takes twenty times as long for each level of these, and reads on past an open subscript.
+                if text.matches('[').count() != text.matches(']').count() {
+                    self.replace_since(mark, pieces, Piece::Literal(value::ANY.into()), "");
+                } else if is_nested {
+                    self.replace_since(mark, pieces, Piece::Expanding { text: text.into(), quoted: false }, "");
                 }
+            }
+            // The old spelling of arithmetic, which nests as badly.
+            ([_, b'[', ..], _) => {
+                self.lift(Piece::Literal(value::NAME.into()), "");
+                self.at += 1;
             }
             ([_, b'\'', ..], _) if !in_quotes => {
                 let length = closing(&rest[2..], '\'')?;

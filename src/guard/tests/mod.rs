@@ -126,7 +126,9 @@ fn each_limit_is_named() {
             Some(Place::Unreadable(Limit::Depth))
         );
         assert_eq!(limit(&format!("echo {}", "x".repeat(16 << 20))), Some(Place::Unreadable(Limit::Size)));
-        assert_eq!(limit(&format!("echo {}", nested("${a[", "]}", 20))), None);
+        for (open, close) in [("${a[", "]}"), ("${a[b[c]}", ""), ("$[", "]")] {
+            assert_eq!(limit(&format!("echo {}", nested(open, close, 20))), None, "{open}");
+        }
         for (open, close) in [("cat > >(", ""), ("cat <(", ")"), ("( ", "")] {
             assert_eq!(
                 limit(&nested(open, close, 15).replace("ls", "ls |")),
