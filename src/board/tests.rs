@@ -308,3 +308,16 @@ fn a_foreign_corrupt_or_newer_file_is_named_and_never_written() {
         assert_eq!(std::fs::read(&path).unwrap(), before);
     }
 }
+
+#[test]
+fn a_column_shows_its_total_and_what_matters_first() {
+    let directory = tempfile::tempdir().unwrap();
+    let board = local_at(directory.path(), ticking);
+    (1..=9).for_each(|number| drop(create(&board, "Task", (number > 6).then(|| format!("s{number}")).as_deref())));
+    [3, 1, 2].into_iter().for_each(|number| drop(put(&board, number, Status::Done)));
+    report(&board, "s7", AgentState::NeedsApproval, 1);
+    let columns = board.columns(None, 2).unwrap().unwrap().each;
+    let shown = [0, 1, 4]
+        .map(|index| (columns[index].total, columns[index].tasks.iter().map(|task| task.number).collect::<Vec<_>>()));
+    assert_eq!(shown, [(3, vec![4, 5]), (3, vec![7, 9]), (3, vec![2, 1])]);
+}

@@ -36,14 +36,19 @@ impl Project<'_> {
             return Ok(None);
         }
         let column = |status: Status| {
-            let order = match status {
-                Status::Backlog => "number",
-                Status::InProgress => "state IS NOT 'needs-approval', status_since DESC",
-                _ => "status_since DESC",
+            let condition = match status {
+                Status::Backlog => format!("status = ?2 ORDER BY number LIMIT {most}"),
+                Status::InProgress => {
+                    format!("status = ?2 ORDER BY state IS NOT 'needs-approval', status_since DESC LIMIT {most}")
+                }
+                // These grow without end, so the latest are picked from the index alone.
+                _ => format!(
+                    "number IN (SELECT number FROM tasks WHERE project = ?1 AND status = ?2 ORDER BY status_since DESC LIMIT {most}) \
+                     ORDER BY status_since DESC"
+                ),
             };
             let mut count = self.db.prepare_cached("SELECT count(*) FROM tasks WHERE project = ?1 AND status = ?2")?;
             let total = count.query_row([self.name, status.name()], |row| row.get(0))?;
-            let condition = format!("status = ?2 ORDER BY {order} LIMIT {most}");
             Ok(Column {
                 status,
                 total,

@@ -23,9 +23,9 @@ CREATE TABLE tasks (
   description TEXT NOT NULL,
   UNIQUE (project, number)
 ) STRICT;
-CREATE INDEX tasks_by_status ON tasks (project, status, number);
+CREATE INDEX tasks_by_status ON tasks (project, status, number, status_since);
 CREATE INDEX tasks_by_session ON tasks (project, session, status, status_since);
-CREATE INDEX tasks_by_owner ON tasks (project, owner, status, status_since);
+CREATE INDEX tasks_by_owner ON tasks (project, owner, status, status_since, work_tree);
 
 CREATE TABLE events (
   id INTEGER PRIMARY KEY,
