@@ -124,6 +124,10 @@ def test_cargo_installs_the_packaged_crate(bare, unpack_crate):
 
 
 @pytest.mark.registry
-def test_cargo_installs_from_a_git_url(bare):
-    run("cargo", "install", "--locked", "--root", bare.home, "--git", SOURCE.as_uri(), CARGO_NET_OFFLINE="false")
+def test_cargo_installs_from_a_git_url(bare, unpack_crate):
+    # A repository of its own, since this checkout may be shallow or have changes.
+    source = unpack_crate()
+    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "workban"]):
+        bare.run("git", "-C", source, *command)
+    run("cargo", "install", "--locked", "--root", bare.home, "--git", source.as_uri(), CARGO_NET_OFFLINE="false")
     bare.set_up()
