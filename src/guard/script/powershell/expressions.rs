@@ -92,6 +92,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn primary(&mut self) -> Parsed {
+        self.count_word()?;
         if self.eat("$(") || self.eat("(") {
             self.statements(Some(")"))
         } else if self.eat("@(") {

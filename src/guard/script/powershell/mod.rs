@@ -13,6 +13,9 @@ use crate::guard::trace::MAX_DEPTH;
 const COMMAND: &str = "powershell.command";
 const REDIRECTION: &str = "powershell.>";
 
+/// Words need no punctuation between them, so they have a limit of their own.
+const MAX_WORDS: usize = 100_000;
+
 type Parsed<T = Node> = Result<T, Limit>;
 
 struct Parser<'a> {
@@ -20,10 +23,11 @@ struct Parser<'a> {
     depth: usize,
     /// The operators and pipes of the current statement, each of which is a level of the tree.
     links: usize,
+    words: usize,
 }
 
 pub fn parse(code: &str) -> Parsed {
-    Parser { rest: code, depth: 0, links: 0 }.statements(None)
+    Parser { rest: code, depth: 0, links: 0, words: 0 }.statements(None)
 }
 
 impl<'a> Parser<'a> {
@@ -62,8 +66,24 @@ impl<'a> Parser<'a> {
         parsed
     }
 
+    fn count_word(&mut self) -> Parsed<()> {
+        self.words += 1;
+        if self.words > MAX_WORDS { Err(Limit::Effort) } else { Ok(()) }
+    }
+
     fn count_link(&mut self) -> Parsed<()> {
         self.links += 1;
         if self.links > 256 { Err(Limit::Depth) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tree_of_many_bare_words_is_never_built() {
+        assert!(parse(&"a ".repeat(MAX_WORDS)).is_ok());
+        assert_eq!(parse(&"a ".repeat(MAX_WORDS + 1)).err(), Some(Limit::Effort));
     }
 }

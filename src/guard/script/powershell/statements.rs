@@ -220,6 +220,7 @@ impl Parser<'_> {
     }
 
     fn word(&mut self) -> Parsed {
+        self.count_word()?;
         let before = self.rest.len();
         let is_splat = self.rest.starts_with('@')
             && self.rest[1..]
