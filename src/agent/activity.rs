@@ -81,13 +81,60 @@ impl std::iter::Sum for Tokens {
     }
 }
 
+/// What the price of some tokens depends on, beyond their model and their day.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Terms {
+    /// The part of `cache_write` that the cache keeps for an hour.
+    pub cache_write_1h: i64,
+    /// `fast`, `priority`, `flex` or `batch`. `None` is the standard one.
+    pub service_tier: Option<String>,
+    /// The region that the request was confined to, such as `us`, if the model's id does not say.
+    pub region: Option<String>,
+    /// How many searches the vendor ran, each of which has a fee.
+    pub web_searches: i64,
+    /// Whether the counts add up several requests, so that they do not tell a prompt's length.
+    pub summed: bool,
+}
+
 /// The tokens of one model response.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spend {
     /// An id that is the same wherever the response is found again, such as in a fork's transcript.
     pub id: String,
     pub model: String,
+    /// When the response began. In another session, the same id at another time is another response.
     pub at: Timestamp,
+    /// Whether `at` is only the time at which a fork copied the response, so the id alone tells it.
+    #[serde(default)]
+    pub copied: bool,
     #[serde(flatten)]
     pub tokens: Tokens,
+    #[serde(flatten)]
+    pub terms: Terms,
+}
+
+/// What a client has itself counted for a session so far, with the requests that have no line.
+///
+/// It goes on from the earlier total after a resume, and from the parent's in a fork.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClientTotal {
+    /// When the count began. A resume and a fork keep this time.
+    pub started_at: Option<Timestamp>,
+    /// It covers the session's responses up to this time.
+    pub at: Timestamp,
+    /// The id of the last response before it, by which a fork finds the total that it goes on from.
+    pub after: Option<String>,
+    pub models: Vec<ModelTotal>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ModelTotal {
+    pub model: String,
+    #[serde(flatten)]
+    pub tokens: Tokens,
+    #[serde(flatten)]
+    pub terms: Terms,
+    /// In US dollars, unless the client does not know the model's price.
+    pub cost: Option<f64>,
 }

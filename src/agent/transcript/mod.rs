@@ -225,6 +225,7 @@ impl Transcript {
             model,
             at: at.unwrap_or(self.now),
             tokens,
+            ..Spend::default()
         })
     }
 }

@@ -104,6 +104,7 @@ fn tokens_that_are_sent_late_by_a_wrong_clock_go_to_the_right_task() {
             model: "m".into(),
             at: at(minute + skew),
             tokens: Tokens::from_counts([0, output, 0, 0]),
+            ..Spend::default()
         };
         MINUTE.set(600);
         let report = UsageReport {

@@ -126,6 +126,7 @@ pub fn report_response(board: &dyn Board, session: &str, id: &str, at: Timestamp
             output,
             ..Tokens::default()
         },
+        ..Spend::default()
     };
     let report = UsageReport {
         session: session.into(),

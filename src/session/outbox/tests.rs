@@ -44,6 +44,7 @@ impl Fixture {
             model: "m".into(),
             at: Timestamp::UNIX_EPOCH,
             tokens: Tokens::from_counts([0, output, 0, 0]),
+            ..Spend::default()
         };
         let report = UsageReport {
             session: session.into(),
