@@ -67,8 +67,7 @@ pub struct TrackedTasks {
 #[derive(Serialize, Deserialize)]
 pub struct Health {
     pub status: String,
-    /// A 0.1.0 server does not send this.
-    pub version: Option<String>,
+    pub version: String,
     /// Whether `workban board` serves this, and not `workban serve`.
     #[serde(default)]
     pub local: bool,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::model::{Status, Task};
+use super::model::Status;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,23 +18,6 @@ pub struct TaskFilter {
     pub search: Option<String>,
     /// The `next` of the previous page, or 0 for the first page.
     pub after: i64,
-}
-
-impl TaskFilter {
-    /// Applies the conditions that a 0.1.0 server ignores to the tasks that it has sent.
-    pub fn narrow(&self, tasks: &mut Vec<Task>) {
-        tasks.retain(|task| task.archived == self.archived);
-        if self.open {
-            tasks.retain(|task| task.status != Status::Done);
-        }
-        if let Some(words) = &self.search {
-            let search = Search::new(words);
-            tasks.retain(|task| {
-                let reference = task.reference.as_deref().unwrap_or_default();
-                search.is_found_in(&[&task.title, &task.description, reference])
-            });
-        }
-    }
 }
 
 /// Words that all have to occur, in any order and any letter case, also inside longer words.

@@ -70,35 +70,24 @@ pub struct Task {
     pub branch: Option<String>,
     /// The sum of all tokens that were spent on the task.
     pub tokens: Tokens,
-
-    // A 0.1.0 server sends none of the fields below.
-    #[serde(default)]
     pub priority: OrUnknown<Priority>,
     /// The tasks that have to be Done before this one is claimed, by number.
-    #[serde(default)]
     pub after: Vec<i64>,
     /// Those of `after` that are not Done.
-    #[serde(default)]
     pub waits_for: Vec<i64>,
     /// The user who is meant to do the task.
-    #[serde(default)]
     pub assignee: Option<String>,
     /// The task's URL or key in another tracker.
-    #[serde(default, rename = "ref")]
+    #[serde(rename = "ref")]
     pub reference: Option<String>,
-    #[serde(default)]
     pub archived: bool,
     /// The commits that were made in the task's work tree while it ran, oldest first.
-    #[serde(default)]
     pub commits: Vec<String>,
     /// Whether the session is `working`, but has not been heard from for a long time.
-    #[serde(default)]
     pub silent: bool,
     /// When a silent session was last heard from.
-    #[serde(default)]
     pub silent_since: Option<Timestamp>,
     /// When the session was last heard from, by the board's clock. It comes with `agent_state`.
-    #[serde(default)]
     pub heard_at: Option<Timestamp>,
 }
 
@@ -232,7 +221,6 @@ pub struct Standing {
     /// The user's running tasks that other sessions started in this work tree, latest first.
     pub nearby: Vec<Task>,
     /// The user's running tasks that were started in this work tree with no session, latest first.
-    #[serde(default)]
     pub unbound: Vec<Task>,
 }
 
@@ -251,7 +239,6 @@ pub struct Briefing {
     /// The user's running tasks that other sessions started in this work tree, latest first.
     pub nearby: Vec<Task>,
     /// The user's running tasks that were started in this work tree with no session, latest first.
-    #[serde(default)]
     pub unbound: Vec<Task>,
     /// Everyone's running tasks, oldest first.
     pub running: Excerpt,
@@ -267,7 +254,7 @@ pub struct StateReport {
     pub state: AgentState,
     /// When the hook fired. Reports can arrive out of order, and this puts them back in order.
     pub at: Timestamp,
-    /// The client's clock as it sends the report. 0.1.0 neither sends nor reads this.
+    /// The client's clock as it sends the report.
     #[serde(default)]
     pub sent_at: Option<Timestamp>,
 }
@@ -276,10 +263,9 @@ pub struct StateReport {
 pub struct UsageReport {
     pub session: String,
     pub spends: Vec<Spend>,
-    /// A 0.1.0 server ignores this.
     #[serde(default)]
     pub commit_log: Option<CommitLog>,
-    /// The client's clock as it sends the report. 0.1.0 neither sends nor reads this.
+    /// The client's clock as it sends the report.
     #[serde(default)]
     pub sent_at: Option<Timestamp>,
 }

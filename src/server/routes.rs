@@ -69,7 +69,7 @@ pub fn router(site: Arc<Site>) -> Router {
 async fn health(State(site): State<Arc<Site>>) -> Json<Health> {
     Json(Health {
         status: "ok".to_owned(),
-        version: Some(crate::VERSION.to_owned()),
+        version: crate::VERSION.to_owned(),
         local: site.owner.is_some(),
     })
 }

@@ -22,11 +22,7 @@ enum Fault {
     CutReply,
 }
 
-#[derive(Default)]
-struct Script {
-    faults: VecDeque<Fault>,
-    is_old_server: bool,
-}
+type Script = VecDeque<Fault>;
 
 /// A repo whose server is behind a relay, which acts faults out in turn and then behaves.
 struct Unreliable {
@@ -59,12 +55,7 @@ impl Unreliable {
     }
 
     fn act_out(&self, faults: &[Fault]) {
-        self.script.lock().unwrap().faults = faults.iter().copied().collect();
-    }
-
-    /// From now on, the server passes for 0.1.0 and gets no keys.
-    fn roll_back(&self) {
-        self.script.lock().unwrap().is_old_server = true;
+        *self.script.lock().unwrap() = faults.iter().copied().collect();
     }
 
     fn count_tasks(&self, title: &str) -> usize {
@@ -83,20 +74,14 @@ impl Unreliable {
 }
 
 fn relay(request: &str, server_address: &str, script: &Mutex<Script>) -> Vec<u8> {
-    let mut script = script.lock().unwrap();
-    let fault = script.faults.pop_front();
+    let fault = script.lock().unwrap().pop_front();
     if let Some(Fault::Refuse(head)) = fault {
         return response(head, "");
     }
 
     // With HTTP/1.0, the server closes the connection after its response.
     let request = request.replacen("HTTP/1.1", "HTTP/1.0", 1);
-    let mut reply = if script.is_old_server {
-        let request = request.replace("idempotency-key", "ignored");
-        exchange(server_address, &request).replace(workban::VERSION, "0.1.0")
-    } else {
-        exchange(server_address, &request)
-    };
+    let mut reply = exchange(server_address, &request);
 
     match fault {
         Some(Fault::ForwardAndAnswer(head)) => return response(head, ""),
@@ -222,46 +207,6 @@ fn a_move_that_gave_up_does_not_swallow_a_later_one() {
 }
 
 #[test]
-fn a_write_to_a_server_without_keys_is_repeated_only_if_it_has_not_arrived() {
-    let team = Unreliable::new();
-    team.roll_back();
-
-    // In the first round, the CLI has yet to learn of the roll-back.
-    let faults = [
-        Fault::LoseReply,
-        Fault::LoseReply,
-        Fault::ForwardAndAnswer("502 Bad Gateway"),
-        Fault::ForwardAndAnswer("503 Service Unavailable"),
-    ];
-    for fault in faults {
-        team.act_out(&[fault]);
-        let output = team.world.workban("task create Cart").exits(2);
-        assert_has(&output, &[MAY_HAVE, "look at the board"]);
-    }
-    assert_eq!(team.count_tasks("Cart"), faults.len());
-
-    team.act_out(&[
-        Fault::Refuse("429 Too Many Requests"),
-        Fault::Refuse("503 Service Unavailable\r\nRetry-After: 0"),
-    ]);
-    team.world.ok("task create Tax");
-    assert_eq!(team.count_tasks("Tax"), 1);
-}
-
-#[test]
-fn a_write_to_a_server_of_unknown_version_is_not_repeated() {
-    let team = Unreliable::new();
-    let (_, port) = team.relay.url.rsplit_once(':').unwrap();
-    let version_file = format!("../.config/workban/logins/http+127.0.0.1+{port}.version");
-    team.world.remove(&version_file);
-
-    team.act_out(&[Fault::LoseReply]);
-    let output = team.world.workban("task create Cart").exits(2);
-    assert_has(&output, &[MAY_HAVE]);
-    assert_eq!(team.relay.count(CREATE), 1);
-}
-
-#[test]
 fn a_gateways_refusal_is_named_and_the_offline_rule_decides() {
     for status in ["401 Unauthorized", "403 Forbidden"] {
         let team = Unreliable::new();
@@ -286,6 +231,6 @@ fn a_gateways_refusal_is_named_and_the_offline_rule_decides() {
 #[test]
 fn a_status_that_only_a_later_server_sends_is_shown() {
     let team = Unreliable::new();
-    team.act_out(&[Fault::Refuse("423 Locked\r\nWorkban-Version: 0.2.0")]);
+    team.act_out(&[Fault::Refuse("423 Locked\r\nWorkban-Version: 999.0.0")]);
     assert_has(&team.world.workban("task list").exits(2), &["423 Locked"]);
 }

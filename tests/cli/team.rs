@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::reports::{DATA, tokens};
 use crate::tasks::assert_unbound_task_is_offered;
-use crate::web::{Running, StandIn, exchange, response};
+use crate::web::{Running, StandIn, exchange, own_head, response};
 use crate::world::{CONFIG, RULE, World, assert_has, eventually};
 
 /// Turns the server's response into the bytes that the relay sends on.
@@ -63,8 +63,7 @@ impl Team {
 
             let mut body = serde_json::from_str(body).unwrap();
             edit_nested(&mut body, edit);
-            let head = format!("{status}\r\nWorkban-Version: {}", workban::VERSION);
-            response(&head, body.to_string())
+            response(&own_head(status), body.to_string())
         });
     }
 
@@ -204,7 +203,7 @@ fn each_way_to_fail_is_named_and_the_offline_rule_decides() {
         &format!("307 Moved\r\nLocation: {}", redirect_target.url),
         "",
     );
-    let wrong_body = response("200 OK\r\nWorkban-Version: 0.1.0", "[]");
+    let wrong_body = response(&own_head("200 OK"), "[]");
     let no_response = Vec::new();
 
     for (failure, cause) in [
@@ -286,7 +285,7 @@ fn a_newer_server_holds_the_repair_back() {
 fn the_proxy_variable_is_honoured() {
     let Team { world, relay, .. } = &Team::new();
     let empty_page = r#"{"items": [], "next": null}"#;
-    let proxy = StandIn::start(move |_| response("200 OK\r\nWorkban-Version: 0.1.0", empty_page));
+    let proxy = StandIn::start(move |_| response(&own_head("200 OK"), empty_page));
 
     world
         .workban("task list")
@@ -386,67 +385,8 @@ fn unknown_values_in_a_reply_are_shown_as_they_are() {
 }
 
 #[test]
-fn the_agent_is_the_client_where_the_server_sends_none() {
-    let team = Team::new();
-    team.edit_objects(|fields| {
-        fields.remove("client");
-    });
-
-    let start = "task create Cart --start --session s1 --agent codex";
-    team.world.ok(start);
-    assert_eq!(team.world.show(1)["client"], "codex");
-}
-
-#[test]
 fn a_task_without_a_session_is_offered_with_no_further_request() {
     let Team { world, relay, .. } = &Team::new();
     assert_unbound_task_is_offered(world);
     assert_eq!(relay.count("/tasks?"), 0);
-}
-
-#[test]
-fn a_task_without_a_session_is_found_where_the_server_leaves_it_out() {
-    let team = Team::new();
-    team.edit_objects(|fields| {
-        fields.remove("unbound");
-    });
-    assert_unbound_task_is_offered(&team.world);
-}
-
-#[test]
-fn a_failed_search_for_such_a_task_does_not_open_the_guard() {
-    let team = Team::new();
-    team.edit_objects(|fields| {
-        fields.remove("unbound");
-        fields.remove("items");
-    });
-
-    assert_has(&team.world.edit_as("s1").denial(), &["no task In Progress"]);
-    assert_eq!(team.relay.count("/tasks?"), 1);
-}
-
-#[test]
-fn a_server_of_the_first_release_is_given_nothing_that_it_would_drop() {
-    let team = Team::new();
-    team.world.ok("task create Cart");
-    team.edit_objects(|object| drop(object.remove("version")));
-
-    for (command, what) in [
-        ("create Tax --priority high", "store a priority"),
-        ("create Tax --after 1", "store what a task waits for"),
-        ("edit 1 --assign ada", "store an assignee"),
-        ("edit 1 --ref SHOP-7", "store a ref"),
-        ("archive 1", "archive a task"),
-        ("import", "import from a tracker"),
-    ] {
-        let call = team.world.workban(&format!("task {command}"));
-        let error = call.stdin("Title\nTax\n").exits(2);
-        assert_has(&error, &["workban 0.1.0", what]);
-    }
-
-    team.world.ok("task edit 1 --title Basket");
-    assert_eq!(
-        team.world.ok("task list --open"),
-        "N  STATUS   OWNER  AGENT  TITLE\n1  Backlog  dev           Basket\n"
-    );
 }

@@ -10,7 +10,7 @@ use std::process::{Child, Stdio};
 use rusqlite::Connection;
 use serde_json::json;
 
-use crate::web::{Running, StandIn, exchange, response};
+use crate::web::{Running, StandIn, exchange, own_head};
 use crate::world::{Call, World, assert_has, eventually};
 
 const ANY_PORT: &str = "127.0.0.1:0";
@@ -322,7 +322,7 @@ fn an_export_that_breaks_off_is_an_error_and_prints_nothing() {
 
     let length = format!("Content-Length: {}", export.len());
     for header in [length.as_str(), "Connection: close"] {
-        let head = format!("HTTP/1.1 200 OK\r\nWorkban-Version: 0.2.0\r\n{header}");
+        let head = format!("HTTP/1.1 {}\r\n{header}", own_head("200 OK"));
         replace_answer(
             &team,
             "/export",
@@ -342,18 +342,6 @@ fn an_export_to_a_full_disk_is_an_error() {
     let full = std::fs::File::create("/dev/full").unwrap();
     let output = world.workban("export").0.stdout(full).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
-}
-
-#[test]
-fn an_older_servers_refusal_of_a_format_is_passed_on() {
-    let team = Team::new();
-    let message = "line 1 of the export: it has format 2, and this workban reads format 1";
-    let body = json!({"error": {"message": message, "hints": ["run `workban update`"]}});
-    let head = "400 Bad Request\r\nWorkban-Version: 0.1.0";
-    replace_answer(&team, "/import", response(head, body.to_string()));
-
-    let output = team.world.workban("import").stdin("{}").exits(2);
-    assert_has(&output, &[message, "is the server at", "runs 0.1.0"]);
 }
 
 #[test]

@@ -152,3 +152,8 @@ pub fn response(head: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
 
     [head.as_bytes(), body].concat()
 }
+
+/// The head of a response with `status`, as a workban server of this version sends it.
+pub fn own_head(status: &str) -> String {
+    format!("{status}\r\nWorkban-Version: {}", workban::VERSION)
+}

@@ -16,7 +16,7 @@ def board_url(world):
 
 def replace_list_of_agents(page, agents):
     body = {"items": agents, "next": None}
-    headers = {"Workban-Version": "0.1.0"}
+    headers = {"Workban-Version": "999.0.0"}
     page.route(AGENTS_ROUTE, lambda route: route.fulfill(json=body, headers=headers))
 
 
@@ -46,7 +46,7 @@ def test_an_unknown_client_state_and_status_are_shown_as_they_are(board_url, pag
 
         board = response.json()
         task = board["columns"][1]["tasks"][0]
-        task.update(agent=None, client="next", agent_state="constructor")
+        task.update(client="next", agent_state="constructor")
         reviewed = task | {"number": 2, "title": "Tax", "status": 'in "review"', "client": None}
         board["columns"].append({"status": reviewed["status"], "total": 1, "tasks": [reviewed]})
         route.fulfill(response=response, json=board)

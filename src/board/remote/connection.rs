@@ -52,21 +52,7 @@ impl Connection {
 
     /// Sends the fields of `query` as the query string, and parses the JSON response.
     pub fn get<T: DeserializeOwned>(&self, route: &[&str], query: &impl Serialize) -> Result<T> {
-        self.get_by(self.deadline(), route, query)
-    }
-
-    /// The time by which a call of the board that begins now has to be answered.
-    pub fn deadline(&self) -> Instant {
-        Instant::now() + self.timeout
-    }
-
-    /// The same as [`Self::get`], for one of several requests that share a deadline.
-    pub fn get_by<T: DeserializeOwned>(
-        &self,
-        deadline: Instant,
-        route: &[&str],
-        query: &impl Serialize,
-    ) -> Result<T> {
+        let deadline = self.deadline();
         let mut url = self.url(route);
         append_query(&mut url, json!(query));
 
@@ -76,10 +62,9 @@ impl Connection {
         self.parse(&response)
     }
 
-    /// Asks the server which version it is now.
-    pub(super) fn ask_version(&self, timeout: Duration) -> Result<Version, Failure> {
-        let request = self.client.get(self.url(&["health"])).timeout(timeout);
-        Ok(self.server_version(&self.open(request)?)?)
+    /// The time by which a call of the board that begins now has to be answered.
+    pub fn deadline(&self) -> Instant {
+        Instant::now() + self.timeout
     }
 
     /// The URL of an API route. Each segment is percent-encoded, so a project may have any name.

@@ -1,29 +1,25 @@
 //! A board on a team's server. Each method of [`Board`] is one request to the HTTP API.
-//!
-//! Only a 0.1.0 server gets more requests, for the tasks that it leaves out of a hook's answer.
 
 mod connection;
 pub mod logins;
-mod older;
 mod retry;
 mod transfer;
 mod unconfirmed;
 mod writes;
 
-use std::cmp::Reverse;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use self::connection::{Connection, NO_QUERY};
 use self::logins::{Login, ServerFiles};
+use super::Board;
 use super::api::{Acting, Claim, Empty, Named, PageQuery, TrackedTasks};
 use super::model::{
-    Actor, Briefing, Change, Event, MAX_HOOK_TASKS, NewTask, Page, Standing, StateReport, Status,
-    Task, TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsageReport, UsageRow,
+    Actor, Briefing, Change, Event, NewTask, Page, Standing, StateReport, Task, TaskFilter,
+    TrackedTask, TrackerImport, UsageFilter, UsageReport, UsageRow,
 };
 use super::spool::Export;
-use super::{Board, all_pages};
 use crate::error::Result;
 use crate::state_dir::StateDir;
 
@@ -93,45 +89,6 @@ impl RemoteBoard {
         route.extend(segments);
         route
     }
-
-    /// Finds the tasks of [`Standing::unbound`] among the user's running ones.
-    ///
-    /// They only improve a suggestion. A failure here is not passed on, since it would open the
-    /// guard after the server has said that the session has no task.
-    fn find_unbound(&self, actor: &Actor, deadline: Instant) -> Vec<Task> {
-        let route = self.route(&["tasks"]);
-        let running = all_pages(|after| {
-            let filter = TaskFilter {
-                status: Some(Status::InProgress),
-                mine: true,
-                after,
-                ..TaskFilter::default()
-            };
-            self.connection.get_by(deadline, &route, &filter)
-        });
-        let mut tasks: Vec<Task> = match running {
-            Ok(tasks) => tasks,
-            Err(error) => {
-                log::debug!("cannot look for tasks without a session: {error}");
-                return Vec::new();
-            }
-        };
-
-        tasks.retain(|task| task.session.is_none());
-        tasks.retain(|task| task.work_tree.is_some() && task.work_tree == actor.work_tree);
-        tasks.sort_by_key(|task| Reverse(task.status_since));
-        tasks.truncate(MAX_HOOK_TASKS);
-        tasks
-    }
-}
-
-/// A standing or a briefing, in which a missing `unbound` can be told from an empty one.
-#[derive(Deserialize)]
-struct HookReply<T> {
-    /// A 0.1.0 server does not send this.
-    unbound: Option<Vec<Task>>,
-    #[serde(flatten)]
-    rest: T,
 }
 
 fn with_actor<T>(request: T, actor: &Actor) -> Acting<T> {
@@ -143,7 +100,6 @@ fn with_actor<T>(request: T, actor: &Actor) -> Acting<T> {
 
 impl Board for RemoteBoard {
     fn create(&self, new: &NewTask, actor: &Actor) -> Result<Task> {
-        self.check_can_store(&new.as_edit())?;
         let route = self.route(&["tasks"]);
         self.add(&route, &with_actor(new, actor))
     }
@@ -156,9 +112,7 @@ impl Board for RemoteBoard {
 
     // The filter needs only the actor's user, which the server takes from the token.
     fn list(&self, filter: &TaskFilter, _actor: &Actor) -> Result<Page<Task>> {
-        let mut page: Page<Task> = self.connection.get(&self.route(&["tasks"]), filter)?;
-        filter.narrow(&mut page.items);
-        Ok(page)
+        self.connection.get(&self.route(&["tasks"]), filter)
     }
 
     fn history(&self, number: i64, after: i64) -> Result<Page<Event>> {
@@ -168,7 +122,6 @@ impl Board for RemoteBoard {
     }
 
     fn change(&self, number: i64, change: &Change, actor: &Actor) -> Result<Task> {
-        self.check_can_apply(change)?;
         let number = number.to_string();
         let route = self.route(&["tasks", &number, "changes"]);
         let body = with_actor(change, actor);
@@ -184,36 +137,17 @@ impl Board for RemoteBoard {
     }
 
     fn add_tracked(&self, tasks: &[TrackedTask], actor: &Actor) -> Result<TrackerImport> {
-        self.require_newer_server("import from a tracker")?;
         let tasks = tasks.to_vec();
         let body = with_actor(TrackedTasks { tasks }, actor);
         self.connection.post(&self.route(&["tracked-tasks"]), &body)
     }
 
     fn standing(&self, actor: &Actor) -> Result<Standing> {
-        let deadline = self.connection.deadline();
-        let reply: HookReply<Standing> = self.connection.get(&self.route(&["standing"]), actor)?;
-
-        let mut standing = reply.rest;
-        match reply.unbound {
-            Some(tasks) => standing.unbound = tasks,
-            None if standing.running.is_some() => {}
-            None => standing.unbound = self.find_unbound(actor, deadline),
-        }
-        Ok(standing)
+        self.connection.get(&self.route(&["standing"]), actor)
     }
 
     fn briefing(&self, actor: &Actor) -> Result<Briefing> {
-        let deadline = self.connection.deadline();
-        let reply: HookReply<Briefing> = self.connection.get(&self.route(&["briefing"]), actor)?;
-
-        let mut briefing = reply.rest;
-        match reply.unbound {
-            Some(tasks) => briefing.unbound = tasks,
-            None if briefing.running.tasks.is_empty() => {}
-            None => briefing.unbound = self.find_unbound(actor, deadline),
-        }
-        Ok(briefing)
+        self.connection.get(&self.route(&["briefing"]), actor)
     }
 
     fn report_state(&self, report: &StateReport) -> Result<()> {

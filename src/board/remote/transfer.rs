@@ -67,28 +67,18 @@ impl Connection {
 
         let upload_time = Duration::from_secs(size / SLOWEST_BYTES_PER_SECOND);
         self.post_large(&request, SILENCE_TIMEOUT + upload_time)
-            .map_err(|error| self.advise(error))
+            .map_err(advise)
     }
+}
 
-    /// Adds what the user has to know about an import that failed on the server or on the way.
-    fn advise(&self, error: Error) -> Error {
-        if error.kind == Kind::Failure {
-            return error.hint(
-                "a server finishes an import that has reached it; `workban task list` shows if it has",
-            );
-        }
-
-        // The server's own advice to update reads as if it were about this machine.
-        if error.hints.iter().any(|it| it.contains("workban update"))
-            && let Some(version) = self.files.last_version()
-        {
-            let origin = &self.files.origin;
-            return error.hint(format!(
-                "the workban to update is the server at {origin}, which runs {version}"
-            ));
-        }
-        error
+/// Adds what the user has to know about an import that failed on the server or on the way.
+fn advise(error: Error) -> Error {
+    if error.kind != Kind::Failure {
+        return error;
     }
+    error.hint(
+        "a server finishes an import that has reached it; `workban task list` shows if it has",
+    )
 }
 
 /// The body of one try. A request owns its body, so the tries share the export.

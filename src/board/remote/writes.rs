@@ -5,13 +5,12 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use reqwest::blocking::RequestBuilder;
 use reqwest::header::CONTENT_TYPE;
-use semver::Version;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::connection::Connection;
-use super::retry::{self, Failure, Outlook};
+use super::retry::{self, Failure};
 use super::unconfirmed::UnconfirmedWrite;
 use crate::board::api::KEY_HEADER;
 use crate::crypto;
@@ -29,8 +28,6 @@ struct Write<'a> {
     key: &'a str,
     /// How long each try may take. Without this, all tries share the connection's timeout.
     time_per_try: Option<Duration>,
-    /// Whether the server has been one that knows keys for as long as this write has existed.
-    server_knows_keys: bool,
     may_have_arrived: bool,
 }
 
@@ -105,12 +102,11 @@ impl<'a> Write<'a> {
             request,
             key,
             time_per_try: None,
-            server_knows_keys: knows_keys(connection.files.last_version()),
             may_have_arrived: false,
         }
     }
 
-    /// `advice` is for the case that a server which knows keys leaves the outcome open.
+    /// `advice` is for the case that the outcome stays open.
     fn send(mut self, advice: &str) -> Result<String> {
         let deadline = self.connection.deadline();
         let result = retry::until(deadline, || self.try_once(deadline));
@@ -118,22 +114,11 @@ impl<'a> Write<'a> {
     }
 
     fn try_once(&mut self, deadline: Instant) -> Result<String, Failure> {
-        if self.may_have_arrived {
-            self.check_that_keys_still_count(deadline)?;
-        }
-
         let request = (self.request)()?.header(KEY_HEADER, self.key);
         let timeout = self.timeout(deadline);
-        let mut failure = match self.connection.send_once(request, timeout) {
-            Ok(response) => return Ok(response),
-            Err(failure) => failure,
-        };
-
-        self.may_have_arrived |= failure.may_have_arrived;
-        if self.may_have_arrived && !self.server_knows_keys {
-            failure.outlook = Outlook::Final;
-        }
-        Err(failure)
+        self.connection
+            .send_once(request, timeout)
+            .inspect_err(|failure| self.may_have_arrived |= failure.may_have_arrived)
     }
 
     fn timeout(&self, deadline: Instant) -> Duration {
@@ -142,23 +127,11 @@ impl<'a> Write<'a> {
         }
 
         let time_left = retry::time_until(deadline);
-        if self.server_knows_keys && !self.may_have_arrived {
+        if !self.may_have_arrived {
             // A reply can also be lost without a sign, so some time is kept for another try.
             return time_left * 2 / 3;
         }
         time_left
-    }
-
-    /// The version on record may be out of date, as after a server has been rolled back.
-    fn check_that_keys_still_count(&mut self, deadline: Instant) -> Result<(), Failure> {
-        let version = self.connection.ask_version(retry::time_until(deadline))?;
-        self.server_knows_keys = knows_keys(Some(version.clone()));
-        if self.server_knows_keys {
-            return Ok(());
-        }
-
-        let message = format!("the reply was lost, and a {version} server takes no repetition");
-        Err(Error::new(message).into())
     }
 
     fn explain(&self, mut error: Error, advice: &str) -> Error {
@@ -171,15 +144,6 @@ impl<'a> Write<'a> {
         error
             .message
             .push_str("; the request may have been carried out");
-        if self.server_knows_keys {
-            error.hint(advice)
-        } else {
-            error.hint(LOOK_FIRST)
-        }
+        error.hint(advice)
     }
-}
-
-/// 0.1.0 ignores the key, and would carry a repeated write out again.
-fn knows_keys(server: Option<Version>) -> bool {
-    server.is_some_and(|version| (version.major, version.minor) >= (0, 2))
 }
