@@ -2,11 +2,14 @@
 //!
 //! The larger bodies are the types in [`super::model`]. docs/api.md describes the routes.
 
+use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::model::{Actor, TrackedTask};
 use crate::error::Kind;
 
+/// The first release whose server understands all that this CLI sends.
+pub const OLDEST_SERVER: Version = Version::new(0, 3, 0);
 /// Every response names the server's version in this header.
 pub const VERSION_HEADER: &str = "workban-version";
 /// A write has a key in this header, by which the server knows a repetition of it.

@@ -74,7 +74,11 @@ impl Unreliable {
 }
 
 fn relay(request: &str, server_address: &str, script: &Mutex<Script>) -> Vec<u8> {
-    let fault = script.lock().unwrap().pop_front();
+    // The faults are meant for the write, and not for the question that comes before it.
+    let mut fault = None;
+    if !request.starts_with("GET /api/v1/health ") {
+        fault = script.lock().unwrap().pop_front();
+    }
     if let Some(Fault::Refuse(head)) = fault {
         return response(head, "");
     }

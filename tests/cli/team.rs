@@ -67,9 +67,16 @@ impl Team {
         });
     }
 
-    /// From now on, requests still reach the server, but the connection closes with no response.
+    /// From now on, reports still reach the server, but the connection closes with no response.
     fn drop_responses(&self) {
-        self.rewrite_responses(|_| Vec::new());
+        self.rewrite_responses(|real| {
+            let is_confirmation = real.ends_with("{}");
+            if is_confirmation {
+                Vec::new()
+            } else {
+                real.into_bytes()
+            }
+        });
     }
 
     fn restore_responses(&self) {
@@ -259,10 +266,11 @@ fn a_failed_report_shows_in_doctor_and_is_repeated() {
         &true,
     );
 
-    // This event changes no state, so the second `waiting` is the first one sent again.
+    // This event changes no state, so the next `waiting` is the first one sent again.
     team.restore_responses();
+    let sent_before = relay.count("waiting");
     world.hook("usage", "SubagentStop", &json!({})).ok();
-    eventually(|| relay.count("waiting"), &2);
+    eventually(|| relay.count("waiting"), &(sent_before + 1));
 }
 
 #[test]
@@ -279,6 +287,39 @@ fn a_newer_server_holds_the_repair_back() {
 
     team.restore_responses();
     assert_has(&world.start_session(), &["repaired", RULE]);
+}
+
+#[test]
+fn an_older_server_is_an_outage_that_names_the_upgrade() {
+    let team = Team::new();
+    let Team { world, relay, .. } = &team;
+    world.task("s1", "create Cart --start").ok();
+    let upgrade = ["runs workban 0.2.0", "upgrade it to 0.3.0"];
+    let posts = relay.count("POST ");
+
+    team.rewrite_responses(|real| real.replace(workban::VERSION, "0.2.0").into_bytes());
+    for command in ["task list", "task create Tax", "task done 1", "usage show"] {
+        let output = world.workban(command).exits(2);
+        assert_has(&output, &upgrade);
+        assert!(!output.contains("may have been"), "{output}");
+    }
+    assert_has(&world.start_session(), &upgrade);
+    assert_has(&world.doctor("board"), &upgrade);
+    assert_eq!(world.edit_as("s2").denial(), "");
+    world.edit(CONFIG, |config| config + "[guard]\noffline = 'deny'\n");
+    assert_has(&world.edit_as("s3").denial(), &upgrade);
+
+    let report = world.workban("state report waiting --session s1");
+    assert_has(&report.exits(2), &upgrade);
+    assert_eq!(relay.count("POST "), posts);
+
+    // A login still works, since without one no report would be kept.
+    let token = world.ok("token create dev --data ../server");
+    world.workban("login --token-stdin").stdin(token).ok();
+
+    team.restore_responses();
+    world.ok("usage flush");
+    assert_eq!(world.show(1)["agent_state"], "waiting");
 }
 
 #[test]

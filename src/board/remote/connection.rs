@@ -3,6 +3,7 @@
 //! The token must reach no other origin, so redirects are never followed. Text from the server ends
 //! up on terminals and in an agent's context, so it is shortened and made printable first.
 
+use std::cell::Cell;
 use std::io::Read;
 use std::time::{Duration, Instant};
 
@@ -18,9 +19,9 @@ use url::Url;
 
 use super::logins::ServerFiles;
 use super::retry::{self, Failure};
-use crate::board::api::{self, ErrorBody, MAX_RESPONSE_BYTES, VERSION_HEADER};
+use crate::board::api::{self, ErrorBody, MAX_RESPONSE_BYTES, OLDEST_SERVER, VERSION_HEADER};
 use crate::error::{Error, Result};
-use crate::{http, text};
+use crate::{VERSION, http, text};
 
 /// The query of a request that has no parameters.
 pub const NO_QUERY: &() = &();
@@ -36,6 +37,10 @@ pub struct Connection {
     token: String,
     pub(super) client: &'static Client,
     timeout: Duration,
+    /// The oldest version of the server whose answers count.
+    oldest_server: Version,
+    /// Whether a server of such a version has answered.
+    has_answered: Cell<bool>,
 }
 
 impl Connection {
@@ -47,7 +52,17 @@ impl Connection {
             token: token.to_owned(),
             client,
             timeout,
+            oldest_server: OLDEST_SERVER,
+            has_answered: Cell::new(false),
         })
+    }
+
+    /// Takes answers from a server of any version, for a request that has never changed.
+    pub fn to_any_version(self) -> Self {
+        Self {
+            oldest_server: Version::new(0, 0, 0),
+            ..self
+        }
     }
 
     /// Sends the fields of `query` as the query string, and parses the JSON response.
@@ -65,6 +80,18 @@ impl Connection {
     /// The time by which a call of the board that begins now has to be answered.
     pub fn deadline(&self) -> Instant {
         Instant::now() + self.timeout
+    }
+
+    /// Makes sure that the server is not outdated, before it gets a write.
+    ///
+    /// It would drop the fields that it does not know, and its answer would tell too late.
+    pub(super) fn check_server(&self, deadline: Instant) -> Result<(), Failure> {
+        if !self.has_answered.get() {
+            let request = self.client.get(self.url(&["health"]));
+            self.send_once(request, retry::time_until(deadline))
+                .map_err(Failure::before_the_write)?;
+        }
+        Ok(())
     }
 
     /// The URL of an API route. Each segment is percent-encoded, so a project may have any name.
@@ -106,12 +133,30 @@ impl Connection {
 
         let version = self.server_version(&response)?;
         self.files.remember_version(&version);
+        self.refuse_outdated(&version)?;
+        self.has_answered.set(true);
 
         let status = response.status();
         if status.is_success() {
             return Ok(response);
         }
         Err(self.error_from(status, &self.read_body(response)?))
+    }
+
+    /// A CLI can update itself ahead of its server. To all callers that is an outage like any other.
+    fn refuse_outdated(&self, version: &Version) -> Result<()> {
+        // A pre-release has the routes of its release.
+        if Version::new(version.major, version.minor, version.patch) >= self.oldest_server {
+            return Ok(());
+        }
+
+        let origin = &self.files.origin;
+        let message = format!(
+            "the server {origin} runs workban {version}, which is older than this workban {VERSION}"
+        );
+        Err(Error::new(message).hint(format!(
+            "ask whoever runs the server to upgrade it to {OLDEST_SERVER} or later"
+        )))
     }
 
     fn refuse_redirect(&self, response: &Response) -> Result<()> {

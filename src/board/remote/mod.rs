@@ -24,8 +24,10 @@ use crate::error::Result;
 use crate::state_dir::StateDir;
 
 /// Asks the server whom `token` belongs to, and stores the login if the server accepts it.
+///
+/// That works with an outdated server too, so that reports are kept until it is upgraded.
 pub fn log_in(files: &ServerFiles, token: &str, timeout: Duration) -> Result<Login> {
-    let connection = Connection::new(files.clone(), token, timeout)?;
+    let connection = Connection::new(files.clone(), token, timeout)?.to_any_version();
     let user: Named = connection.get(&["user"], NO_QUERY)?;
 
     let login = Login {

@@ -61,6 +61,14 @@ impl Failure {
         failure
     }
 
+    /// The failure of a request that only came before a write, which was therefore not sent.
+    pub fn before_the_write(self) -> Self {
+        Self {
+            may_have_arrived: false,
+            ..self
+        }
+    }
+
     pub fn of_lost_reply(error: Error) -> Self {
         Self {
             error,

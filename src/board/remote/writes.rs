@@ -114,6 +114,8 @@ impl<'a> Write<'a> {
     }
 
     fn try_once(&mut self, deadline: Instant) -> Result<String, Failure> {
+        self.connection.check_server(deadline)?;
+
         let request = (self.request)()?.header(KEY_HEADER, self.key);
         let timeout = self.timeout(deadline);
         self.connection
