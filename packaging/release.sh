@@ -76,7 +76,7 @@ checksum() {
 # Prints the name of the archive that is served to a target, and fails if there is none.
 #
 # The static musl binary also runs where a glibc one does. It stands in for that, since workban looks
-# for updates under the target that it was built for, and 0.1.0 was built for glibc.
+# for updates under the target that it was built for.
 archive_for() {
   local target
   for target in "$1" "${1/%-linux-gnu/-linux-musl}"; do

@@ -31,7 +31,7 @@ pub const fn instructions(name: &'static str) -> PartSpec {
 pub const fn skill(name: &'static str) -> PartSpec {
     PartSpec {
         name,
-        version: Version::new(0, 2, 0),
+        version: Version::new(0, 3, 0),
         path: Some(".agents/skills/workban"),
         user_path: Some("~/.agents/skills/workban"),
         content: Content::Skill { retired: &[] },

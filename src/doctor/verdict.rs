@@ -4,11 +4,9 @@
 //! point where the guard can deny a change and a task can open it.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use crate::agent::selection::{GUARD_VARIABLE, Running, Trigger};
 use crate::agent::{Agent, Setup};
-use crate::config::Source;
 use crate::edit::launch::LaunchProblem;
 use crate::env::Env;
 use crate::error::{Error, Result};
@@ -48,39 +46,11 @@ pub fn judge(agent: Agent, setup: &Setup, guard_fault: Option<&Finding>) -> Opti
     if let Some(fault) = guard_fault {
         return Some(fault.clone());
     }
-    if let Err(cause) = check_version_on_path(agent, setup) {
-        return Some(Finding::from(&cause));
-    }
     Some(Finding::ok(format!(
         "{} runs the guard from {}",
         profile.title,
         files.join(" and ")
     )))
-}
-
-/// Fails if the `workban` on PATH is 0.1.0, and this set-up needs what came after that.
-fn check_version_on_path(agent: Agent, setup: &Setup) -> Result<()> {
-    let profile = agent.adapter().profile();
-    let unknown = if !profile.is_known_to_v0_1 {
-        profile.title
-    } else if Source::of(setup.start.repo) == Some(Source::Private) {
-        "a private set-up"
-    } else {
-        return Ok(());
-    };
-
-    if let Some(program) = setup.start.env.which("workban")
-        && let Ok(output) = Command::new(&program)
-            .arg("--version")
-            .stdin(Stdio::null())
-            .output()
-        && output.stdout.starts_with(b"workban 0.1.")
-    {
-        let program = program.display();
-        let cause = format!("PATH leads to {program}, which is 0.1.0 and does not know {unknown}");
-        return Err(Error::new(cause).hint("update or remove that one"));
-    }
-    Ok(())
 }
 
 /// Fails unless the handler starts a guard that is on, and that the agent can open.

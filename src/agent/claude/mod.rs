@@ -56,7 +56,7 @@ static PARTS: [PartSpec; 4] = [
     },
     PartSpec {
         name: "claude-skill",
-        version: Version::new(0, 2, 0),
+        version: Version::new(0, 3, 0),
         path: Some(".claude/skills/workban"),
         user_path: Some("~/.claude/skills/workban"),
         content: Content::Skill { retired: &[] },

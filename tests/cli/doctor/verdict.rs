@@ -275,24 +275,6 @@ fn a_handler_whose_answer_cannot_arrive_fails_the_verdict() {
 }
 
 #[test]
-fn a_private_set_up_fails_the_verdict_if_the_hooks_would_run_0_1_0() {
-    let world = World::new();
-    world.ok("init --global --yes --agents claude");
-    world.ok("init --private --yes");
-    use_claude(&world);
-    assert!(world.doctor("claude-guard").starts_with("ok"));
-
-    let folder = world.home.join("old");
-    world.write("../old/workban", "#!/bin/sh\necho workban 0.1.0\n");
-    Call::new(world.program("chmod"))
-        .args("+x ../old/workban")
-        .ok();
-
-    let report = world.workban("doctor --json").env("PATH", folder).run();
-    assert_has(&report.check("claude-guard"), &["fail", "0.1.0", "private"]);
-}
-
-#[test]
 fn a_permission_rule_that_denies_starting_a_task_is_named() {
     let world = used_by_both();
     for (rule, is_named) in [
