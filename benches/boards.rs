@@ -72,7 +72,7 @@ fn records_of_task(number: u32, task_count: u32) -> Vec<Value> {
     }
     if status != "backlog" {
         task["session"] = json!(format!("s{number}"));
-        task["agent"] = json!(workban::agent::Agent::default().name());
+        task["client"] = json!(workban::agent::Agent::default().name());
         task["work_tree"] = json!("/elsewhere");
         others.extend(records_of_work(number, status == "in-progress", &user, at));
     }

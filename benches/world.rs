@@ -148,7 +148,7 @@ impl World {
     pub fn import_tasks(&self, count: usize) {
         const OTHER_STATUSES: [&str; 5] = ["backlog", "testing", "on-hold", "done", "done"];
 
-        let mut lines = vec![json!({"type": "workban-export", "format": 1}).to_string()];
+        let mut lines = vec![json!({"type": "workban-export", "format": 2}).to_string()];
         for number in 1..=count {
             let status = if number <= count / 10 {
                 "in-progress"
@@ -187,7 +187,7 @@ fn task_record(number: usize, status: &str) -> Value {
         "created_at": "2026-01-01T00:00:00Z",
         "owner": "dev",
         "session": session,
-        "agent": workban::agent::Agent::default().name(),
+        "client": workban::agent::Agent::default().name(),
         "work_tree": "/elsewhere",
     })
 }

@@ -125,8 +125,6 @@ pub struct Profile {
     pub title: &'static str,
     /// Whether `init` sets it up when no agent is named.
     pub is_set_up_by_default: bool,
-    /// Whether workban 0.1.0 knows it. Only then may a board's `agent` field hold its name.
-    pub is_known_to_v0_1: bool,
     /// The file from which the agent learns workban's rules.
     pub instructions: &'static str,
     pub session_variable: SessionVariable,

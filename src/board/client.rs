@@ -33,11 +33,6 @@ impl Client {
             None => format!(" --agent {}", self.0),
         }
     }
-
-    /// The value for a field named `agent`, in which 0.1.0 accepts only the agents that it knows.
-    pub fn for_agent_field(&self) -> Option<Agent> {
-        Agent::named(&self.0).filter(|agent| agent.adapter().profile().is_known_to_v0_1)
-    }
 }
 
 impl From<Agent> for Client {

@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::timeline::Moment;
 use crate::agent::activity::AgentState;
 
 /// A working session that has not been heard from for this long is silent.
@@ -32,6 +33,14 @@ impl Skew {
 
     pub fn on_board_clock(self, client_time: Timestamp) -> Timestamp {
         client_time.checked_add(self.0).unwrap_or(client_time)
+    }
+
+    pub fn moment(self, client_time: Timestamp) -> Moment {
+        let at = self.on_board_clock(client_time).as_millisecond();
+        Moment {
+            at,
+            skew: at - client_time.as_millisecond(),
+        }
     }
 }
 

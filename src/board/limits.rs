@@ -1,10 +1,10 @@
 //! Checks that input has a size and a form that a board will store.
 
 use super::model::{
-    Actor, Edit, MAX_NAME_BYTES, MAX_REFERENCE_BYTES, MAX_TEXT_BYTES, MAX_TITLE_CHARS,
-    MAX_TRACKED_TASKS, MAX_WAITS,
+    Actor, Edit, MAX_NAME_BYTES, MAX_REFERENCE_BYTES, MAX_SPENDS, MAX_TEXT_BYTES, MAX_TITLE_CHARS,
+    MAX_TRACKED_TASKS, MAX_WAITS, Sender, UsageReport,
 };
-use crate::agent::activity::{Spend, Tokens};
+use crate::agent::activity::{Terms, Tokens};
 use crate::error::{Error, Result};
 
 /// The limit for the path of a work tree and for the name of a branch.
@@ -138,15 +138,49 @@ pub fn check_actor(actor: &Actor) -> Result<()> {
     Ok(())
 }
 
-pub fn check_spend(spend: &Spend) -> Result<()> {
-    check_name("response id", &spend.id)?;
-    check_name("model", &spend.model)?;
+pub fn check_sender(sender: &Sender) -> Result<()> {
+    if let Some(client) = &sender.client {
+        check_client_name(client.name())?;
+    }
+    if let Some(version) = &sender.version {
+        check_name("version", version)?;
+    }
+    Ok(())
+}
 
-    for count in spend.tokens.counts() {
-        if !is_token_count(count) {
-            let message = format!("a token count is between 0 and {}", Tokens::MAX_COUNT);
+pub fn check_usage(report: &UsageReport) -> Result<()> {
+    for (count, what) in [
+        (report.spends.len(), "responses"),
+        (report.turns.len(), "turns"),
+    ] {
+        if count > MAX_SPENDS {
+            let message = format!("a report has at most {MAX_SPENDS} {what}");
             return Err(Error::invalid(message));
         }
+    }
+
+    for spend in &report.spends {
+        check_name("response id", &spend.id)?;
+        check_counts(&spend.model, spend.tokens, &spend.terms)?;
+    }
+    Ok(())
+}
+
+fn check_counts(model: &str, tokens: Tokens, terms: &Terms) -> Result<()> {
+    check_name("model", model)?;
+    for name in [&terms.service_tier, &terms.region].into_iter().flatten() {
+        check_name("service tier or region", name)?;
+    }
+
+    let mut counts = tokens.counts().into_iter().chain([terms.web_searches]);
+    if !counts.all(is_token_count) {
+        let message = format!("a token count is between 0 and {}", Tokens::MAX_COUNT);
+        return Err(Error::invalid(message));
+    }
+    if !(0..=tokens.cache_write).contains(&terms.cache_write_1h) {
+        return Err(Error::invalid(
+            "`cache_write_1h` is a part of `cache_write`",
+        ));
     }
     Ok(())
 }

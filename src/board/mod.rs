@@ -17,12 +17,14 @@ pub mod model;
 pub mod prices;
 mod priority;
 pub mod remote;
+mod reports;
 mod rules;
 pub mod spool;
 pub mod sqlite;
 mod status;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod unknown;
 
 use std::time::Duration;

@@ -4,17 +4,17 @@
 //! public and must not change.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub use super::changes::{Change, Edit, NewTask, TrackedTask, TrackerImport};
 pub use super::client::Client;
-use super::commits::CommitLog;
 pub use super::filter::{Search, TaskFilter};
 pub use super::priority::Priority;
+pub use super::reports::{MAX_SPENDS, Sender, StateReport, Turn, UsageReport};
 pub use super::status::Status;
 pub use super::unknown::OrUnknown;
 use crate::agent::Agent;
-use crate::agent::activity::{AgentState, Spend, Tokens};
+use crate::agent::activity::{AgentState, Tokens};
 use crate::env::Env;
 use crate::repo::Repo;
 
@@ -29,8 +29,6 @@ pub const MAX_REFERENCE_BYTES: usize = 2048;
 pub const MAX_WAITS: usize = 100;
 /// The most tasks that one import from a tracker may hold.
 pub const MAX_TRACKED_TASKS: usize = 20_000;
-/// The most responses that one usage report may hold.
-pub const MAX_SPENDS: usize = 1000;
 /// The most items on one [`Page`].
 pub const PAGE_SIZE: usize = 200;
 /// The most tasks in any list that a hook gets.
@@ -42,9 +40,7 @@ impl OrUnknown<AgentState> {
     }
 }
 
-// With `remote`, serde derives plain functions, which the trait implementations below call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
 pub struct Task {
     pub number: i64,
     pub title: String,
@@ -57,8 +53,6 @@ pub struct Task {
     pub owner: String,
     /// The agent session that holds the task.
     pub session: Option<String>,
-    /// The same as `client` if 0.1.0 knows that client, and otherwise `None`.
-    pub agent: Option<String>,
     /// The client that runs the session.
     pub client: Option<Client>,
     /// What that session last reported. It is only given while the task is In Progress.
@@ -98,24 +92,6 @@ impl Task {
     }
 }
 
-impl Serialize for Task {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Self::serialize(self, serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Task {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut task = Self::deserialize(deserializer)?;
-
-        // A 0.1.0 server sends no `client`.
-        if task.client.is_none() {
-            task.client = task.agent.as_deref().map(Client::named);
-        }
-        Ok(task)
-    }
-}
-
 /// Parses a task's number, which people type as `12` or `#12`.
 pub fn task_number(typed: &str) -> Result<i64, String> {
     match typed.trim().trim_start_matches('#').parse() {
@@ -138,12 +114,14 @@ pub struct Event {
 
 /// Who makes a request, and from where.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "ActorFields", into = "ActorFields")]
+#[serde(default)]
 pub struct Actor {
     /// This is never sent, because a server takes the user from the token.
+    #[serde(skip)]
     pub user: String,
     /// The agent session, or `None` for a person at a terminal or on the page.
     pub session: Option<String>,
+    #[serde(deserialize_with = "client_or_default")]
     pub client: Client,
     pub work_tree: Option<String>,
     pub branch: Option<String>,
@@ -164,41 +142,9 @@ impl Actor {
     }
 }
 
-/// An [`Actor`] as a request spells it.
-#[derive(Serialize, Deserialize)]
-struct ActorFields {
-    session: Option<String>,
-    /// A 0.1.0 server reads only this, and refuses both null and an agent that it does not know.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    agent: Option<Agent>,
-    client: Option<Client>,
-    work_tree: Option<String>,
-    branch: Option<String>,
-}
-
-impl From<Actor> for ActorFields {
-    fn from(actor: Actor) -> Self {
-        Self {
-            session: actor.session,
-            agent: actor.client.for_agent_field(),
-            client: Some(actor.client),
-            work_tree: actor.work_tree,
-            branch: actor.branch,
-        }
-    }
-}
-
-impl From<ActorFields> for Actor {
-    fn from(fields: ActorFields) -> Self {
-        let agent = fields.agent.unwrap_or_default();
-        Self {
-            user: String::new(),
-            session: fields.session,
-            client: fields.client.unwrap_or_else(|| agent.into()),
-            work_tree: fields.work_tree,
-            branch: fields.branch,
-        }
-    }
+/// A script may send `null` for any field of an actor.
+fn client_or_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Client, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
 /// One part of a list that may be too long for a single response.
@@ -246,28 +192,6 @@ pub struct Briefing {
     pub backlog: Excerpt,
     /// The user's tasks that have been On Hold for three days or more, latest first.
     pub long_on_hold: Excerpt,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StateReport {
-    pub session: String,
-    pub state: AgentState,
-    /// When the hook fired. Reports can arrive out of order, and this puts them back in order.
-    pub at: Timestamp,
-    /// The client's clock as it sends the report.
-    #[serde(default)]
-    pub sent_at: Option<Timestamp>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct UsageReport {
-    pub session: String,
-    pub spends: Vec<Spend>,
-    #[serde(default)]
-    pub commit_log: Option<CommitLog>,
-    /// The client's clock as it sends the report.
-    #[serde(default)]
-    pub sent_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -37,7 +37,6 @@ pub fn create(number: i64, new: &NewTask, actor: &Actor, now: Timestamp) -> Resu
         created_at: now,
         owner: actor.user.clone(),
         session: None,
-        agent: None,
         client: None,
         agent_state: None,
         agent_state_since: None,
@@ -209,7 +208,7 @@ fn revert(task: &mut Task, status: Status, holder: &Actor) -> String {
 
 /// Archives the task, and returns the details for its history.
 ///
-/// A running task goes On Hold. That ends its run, and closes the guard for 0.1.0 too.
+/// A running task goes On Hold. That ends its run, and closes the guard.
 fn archive(task: &mut Task) -> String {
     task.archived = true;
     if task.status != Status::InProgress {
@@ -228,7 +227,6 @@ fn move_to(task: &mut Task, status: Status) -> String {
     // finished a task has gone on to other work, whose tokens must not count for it.
     if status == Status::Backlog || is_reopened {
         task.session = None;
-        task.agent = None;
         task.client = None;
         task.work_tree = None;
         task.branch = None;
@@ -257,15 +255,7 @@ fn bind(task: &mut Task, actor: &Actor) {
     task.session.clone_from(&actor.session);
     task.work_tree.clone_from(&actor.work_tree);
     task.branch.clone_from(&actor.branch);
-
-    if actor.session.is_some() {
-        let agent = actor.client.for_agent_field();
-        task.agent = agent.map(|agent| agent.name().to_owned());
-        task.client = Some(actor.client.clone());
-    } else {
-        task.agent = None;
-        task.client = None;
-    }
+    task.client = actor.session.is_some().then(|| actor.client.clone());
 }
 
 /// The session that holds the task, unless it is the actor's own. No one holds a task that is Done.

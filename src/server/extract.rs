@@ -51,10 +51,15 @@ impl ProjectRequest {
         Ok(self.site.board(&self.project)?.spool())
     }
 
+    /// The user who holds the request's token.
+    pub fn user(&self) -> String {
+        self.user.clone()
+    }
+
     /// Completes the actor that a request describes. The user always comes from the token.
     pub fn actor(&self, described: Actor) -> Actor {
         Actor {
-            user: self.user.clone(),
+            user: self.user(),
             ..described
         }
     }

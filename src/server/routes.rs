@@ -198,8 +198,9 @@ async fn briefing(project: ProjectRequest, Query(actor): Query<Actor>) -> Result
 
 async fn report_state(
     project: ProjectRequest,
-    Json(report): Json<StateReport>,
+    Json(mut report): Json<StateReport>,
 ) -> Result<Json<Empty>> {
+    report.sender.user = project.user();
     project
         .call(move |board| board.report_state(&report))
         .await?;
@@ -208,8 +209,9 @@ async fn report_state(
 
 async fn report_usage(
     project: ProjectRequest,
-    Json(report): Json<UsageReport>,
+    Json(mut report): Json<UsageReport>,
 ) -> Result<Json<Empty>> {
+    report.sender.user = project.user();
     project
         .call(move |board| board.report_usage(&report))
         .await?;

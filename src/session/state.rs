@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::note::{self, LockedNote};
 use super::outbox::Outbox;
 use crate::agent::activity::AgentState;
-use crate::board::model::StateReport;
+use crate::board::model::{Sender, StateReport};
 use crate::error::Result;
 use crate::state_dir::StateDir;
 
@@ -115,7 +115,7 @@ impl<'a> SessionState<'a> {
             session: self.session.into(),
             state: record.state,
             at: record.at,
-            sent_at: None,
+            sender: Sender::default(),
         })?;
         note.write(&Record {
             delivery: Delivery::Sent,

@@ -15,6 +15,9 @@ use crate::world::{CONFIG, World, assert_has};
 /// The port of the server to which each release's login belongs.
 const FROZEN_PORT: &str = "7420";
 
+/// A task's `client` has taken its place.
+const REPLACED_FIELD: &str = "agent";
+
 /// The folder of each release.
 fn releases() -> Vec<PathBuf> {
     let mut folders = Vec::new();
@@ -47,6 +50,7 @@ fn covers(found: &Value, frozen: &Value) -> bool {
     match (found, frozen) {
         (Value::Object(found), Value::Object(frozen)) => frozen
             .iter()
+            .filter(|(key, _)| *key != REPLACED_FIELD)
             .all(|(key, value)| found.contains_key(key) && covers(&found[key], value)),
         (Value::Array(found), Value::Array(frozen)) if found.len() == frozen.len() => {
             let mut pairs = found.iter().zip(frozen);
@@ -155,11 +159,19 @@ fn a_server_backs_up_the_file_of_0_1_0_for_the_same_readers() {
 }
 
 #[test]
-fn an_export_with_nothing_new_is_what_0_1_0_wrote() {
-    let frozen = fs::read_to_string(format!("{DATA}/released/0.1.0/export.jsonl")).unwrap();
-    let world = World::set_up();
-    world.workban("import").stdin(frozen.as_str()).ok();
-    assert_eq!(world.ok("export"), frozen);
+fn an_old_export_names_the_user_who_started_a_sessions_task() {
+    for release in releases() {
+        let world = World::set_up();
+        let frozen = fs::read(release.join("export.jsonl")).unwrap();
+        world.workban("import").stdin(frozen).ok();
+
+        let export = world.ok("export");
+        for record_type in ["session", "spend"] {
+            let start = format!(r#"{{"type":"{record_type}""#);
+            let line = export.lines().find(|line| line.starts_with(&start));
+            assert_has(line.unwrap(), &[r#""user":"dev""#]);
+        }
+    }
 }
 
 #[test]

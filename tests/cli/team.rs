@@ -389,7 +389,6 @@ fn unknown_values_in_a_reply_are_shown_as_they_are() {
 
     team.edit_objects(|fields| {
         for (name, value) in [
-            ("agent", "elder"),
             ("client", "next"),
             ("agent_state", "dreaming"),
             ("status", "review\u{1b}[2J"),
@@ -419,7 +418,7 @@ fn unknown_values_in_a_reply_are_shown_as_they_are() {
     }
 
     let task = world.show(1);
-    assert_eq!(task["agent"], "elder");
+    assert_eq!(task["client"], "next");
     assert_eq!(task["agent_state"], "dreaming");
     assert_eq!(task["priority"], "someday");
     assert_eq!(task["status"], "review\u{1b}[2J");

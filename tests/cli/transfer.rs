@@ -104,11 +104,11 @@ fn export_of(task_count: usize, description_bytes: usize) -> String {
     let at = "2020-01-01T00:00:00Z";
     let description = "a".repeat(description_bytes);
 
-    let mut export = String::from("{\"type\":\"workban-export\",\"format\":1}\n");
+    let mut export = String::from("{\"type\":\"workban-export\",\"format\":3}\n");
     for number in 1..=task_count {
         writeln!(
             export,
-            r#"{{"type":"task","number":{number},"title":"Größe 🛒","description":"{description}","status":"done","status_since":"{at}","created_at":"{at}","owner":"dev","session":null,"agent":null,"work_tree":null,"branch":null}}"#
+            r#"{{"type":"task","number":{number},"title":"Größe 🛒","description":"{description}","status":"done","status_since":"{at}","created_at":"{at}","owner":"dev","session":null,"client":null,"work_tree":null,"branch":null}}"#
         )
         .unwrap();
     }

@@ -28,7 +28,6 @@ static PROFILE: Profile = Profile {
     name: "claude",
     title: "Claude Code",
     is_set_up_by_default: true,
-    is_known_to_v0_1: true,
     instructions: RULE_FILE,
     session_variable: SessionVariable::InCommandsAndHooks("CLAUDE_CODE_SESSION_ID"),
     project_dir_variable: Some("CLAUDE_PROJECT_DIR"),

@@ -33,7 +33,6 @@ static PROFILE: Profile = Profile {
     name: "codex",
     title: "Codex",
     is_set_up_by_default: true,
-    is_known_to_v0_1: true,
     instructions: INSTRUCTIONS_FILE,
     session_variable: SessionVariable::InCommands("CODEX_SESSION_ID"),
     project_dir_variable: None,

@@ -34,7 +34,6 @@ static PROFILE: Profile = Profile {
     name: "copilot",
     title: "Copilot CLI",
     is_set_up_by_default: false,
-    is_known_to_v0_1: false,
     instructions: shared::INSTRUCTIONS_FILE,
     session_variable: SessionVariable::InCommands("COPILOT_AGENT_SESSION_ID"),
     project_dir_variable: Some("COPILOT_PROJECT_DIR"),

@@ -28,7 +28,6 @@ static PROFILE: Profile = Profile {
     name: "gemini",
     title: "Gemini CLI",
     is_set_up_by_default: false,
-    is_known_to_v0_1: false,
     instructions: INSTRUCTIONS_FILE,
     session_variable: SessionVariable::None,
     project_dir_variable: Some("GEMINI_PROJECT_DIR"),

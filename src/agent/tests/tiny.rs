@@ -32,7 +32,6 @@ static PROFILE: Profile = Profile {
     name: NAME,
     title: "Tiny",
     is_set_up_by_default: false,
-    is_known_to_v0_1: false,
     instructions: "TINY.md",
     session_variable: SessionVariable::InCommands(SESSION_VARIABLE),
     project_dir_variable: None,

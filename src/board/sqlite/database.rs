@@ -11,7 +11,7 @@ use url::Url;
 use super::error::DbResult;
 use super::search::with_name_function;
 use super::team::TeamFile;
-use super::{backup, schema, views};
+use super::{backup, migration, schema};
 use crate::error::Result;
 
 /// What a transaction does to the database.
@@ -111,7 +111,7 @@ pub fn read<T>(
     }
     if version < schema::CURRENT {
         // The transaction is not committed, which removes the views again.
-        views::imitate(&transaction, &empty_database()?)?;
+        migration::imitate(&transaction, version, &empty_database()?)?;
         return work(&transaction);
     }
 
@@ -133,12 +133,16 @@ pub fn write<T>(
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let version = schema::version(&transaction)?;
 
-    // A read-only connection has no write lock, which the backup needs. Its migration fails anyway.
-    let is_outdated = version != schema::EMPTY && version < schema::CURRENT;
-    if is_outdated && !transaction.is_readonly(MAIN_DB)? {
-        backup::keep(path, version)?;
+    schema::check_known(version)?;
+    if version == schema::EMPTY {
+        schema::create(&transaction)?;
+    } else if version < schema::CURRENT {
+        // A read-only connection has no write lock, which the backup needs. It fails next anyway.
+        if !transaction.is_readonly(MAIN_DB)? {
+            backup::keep(path, version)?;
+        }
+        migration::migrate(&transaction, version)?;
     }
-    schema::migrate(&transaction, version)?;
 
     let result = work(&transaction)?;
     transaction.commit()?;
@@ -148,7 +152,7 @@ pub fn write<T>(
 /// A database in memory with the current schema. It stands in for a board that was never written.
 pub fn empty_database() -> DbResult<Connection> {
     let connection = with_name_function(Connection::open_in_memory()?)?;
-    schema::migrate(&connection, schema::EMPTY)?;
+    schema::create(&connection)?;
     Ok(connection)
 }
 

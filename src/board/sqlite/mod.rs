@@ -4,7 +4,7 @@
 //! groups:
 //!
 //! - `database`, `local`, `team`, `wal` and `storage` open the files and run transactions.
-//!   `schema`, `backup` and `views` deal with a file of an older version.
+//!   `schema`, `backup` and `migration` deal with a file of an older version.
 //! - The others, such as `tasks`, `queries` and `reports`, hold the SQL of the board's calls. Each
 //!   of them adds methods to `Transaction`.
 
@@ -16,12 +16,15 @@ mod database;
 mod error;
 mod keys;
 mod local;
+mod migration;
 mod page;
 mod queries;
 mod reports;
 mod rows;
+mod runs;
 mod schema;
 mod search;
+mod spends;
 mod storage;
 mod tasks;
 mod team;
@@ -29,7 +32,6 @@ mod tokens;
 mod transaction;
 mod transfer;
 mod usage;
-mod views;
 mod waits;
 mod wal;
 

@@ -7,20 +7,12 @@ use jiff::Timestamp;
 use rusqlite::{Row, named_params};
 
 use super::error::DbResult;
-use super::reports::HEARD_AT;
 use super::rows::{self, PAGE_QUERY_LIMIT, Paged, Params};
 use super::transaction::Transaction;
 use crate::agent::activity::AgentState;
 use crate::board::clock;
 use crate::board::model::{Actor, Client, Event, Page, Status, Task, TaskFilter};
 use crate::error::{Error, Kind};
-
-/// The SQL for a task's client if `agent` cannot name it, and otherwise NULL.
-///
-/// 0.1.0 never updates the column `client`. But it sets `agent` whenever it binds a session, and
-/// clears `session` when it releases a task, so either shows that the column is out of date.
-pub const CLIENT_UNLESS_AGENT: &str =
-    "iif(tasks.agent IS NULL AND tasks.session IS NOT NULL, tasks.client, NULL)";
 
 /// The SQL that follows `FROM` to find the tasks which the outer query's task still waits for.
 ///
@@ -163,9 +155,8 @@ fn task_query(descriptions: Descriptions, clauses: &str) -> String {
     // `read_task` takes the columns in this order.
     format!(
         "SELECT number, title, {description}, status, status_since, created_at, owner,
-                tasks.session, agent, sessions.state, sessions.since, work_tree, branch,
+                tasks.session, tasks.client, sessions.state, sessions.since, work_tree, branch,
                 input, output, cache_read, cache_write,
-                coalesce(agent, {CLIENT_UNLESS_AGENT}),
                 priority, assignee, ref, archived,
                 (SELECT group_concat(awaited)
                  FROM waits
@@ -174,7 +165,7 @@ fn task_query(descriptions: Descriptions, clauses: &str) -> String {
                 (SELECT group_concat(at || ' ' || hash)
                  FROM commits
                  WHERE project = :project AND task = tasks.number),
-                {HEARD_AT}
+                sessions.heard_at
          FROM tasks
          LEFT JOIN sessions
            ON sessions.project = tasks.project AND sessions.session = tasks.session
@@ -183,7 +174,7 @@ fn task_query(descriptions: Descriptions, clauses: &str) -> String {
 }
 
 fn read_task(row: &Row, now: Timestamp) -> rusqlite::Result<Task> {
-    let client: Option<String> = row.get(17)?;
+    let client: Option<String> = row.get(8)?;
     let mut task = Task {
         number: row.get(0)?,
         title: row.get(1)?,
@@ -193,20 +184,19 @@ fn read_task(row: &Row, now: Timestamp) -> rusqlite::Result<Task> {
         created_at: rows::timestamp(row.get(5)?),
         owner: row.get(6)?,
         session: row.get(7)?,
-        agent: row.get(8)?,
         client: client.map(Client::named),
         agent_state: None,
         agent_state_since: None,
         work_tree: row.get(11)?,
         branch: row.get(12)?,
         tokens: rows::tokens(row, 13)?,
-        priority: row.get(18)?,
-        assignee: row.get(19)?,
-        reference: row.get(20)?,
-        archived: row.get(21)?,
-        after: rows::sorted_numbers(row, 22)?,
-        waits_for: rows::sorted_numbers(row, 23)?,
-        commits: read_commits(row, 24)?,
+        priority: row.get(17)?,
+        assignee: row.get(18)?,
+        reference: row.get(19)?,
+        archived: row.get(20)?,
+        after: rows::sorted_numbers(row, 21)?,
+        waits_for: rows::sorted_numbers(row, 22)?,
+        commits: read_commits(row, 23)?,
         silent: false,
         silent_since: None,
         heard_at: None,
@@ -220,7 +210,7 @@ fn read_task(row: &Row, now: Timestamp) -> rusqlite::Result<Task> {
         task.agent_state = Some(state.into());
         task.agent_state_since = Some(rows::timestamp(row.get(10)?));
 
-        let heard_at = rows::timestamp(row.get(25)?);
+        let heard_at = rows::timestamp(row.get(24)?);
         task.heard_at = Some(heard_at);
         task.silent = clock::is_silent(state, heard_at, now);
         task.silent_since = task.silent.then_some(heard_at);

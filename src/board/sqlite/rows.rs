@@ -9,6 +9,7 @@ use rusqlite::{Connection, OptionalExtension, Row, ToSql};
 use super::error::DbResult;
 use crate::agent::activity::Tokens;
 use crate::board::model::{OrUnknown, PAGE_SIZE, Page, Priority, Status};
+use crate::board::timeline::Moment;
 
 /// What `named_params!` makes.
 pub type Params<'a> = &'a [(&'a str, &'a dyn ToSql)];
@@ -51,6 +52,14 @@ pub fn tokens(row: &Row, first_column: usize) -> rusqlite::Result<Tokens> {
         output: row.get(first_column + 1)?,
         cache_read: row.get(first_column + 2)?,
         cache_write: row.get(first_column + 3)?,
+    })
+}
+
+/// Reads `at` and `skew`, which stand in consecutive columns.
+pub fn moment(row: &Row, first_column: usize) -> rusqlite::Result<Moment> {
+    Ok(Moment {
+        at: row.get(first_column)?,
+        skew: row.get(first_column + 1)?,
     })
 }
 

@@ -1,17 +1,7 @@
-//! The version of a database's schema, and the migrations that bring it up to date.
+//! The version of a database's schema, and how a file gets the current one.
 //!
-//! A version has two numbers. The major one is SQLite's `user_version`, which is 0 in a new file.
-//! 0.1.0 writes to no file in which it is above 1, so it stays 1. The minor one counts the
-//! migrations since then, and is kept in a table that 0.1.0 does not look at.
-//!
-//! To change the schema, write `schema-1.N.sql` and add it to [`MIGRATIONS`]. Since 0.1.0 goes on
-//! writing to the file, and since a reader may be unable to migrate it, a migration only adds:
-//!
-//! - It may add tables, indexes that are not unique, and columns that allow NULL or have a default.
-//!   A trigger may keep such a column right when 0.1.0 updates the row.
-//! - It adds no column to `projects`, `sessions` or `spends`, which 0.1.0 fills by position.
-//! - It changes no rows. The default of a column has to be right for the rows that exist, and for
-//!   those that 0.1.0 inserts later. 0.1.0 also leaves the column as it is when it updates a row.
+//! The version is SQLite's `user_version`, which is 0 in a new file. Version 1 also has a minor
+//! number, in a table of its own. `migration` reads the files of that version.
 
 use std::fmt;
 
@@ -20,27 +10,16 @@ use rusqlite::{Connection, ffi};
 use super::error::DbResult;
 use crate::error::{Error, Result};
 
-/// The schema of 0.1.0, which is version 1.0.
-const BASE: &str = include_str!("schema-1.sql");
-/// Entry N takes a database from version 1.N to the next. A released migration never changes.
-const MIGRATIONS: &[&str] = &[
-    include_str!("schema-1.1.sql"),
-    include_str!("schema-1.2.sql"),
-];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
-    major: usize,
-    minor: usize,
+    pub major: u32,
+    pub minor: u32,
 }
 
 /// The version of a file that has no tables yet.
 pub const EMPTY: Version = Version { major: 0, minor: 0 };
 /// The version that this workban writes.
-pub const CURRENT: Version = Version {
-    major: 1,
-    minor: MIGRATIONS.len(),
-};
+pub const CURRENT: Version = Version { major: 2, minor: 0 };
 
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -59,16 +38,15 @@ pub fn version(connection: &Connection) -> DbResult<Version> {
     }
 
     let mut minor = 0;
-    if has_minor_version(connection)? {
+    if major == 1 && has_minor_version(connection)? {
         minor = query_version(connection, "SELECT minor FROM main.schema_version")?;
     }
     Ok(Version { major, minor })
 }
 
-fn query_version(connection: &Connection, sql: &str) -> rusqlite::Result<usize> {
+fn query_version(connection: &Connection, sql: &str) -> rusqlite::Result<u32> {
     let mut statement = connection.prepare_cached(sql)?;
-    let number: u32 = statement.query_row([], |row| row.get(0))?;
-    Ok(number as usize)
+    statement.query_row([], |row| row.get(0))
 }
 
 /// `Connection::table_exists` would answer from a cached schema, which may predate the transaction.
@@ -93,23 +71,9 @@ pub fn check_known(version: Version) -> Result<()> {
     Ok(())
 }
 
-/// Brings a database from `version` to the current one, and refuses one that is newer.
-pub fn migrate(connection: &Connection, version: Version) -> DbResult<()> {
-    check_known(version)?;
-    if version == CURRENT {
-        return Ok(());
-    }
-
-    if version == EMPTY {
-        connection.execute_batch(BASE)?;
-        connection.execute_batch(&format!("PRAGMA user_version = {}", CURRENT.major))?;
-    }
-    for migration in &MIGRATIONS[version.minor..] {
-        connection.execute_batch(migration)?;
-    }
-    connection.execute_batch(&format!(
-        "UPDATE schema_version SET minor = {}",
-        CURRENT.minor
-    ))?;
+/// Creates the tables of the current version.
+pub fn create(connection: &Connection) -> DbResult<()> {
+    connection.execute_batch(include_str!("schema.sql"))?;
+    connection.pragma_update(None, "user_version", CURRENT.major)?;
     Ok(())
 }

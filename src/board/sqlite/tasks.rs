@@ -1,16 +1,13 @@
 //! Creates and changes tasks: it loads what the rules need, and stores what they decide.
-//!
-//! It also keeps the `runs` table. A run is a span of time in which one session had one task In
-//! Progress. Tokens are reported later, and the runs then tell which task they were spent on.
 
 use rusqlite::named_params;
 
 use super::error::DbResult;
-use super::reports::HEARD_AT;
 use super::rows;
+use super::runs::running_session;
 use super::transaction::Transaction;
 use crate::agent::activity::AgentState;
-use crate::board::model::{Actor, Change, Client, Event, NewTask, Status, Task};
+use crate::board::model::{Actor, Change, Client, Event, NewTask, Task};
 use crate::board::rules::{self, SessionState, Update};
 
 const START: Change = Change::Start { take_over: false };
@@ -62,14 +59,8 @@ impl Transaction<'_> {
             after = &update.task;
         }
 
-        // Tokens go to the run that began last. A start therefore begins a new run even if the
-        // session has the task running already, which is how an agent switches between two tasks.
         let is_start = rules::starts_for_session(change, actor);
-        if is_start || running_session(before) != running_session(after) {
-            self.stop_run(before)?;
-            self.begin_run(after)?;
-        }
-
+        self.follow_change(before, after, actor, is_start)?;
         if is_start && let Some(session) = running_session(after) {
             self.revive_session(session)?;
         }
@@ -84,14 +75,13 @@ impl Transaction<'_> {
 
     /// What a session last reported. Returns `None` if it has reported no state that is known here.
     fn session_state(&self, session: &str) -> DbResult<Option<SessionState>> {
-        let sql = format!(
-            "SELECT state, since, {HEARD_AT}
-             FROM sessions
-             WHERE project = :project AND session = :session"
-        );
+        let sql = "
+            SELECT state, since, heard_at
+            FROM sessions
+            WHERE project = :project AND session = :session AND state IS NOT NULL";
         let params = named_params! { ":project": self.project, ":session": session };
 
-        let found = rows::query_first(self.connection, &sql, params, |row| {
+        let found = rows::query_first(self.connection, sql, params, |row| {
             let name: String = row.get(0)?;
             let since = rows::timestamp(row.get(1)?);
             let heard_at = rows::timestamp(row.get(2)?);
@@ -111,51 +101,11 @@ impl Transaction<'_> {
     fn revive_session(&self, session: &str) -> DbResult<()> {
         let sql = "
             UPDATE sessions
-            SET state = 'working', since = :now
+            SET state = 'working', since = :now, heard_at = :now
             WHERE project = :project AND session = :session AND state = 'ended'";
         let params = named_params! {
             ":project": self.project,
             ":session": session,
-            ":now": self.now.as_millisecond(),
-        };
-        self.execute(sql, params)
-    }
-
-    /// Ends the open run of the session that had `task` In Progress, if there was one.
-    fn stop_run(&self, task: &Task) -> DbResult<()> {
-        let Some(session) = running_session(task) else {
-            return Ok(());
-        };
-
-        let sql = "
-            UPDATE runs
-            SET stopped_at = :now
-            WHERE project = :project
-              AND session = :session
-              AND task = :task
-              AND stopped_at IS NULL";
-        let params = named_params! {
-            ":project": self.project,
-            ":session": session,
-            ":task": task.number,
-            ":now": self.now.as_millisecond(),
-        };
-        self.execute(sql, params)
-    }
-
-    /// Begins a run for the session that has `task` In Progress, if there is one.
-    fn begin_run(&self, task: &Task) -> DbResult<()> {
-        let Some(session) = running_session(task) else {
-            return Ok(());
-        };
-
-        let sql = "
-            INSERT INTO runs (project, session, task, started_at)
-            VALUES (:project, :session, :task, :now)";
-        let params = named_params! {
-            ":project": self.project,
-            ":session": session,
-            ":task": task.number,
             ":now": self.now.as_millisecond(),
         };
         self.execute(sql, params)
@@ -171,12 +121,12 @@ impl Transaction<'_> {
         let sql = "
             INSERT INTO tasks (
                 project, number, created_at, title, description, status, status_since,
-                owner, session, agent, client, work_tree, branch,
+                owner, session, client, work_tree, branch,
                 priority, assignee, ref, archived
             )
             VALUES (
                 :project, :number, :created_at, :title, :description, :status, :status_since,
-                :owner, :session, :agent, :client, :work_tree, :branch,
+                :owner, :session, :client, :work_tree, :branch,
                 :priority, :assignee, :ref, :archived
             )
             ON CONFLICT DO UPDATE SET
@@ -186,7 +136,6 @@ impl Transaction<'_> {
                 status_since = :status_since,
                 owner = :owner,
                 session = :session,
-                agent = :agent,
                 client = :client,
                 work_tree = :work_tree,
                 branch = :branch,
@@ -204,7 +153,6 @@ impl Transaction<'_> {
             ":status_since": task.status_since.as_millisecond(),
             ":owner": task.owner,
             ":session": task.session,
-            ":agent": task.agent,
             ":client": task.client.as_ref().map(Client::name),
             ":work_tree": task.work_tree,
             ":branch": task.branch,
@@ -230,13 +178,5 @@ impl Transaction<'_> {
             ":text": event.text,
         };
         self.execute(sql, params)
-    }
-}
-
-/// The session that is working on `task`. A session that only holds it, as in Testing, is not.
-fn running_session(task: &Task) -> Option<&str> {
-    match task.status.known() {
-        Some(Status::InProgress) => task.session.as_deref(),
-        _ => None,
     }
 }

@@ -5,6 +5,7 @@ use rusqlite::{Connection, named_params};
 
 use super::error::DbResult;
 use super::rows::{self, Params};
+use super::schema;
 
 #[derive(Clone, Copy)]
 pub struct Transaction<'a> {
@@ -26,6 +27,16 @@ impl Transaction<'_> {
     pub fn query_number(&self, sql: &str, params: Params) -> DbResult<i64> {
         let mut statement = self.connection.prepare_cached(sql)?;
         Ok(statement.query_row(params, |row| row.get(0))?)
+    }
+
+    /// Returns what follows `FROM` to read `table` through `index`.
+    ///
+    /// A board that is not migrated yet is read through views, for which SQLite picks the index.
+    pub fn through_index(&self, table: &str, index: &str) -> DbResult<String> {
+        if schema::version(self.connection)? < schema::CURRENT {
+            return Ok(table.to_owned());
+        }
+        Ok(format!("{table} INDEXED BY {index}"))
     }
 
     /// How many writes the project has had. An open page reloads only when this has changed.

@@ -23,11 +23,9 @@ const NEARBY_TASKS: i64 = 1000;
 
 impl Transaction<'_> {
     pub fn usage(&self, filter: &UsageFilter) -> DbResult<Page<UsageRow>> {
-        let source = self.source_for(filter)?;
-
         let mut groups = Vec::new();
-        for task in self.tasks_of_page(filter, source)? {
-            let sums = self.sums(task, filter, source)?;
+        for task in self.tasks_of_page(filter)? {
+            let sums = self.sums(task, filter)?;
             if !sums.is_empty() {
                 groups.push(Paged {
                     item: sums,
@@ -43,25 +41,18 @@ impl Transaction<'_> {
         })
     }
 
-    /// Returns the index that holds the fewest responses beyond those that the filter asks for.
-    fn source_for(&self, filter: &UsageFilter) -> DbResult<&'static str> {
-        let index = match (&filter.session, filter.since) {
-            (Some(_), _) => BY_SESSION,
-            (None, Some(_)) => BY_TIME,
-            (None, None) => return Ok(BY_TASK),
-        };
-
-        // A board of 0.1.0 gets the other indexes with its first write.
-        let sql = "SELECT count(*) FROM main.sqlite_schema WHERE name = :index";
-        let exists = self.query_number(sql, named_params! { ":index": index })? > 0;
-        Ok(if exists { index } else { BY_TASK })
-    }
-
     /// Lists the tasks that the page may hold, in order. `None` stands for "no task".
-    fn tasks_of_page(&self, filter: &UsageFilter, source: &str) -> DbResult<Vec<Option<i64>>> {
+    fn tasks_of_page(&self, filter: &UsageFilter) -> DbResult<Vec<Option<i64>>> {
         if let Some(task) = filter.task {
             return Ok(Vec::from_iter((task >= filter.after).then_some(Some(task))));
         }
+
+        // This index holds the fewest responses beyond those that the filter asks for.
+        let source = match (&filter.session, filter.since) {
+            (Some(_), _) => BY_SESSION,
+            (None, Some(_)) => BY_TIME,
+            (None, None) => BY_TASK,
+        };
 
         // The index by time is not in the order of tasks, so each page would read all matches. That
         // is only quick if there are few, and if there are many, the next tasks fill the page.
@@ -89,7 +80,7 @@ impl Transaction<'_> {
              FROM {} AND task BETWEEN :after AND :end
              ORDER BY task
              LIMIT {PAGE_QUERY_LIMIT}",
-            matching_spends(filter, index)
+            matching_spends(filter, &self.through_index("spends", index)?)
         );
         let params = named_params! {
             ":project": self.project,
@@ -102,16 +93,11 @@ impl Transaction<'_> {
     }
 
     /// Sums the matching responses of one task, by model.
-    fn sums(
-        &self,
-        task: Option<i64>,
-        filter: &UsageFilter,
-        source: &str,
-    ) -> DbResult<Vec<UsageRow>> {
+    fn sums(&self, task: Option<i64>, filter: &UsageFilter) -> DbResult<Vec<UsageRow>> {
         // One task has few responses, while those without a task grow with the board.
         let index = match task {
-            Some(_) if source == BY_TIME => BY_TASK,
-            _ => source,
+            None if filter.session.is_some() => BY_SESSION,
+            _ => BY_TASK,
         };
         let sql = format!(
             "SELECT (SELECT title FROM tasks WHERE project = :project AND number = :task),
@@ -120,7 +106,7 @@ impl Transaction<'_> {
              FROM {} AND task IS :task
              GROUP BY model
              ORDER BY model",
-            matching_spends(filter, index)
+            matching_spends(filter, &self.through_index("spends", index)?)
         );
         let params = named_params! {
             ":project": self.project,
@@ -143,7 +129,7 @@ impl Transaction<'_> {
 ///
 /// Each case has its own SQL, so that SQLite can seek in the index. Each mentions both `:session`
 /// and `:since`, because binding a parameter that the statement lacks is an error.
-fn matching_spends(filter: &UsageFilter, index: &str) -> String {
+fn matching_spends(filter: &UsageFilter, source: &str) -> String {
     let in_session = match filter.session {
         Some(_) => "session = :session",
         None => ":session IS NULL",
@@ -152,7 +138,7 @@ fn matching_spends(filter: &UsageFilter, index: &str) -> String {
         Some(_) => "at >= :since",
         None => ":since IS NULL",
     };
-    format!("spends INDEXED BY {index} WHERE project = :project AND {in_session} AND {in_time}")
+    format!("{source} WHERE project = :project AND {in_session} AND {in_time}")
 }
 
 #[cfg(test)]
@@ -168,7 +154,9 @@ mod tests {
         let connection = empty_database().unwrap();
         let sql = "
             WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT ?1)
-            INSERT INTO spends
+            INSERT INTO spends (
+                project, response, session, task, model, at, input, output, cache_read, cache_write
+            )
             SELECT '', n || kind, 's' || n, iif(kind, n, NULL), 'm', n * 1000, 1, 0, 0, 0
             FROM numbers, (SELECT 0 AS kind UNION SELECT 1)";
         connection.execute(sql, [task_count]).unwrap();
@@ -201,31 +189,26 @@ mod tests {
     }
 
     #[test]
-    fn every_filter_gives_each_row_once_with_or_without_the_newer_indexes() {
+    fn every_filter_gives_each_row_once() {
         let connection = board_of(1500);
-        for _ in 0..2 {
-            for (filter, expected_tasks, expected_without_task) in [
-                (filter(None, None, None), 1..1501, 1500),
-                (filter(None, None, Some(2)), 2..1501, 1499),
-                (filter(None, None, Some(900)), 900..1501, 601),
-                (filter(None, None, Some(1499)), 1499..1501, 2),
-                (filter(None, None, Some(1501)), 0..0, 0),
-                (filter(Some("s7"), None, None), 7..8, 1),
-                (filter(Some("s7"), None, Some(8)), 0..0, 0),
-                (filter(Some("s7"), Some(8), None), 0..0, 0),
-                (filter(None, Some(8), Some(8)), 8..9, 0),
-            ] {
-                let rows = all_rows(&connection, &filter);
-                let tasks: Vec<i64> = rows.iter().filter_map(|row| row.task).collect();
-                assert_eq!(tasks, expected_tasks.collect::<Vec<_>>(), "{filter:?}");
+        for (filter, expected_tasks, expected_without_task) in [
+            (filter(None, None, None), 1..1501, 1500),
+            (filter(None, None, Some(2)), 2..1501, 1499),
+            (filter(None, None, Some(900)), 900..1501, 601),
+            (filter(None, None, Some(1499)), 1499..1501, 2),
+            (filter(None, None, Some(1501)), 0..0, 0),
+            (filter(Some("s7"), None, None), 7..8, 1),
+            (filter(Some("s7"), None, Some(8)), 0..0, 0),
+            (filter(Some("s7"), Some(8), None), 0..0, 0),
+            (filter(None, Some(8), Some(8)), 8..9, 0),
+        ] {
+            let rows = all_rows(&connection, &filter);
+            let tasks: Vec<i64> = rows.iter().filter_map(|row| row.task).collect();
+            assert_eq!(tasks, expected_tasks.collect::<Vec<_>>(), "{filter:?}");
 
-                let without_task = rows.iter().filter(|row| row.task.is_none());
-                let input: i64 = without_task.map(|row| row.tokens.input).sum();
-                assert_eq!(input, expected_without_task, "{filter:?}");
-            }
-
-            let sql = format!("DROP INDEX IF EXISTS {BY_SESSION}; DROP INDEX IF EXISTS {BY_TIME}");
-            connection.execute_batch(&sql).unwrap();
+            let without_task = rows.iter().filter(|row| row.task.is_none());
+            let input: i64 = without_task.map(|row| row.tokens.input).sum();
+            assert_eq!(input, expected_without_task, "{filter:?}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A task's `client`, and the field `agent`, which has to stay readable for 0.1.0.
+//! A task's `client`.
 
 use serde_json::json;
 use tempfile::tempdir;
@@ -11,10 +11,10 @@ use crate::board::model::{Actor, Change, Client, NewTask, Status, Task};
 use crate::error::{Kind, Result};
 
 on_every_board!(
-    any_client_is_stored_and_kept_out_of_the_agent_field,
+    any_client_is_stored,
     a_refusal_names_both_clients,
     a_malformed_client_is_refused,
-    an_export_has_the_oldest_format_that_holds_its_clients,
+    an_export_holds_any_client,
     an_import_refuses_a_client_that_it_could_not_show,
 );
 
@@ -34,14 +34,13 @@ fn start_new(board: &dyn Board, client: &str) -> Result<Task> {
     board.create(&new, &session_of(client, "a"))
 }
 
-fn any_client_is_stored_and_kept_out_of_the_agent_field(board: &dyn Board) {
+fn any_client_is_stored(board: &dyn Board) {
     // This workban knows the first, and has never heard of the second.
     for name in ["tiny", "next-1.x"] {
         let number = start_new(board, name).unwrap().number;
 
         let task = move_task(board, number, Status::Testing);
         assert_eq!(task.client, Some(Client::named(name)));
-        assert_eq!(task.agent, None);
 
         assert_eq!(move_task(board, number, Status::Backlog).client, None);
     }
@@ -72,18 +71,13 @@ fn a_malformed_client_is_refused(board: &dyn Board) {
     assert!(board.task(1).is_err());
 }
 
-fn an_export_has_the_oldest_format_that_holds_its_clients(board: &dyn Board) {
+fn an_export_holds_any_client(board: &dyn Board) {
     let directory = tempdir().unwrap();
     let source = local_board(directory.path(), ticking_clock);
 
     create_started(&source, "Tax", "b");
-    let export = source.export_text().unwrap();
-    assert!(export.contains(r#""format":1}"#), "{export}");
-    assert!(!export.contains("client"), "{export}");
-
     start_new(&source, "next").unwrap();
     let export = source.export_text().unwrap();
-    assert!(export.contains(r#""format":2}"#), "{export}");
 
     board.import_text(&export).unwrap();
     assert_eq!(board.task(1).unwrap().client, Some(Client::named("codex")));
@@ -99,8 +93,6 @@ fn an_import_refuses_a_client_that_it_could_not_show(board: &dyn Board) {
 
     for (from, to, expected) in [
         (r#""next""#, r#""a b""#, "must be a client's name"),
-        (r#""agent":null"#, r#""agent":"tiny""#, "that 0.1.0 knows"),
-        (r#""agent":null"#, r#""agent":"codex""#, "the same as"),
         (r#""session":"a""#, r#""session":null"#, "needs a `session`"),
     ] {
         let error = board.import_text(&good.replace(from, to)).unwrap_err();
@@ -109,18 +101,9 @@ fn an_import_refuses_a_client_that_it_could_not_show(board: &dyn Board) {
 }
 
 #[test]
-fn a_request_has_an_agent_only_if_0_1_0_knows_it() {
-    assert_eq!(json!(session_of("codex", "a"))["agent"], "codex");
-
-    let request = json!(session_of("tiny", "a"));
-    assert_eq!(request.get("agent"), None);
-    assert_eq!(request["client"], "tiny");
-}
-
-#[test]
-fn a_request_of_0_1_0_names_its_client_as_agent() {
-    for (request, name) in [(json!({"agent": "codex"}), "codex"), (json!({}), "claude")] {
+fn an_actor_without_a_client_is_claude_and_cannot_name_its_user() {
+    for request in [json!({"user": "root"}), json!({"client": null})] {
         let actor: Actor = serde_json::from_value(request).unwrap();
-        assert_eq!(actor.client.name(), name);
+        assert_eq!((actor.client.name(), actor.user.as_str()), ("claude", ""));
     }
 }

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use jiff::Timestamp;
 use tempfile::tempdir;
 
-use super::support::{create_started, local_board, move_task};
+use super::support::{create_started, local_board, move_task, sender};
 use crate::agent::activity::{AgentState, Spend, Tokens};
 use crate::board::Board;
 use crate::board::model::{StateReport, Status, UsageReport};
@@ -33,7 +33,7 @@ fn report_working(board: &dyn Board, minute: i64, skew: i64) {
         session: "a".into(),
         state: AgentState::Working,
         at: at(minute + skew),
-        sent_at: Some(at(MINUTE.get() + skew)),
+        sender: sender(Some(at(MINUTE.get() + skew))),
     };
     board.report_state(&report).unwrap();
 }
@@ -79,7 +79,7 @@ fn a_client_that_gives_no_time_of_sending_is_heard_when_its_report_arrives() {
             session: "a".into(),
             state: AgentState::Working,
             at: at(skew),
-            sent_at: None,
+            sender: sender(None),
         };
         MINUTE.set(0);
         board.report_state(&report).unwrap();
@@ -110,8 +110,8 @@ fn tokens_that_are_sent_late_by_a_wrong_clock_go_to_the_right_task() {
         let report = UsageReport {
             session: "a".into(),
             spends: vec![spend(1, 1), spend(3, 20), spend(5, 300)],
-            commit_log: None,
-            sent_at: Some(at(600 + skew)),
+            sender: sender(Some(at(600 + skew))),
+            ..UsageReport::default()
         };
         board.report_usage(&report).unwrap();
 

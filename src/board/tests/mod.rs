@@ -25,6 +25,7 @@ macro_rules! on_every_board {
     };
 }
 
+mod attribution;
 mod clients;
 mod clocks;
 mod files;

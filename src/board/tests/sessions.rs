@@ -5,7 +5,7 @@ use super::support::{
 };
 use crate::agent::activity::AgentState;
 use crate::board::Board;
-use crate::board::model::{Actor, Change, Standing, Status};
+use crate::board::model::{Actor, Change, Client, Standing, Status};
 use crate::error::Kind;
 
 const START: &Change = &Change::Start { take_over: false };
@@ -25,7 +25,7 @@ fn a_start_records_the_session_and_where_it_works(board: &dyn Board) {
     let task = create_started(board, "Cart", "a");
 
     assert_eq!(task.session.as_deref(), Some("a"));
-    assert_eq!(task.agent.as_deref(), Some("codex"));
+    assert_eq!(task.client, Some(Client::named("codex")));
     assert_eq!(task.client, Some(session("a").client));
     assert_eq!(task.work_tree.as_deref(), Some("/shop"));
     assert_eq!(task.branch.as_deref(), Some("main"));

@@ -10,7 +10,9 @@ use tempfile::tempdir;
 
 use crate::agent::activity::{AgentState, Spend, Tokens};
 use crate::board::Board;
-use crate::board::model::{Actor, Change, Client, NewTask, StateReport, Status, Task, UsageReport};
+use crate::board::model::{
+    Actor, Change, Client, NewTask, Sender, StateReport, Status, Task, UsageReport,
+};
 use crate::board::prices::Prices;
 use crate::board::remote::logins::ServerFiles;
 use crate::board::remote::{RemoteBoard, log_in};
@@ -105,13 +107,21 @@ pub fn move_task(board: &dyn Board, number: i64, status: Status) -> Task {
         .unwrap()
 }
 
+pub fn sender(sent_at: Option<Timestamp>) -> Sender {
+    Sender {
+        user: USER.into(),
+        sent_at,
+        ..Sender::default()
+    }
+}
+
 /// Reports a state, which the client's clock saw at `second`.
 pub fn report_state(board: &dyn Board, session: &str, state: AgentState, second: i64) {
     let report = StateReport {
         session: session.into(),
         state,
         at: Timestamp::from_second(second).unwrap(),
-        sent_at: None,
+        sender: sender(None),
     };
     board.report_state(&report).unwrap();
 }
@@ -131,6 +141,7 @@ pub fn report_response(board: &dyn Board, session: &str, id: &str, at: Timestamp
     let report = UsageReport {
         session: session.into(),
         spends: vec![spend],
+        sender: sender(None),
         ..UsageReport::default()
     };
     board.report_usage(&report).unwrap();

@@ -65,8 +65,8 @@ fn an_import_is_all_or_nothing(board: &dyn Board) {
     for (from, to, expected) in [
         (
             r#""format":1"#,
-            r#""format":3"#,
-            "line 1 of the export: it has format 3",
+            r#""format":4"#,
+            "line 1 of the export: it has format 4",
         ),
         (r#""records":4"#, r#""records":5"#, "4 records were read"),
         (
@@ -137,35 +137,6 @@ fn the_fields_for_planning_are_moved(board: &dyn Board) {
 
     let plain = board.task(1).unwrap();
     assert_eq!((plain.priority.name(), plain.archived), ("normal", false));
-}
-
-#[test]
-fn an_export_names_the_oldest_format_that_holds_the_board() {
-    for (record, format) in [
-        (
-            task(3, &json!({"priority": "normal", "archived": false})),
-            1,
-        ),
-        (task(3, &json!({"priority": "urgent"})), 2),
-        (task(3, &json!({"assignee": "qa"})), 2),
-        (task(3, &json!({"ref": "SHOP-7"})), 2),
-        (task(3, &json!({"archived": true})), 2),
-        (wait(1, 2), 2),
-        (commit(1, &"a".repeat(64)), 2),
-    ] {
-        let directory = tempdir().unwrap();
-        let board = local_board(directory.path(), ticking_clock);
-        board.import_text(&export_with(2, [record])).unwrap();
-
-        let export = board.export_text().unwrap();
-        assert!(
-            export.contains(&format!(r#""format":{format}"#)),
-            "{export}"
-        );
-        if format == 1 {
-            assert!(!export.contains("priority") && !export.contains("archived"));
-        }
-    }
 }
 
 fn a_bad_field_or_wait_is_named_with_its_line(board: &dyn Board) {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::folder::Folder;
 use crate::board::Board;
-use crate::board::model::{StateReport, UsageReport};
+use crate::board::model::{Sender, StateReport, UsageReport};
 use crate::crypto;
 use crate::error::{Error, Kind, Result};
 use crate::state_dir::StateDir;
@@ -36,10 +36,13 @@ enum Report {
 
 impl Report {
     fn send_to(self, board: &dyn Board) -> Result<()> {
-        let sent_at = Some(Timestamp::now());
+        let sender = Sender {
+            sent_at: Some(Timestamp::now()),
+            ..Sender::default()
+        };
         match self {
-            Self::State(report) => board.report_state(&StateReport { sent_at, ..report }),
-            Self::Usage(report) => board.report_usage(&UsageReport { sent_at, ..report }),
+            Self::State(report) => board.report_state(&StateReport { sender, ..report }),
+            Self::Usage(report) => board.report_usage(&UsageReport { sender, ..report }),
         }
     }
 }

@@ -77,7 +77,7 @@ fn state(state: AgentState) -> StateReport {
         session: "a".into(),
         state,
         at: Timestamp::now(),
-        sent_at: None,
+        sender: Sender::default(),
     }
 }
 

@@ -6,7 +6,7 @@ use super::{
     CODEX_CONFIG, DISABLE_HOOKS, LOCAL_SETTINGS, USER_CODEX_HOOKS, USER_SETTINGS, approve,
     approve_files, assert_finds, ids_with_status, use_claude, used_by_both,
 };
-use crate::world::{CODEX_HOOKS, CONFIG, Call, SETTINGS, World, assert_has};
+use crate::world::{CODEX_HOOKS, CONFIG, SETTINGS, World, assert_has};
 
 const VERDICTS: [&str; 2] = ["claude-guard", "codex-guard"];
 const GUARD_OFF: &str = r#"{"env": {"WORKBAN_GUARD": "off"}}"#;

@@ -9,7 +9,6 @@ use crate::agent::activity::AgentState;
 use crate::board::clock;
 use crate::board::model::Task;
 use crate::board::sqlite::error::DbResult;
-use crate::board::sqlite::reports::HEARD_AT;
 use crate::board::sqlite::rows;
 use crate::board::sqlite::transaction::Transaction;
 
@@ -91,17 +90,16 @@ impl Transaction<'_> {
     /// Lists the tasks of all sessions that have not ended, session by session.
     fn holdings(&self) -> DbResult<Vec<Holding>> {
         // `CROSS` fixes the order, since most sessions have ended and need no look at their tasks.
-        let sql = format!(
-            "SELECT sessions.session, state, since, {HEARD_AT},
-                    number, status = 'in-progress', status_since
-             FROM sessions
-             CROSS JOIN tasks
-               ON tasks.project = sessions.project AND tasks.session = sessions.session
-             WHERE sessions.project = :project AND state != 'ended' AND NOT archived
-             ORDER BY sessions.session"
-        );
+        let sql = "
+            SELECT sessions.session, state, since, heard_at,
+                   number, status = 'in-progress', status_since
+            FROM sessions
+            CROSS JOIN tasks
+              ON tasks.project = sessions.project AND tasks.session = sessions.session
+            WHERE sessions.project = :project AND state != 'ended' AND NOT archived
+            ORDER BY sessions.session";
         let params = named_params! { ":project": self.project };
-        rows::query_all(self.connection, &sql, params, |row| {
+        rows::query_all(self.connection, sql, params, |row| {
             read_holding(row, self.now)
         })
     }

@@ -43,7 +43,7 @@ impl Transaction<'_> {
 
         // Both mention `:task`, because binding a parameter that the statement lacks is an error.
         let source = match filter.task {
-            Some(_) => "spends INDEXED BY spends_by_task WHERE task = :task",
+            Some(_) => "spends WHERE task = :task",
             None => "spends WHERE :task IS NULL",
         };
         let sql = format!(

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rusqlite::named_params;
 use serde_json::Value;
 
-use super::format::{END_TYPE, FIRST_FORMAT, HEADER_TYPE, LATEST_FORMAT, TABLES, Table};
+use super::format::{END_TYPE, FORMAT, HEADER_TYPE, TABLES, Table};
 use crate::board::spool::{Export, Spool};
 use crate::board::sqlite::error::DbResult;
 use crate::board::sqlite::schema;
@@ -23,7 +23,7 @@ impl Transaction<'_> {
         };
 
         lines.begin_line(HEADER_TYPE);
-        lines.add_field("format", &Value::from(self.oldest_sufficient_format()?));
+        lines.add_field("format", &Value::from(FORMAT));
         lines.end_line()?;
 
         let mut record_count = 0;
@@ -38,47 +38,14 @@ impl Transaction<'_> {
         Ok(lines.spool.finish()?)
     }
 
-    /// The oldest format that holds all of the project, so that older versions can import it.
-    fn oldest_sufficient_format(&self) -> DbResult<i64> {
-        for format in (FIRST_FORMAT + 1..=LATEST_FORMAT).rev() {
-            for table in TABLES {
-                if self.needs_format(table, format)? {
-                    return Ok(format);
-                }
-            }
-        }
-        Ok(FIRST_FORMAT)
-    }
-
-    /// Whether any of the project's rows in `table` holds something that `format` introduced.
-    fn needs_format(&self, table: &Table, format: i64) -> DbResult<bool> {
-        let mut conditions = Vec::new();
-        for field in table.fields {
-            if field.since_format.max(table.since_format) == format {
-                conditions.push(field.is_set_sql());
-            }
-        }
-        if conditions.is_empty() {
-            return Ok(false);
-        }
-
-        let sql = format!(
-            "SELECT 1 FROM {table} WHERE project = :project AND ({conditions})",
-            table = table.name,
-            conditions = conditions.join(" OR "),
-        );
-        let mut statement = self.connection.prepare(&sql)?;
-        Ok(statement.exists(named_params! { ":project": self.project })?)
-    }
-
     /// Writes one record for each of the project's rows in `table`, and returns their number.
     fn export_table(&self, table: &Table, lines: &mut JsonLines) -> DbResult<usize> {
-        let sources: Vec<&str> = table.fields.iter().map(|field| field.source).collect();
         // With a limit, even none, SQLite sorts in a temporary table. Its usual sorter would map
         // all of the rows into memory.
         let sql = format!(
-            "SELECT {columns} FROM {table} WHERE project = :project ORDER BY {order} LIMIT -1",
-            columns = sources.join(", "),
+            "SELECT {columns} FROM {table} WHERE {rows} ORDER BY {order} LIMIT -1",
+            rows = table.exported_rows,
+            columns = table.column_list(),
             table = table.name,
             order = table.order_by,
         );
@@ -90,7 +57,7 @@ impl Transaction<'_> {
             lines.begin_line(table.record_type);
             for (column, field) in table.fields.iter().enumerate() {
                 let value = field.to_json(row.get(column)?);
-                if field.since_format == FIRST_FORMAT || !value.is_null() {
+                if field.is_always_written || !value.is_null() {
                     lines.add_field(field.name, &value);
                 }
             }

@@ -4,14 +4,15 @@ use jiff::Timestamp;
 use rusqlite::types::Value as SqlValue;
 use serde_json::Value;
 
-use super::format::FIRST_FORMAT;
 use crate::agent::activity::AgentState;
 use crate::board::limits;
-use crate::board::model::{Client, Priority, Status};
+use crate::board::model::{Priority, Status};
 use crate::board::sqlite::rows;
 
 /// The bound leaves room to number new tasks after an import without overflow.
 const MAX_TASK_NUMBER: i64 = (1 << 40) - 1;
+/// The bound keeps the sum of such a number and a time from overflowing.
+const MAX_NUMBER: u64 = 1 << 53;
 /// The number of digits in a SHA-1 and in a SHA-256.
 const COMMIT_ID_LENGTHS: [usize; 2] = [40, 64];
 
@@ -20,10 +21,8 @@ pub struct Field {
     pub name: &'static str,
     kind: FieldKind,
     is_optional: bool,
-    /// The first format that has the field. One after the first format is left out by default.
-    pub since_format: i64,
-    /// The SQL that gives its value for an export.
-    pub source: &'static str,
+    /// Whether an export has the field also where it is null or the default.
+    pub is_always_written: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,10 +32,15 @@ pub enum FieldKind {
     /// Milliseconds in the database, and RFC 3339 in an export.
     Time,
     TokenCount,
+    /// Any whole number that fits a sum, which is 0 unless given.
+    Number,
+    /// A sum of money, which may be unknown.
+    Nanodollars,
     TaskNumber,
+    /// A task's number, which is 0 in the database where there is none.
+    TaskOrNone,
     Status,
     AgentState,
-    Agent,
     Client,
     User,
     Reference,
@@ -52,8 +56,7 @@ impl Field {
             name,
             kind,
             is_optional: false,
-            since_format: FIRST_FORMAT,
-            source: name,
+            is_always_written: true,
         }
     }
 
@@ -64,16 +67,10 @@ impl Field {
         }
     }
 
-    /// A field of a later format. `source` has to give the default wherever it would tell nothing.
-    pub const fn added(
-        format: i64,
-        name: &'static str,
-        kind: FieldKind,
-        source: &'static str,
-    ) -> Self {
+    /// An optional field that most records leave out.
+    pub const fn rare(name: &'static str, kind: FieldKind) -> Self {
         Self {
-            since_format: format,
-            source,
+            is_always_written: false,
             ..Self::optional(name, kind)
         }
     }
@@ -82,16 +79,9 @@ impl Field {
     fn default(&self) -> Option<i64> {
         match self.kind {
             FieldKind::Priority => Some(Priority::default().rank()),
-            FieldKind::Flag => Some(0),
+            FieldKind::Flag | FieldKind::Number | FieldKind::TaskOrNone => Some(0),
+            FieldKind::TokenCount if self.is_optional => Some(0),
             _ => None,
-        }
-    }
-
-    /// The SQL that says whether a row has anything but the default here.
-    pub fn is_set_sql(&self) -> String {
-        match self.default() {
-            Some(default) => format!("{} != {default}", self.source),
-            None => format!("{} IS NOT NULL", self.source),
         }
     }
 
@@ -129,7 +119,6 @@ impl Field {
             FieldKind::Title if limits::checked_title(text).is_ok() => text,
             FieldKind::Status => text.parse::<Status>().ok()?.name(),
             FieldKind::AgentState => AgentState::named(text)?.name(),
-            FieldKind::Agent => Client::named(text).for_agent_field()?.name(),
             FieldKind::Client if limits::check_client_name(text).is_ok() => text,
             FieldKind::User if limits::check_user_name(text).is_ok() => text,
             FieldKind::Reference if !text.is_empty() && limits::check_reference(text).is_ok() => {
@@ -151,6 +140,9 @@ impl Field {
             | FieldKind::CommitId
             | FieldKind::Flag
             | FieldKind::TokenCount
+            | FieldKind::Number
+            | FieldKind::Nanodollars
+            | FieldKind::TaskOrNone
             | FieldKind::TaskNumber => return None,
         };
         Some(SqlValue::Text(stored.to_owned()))
@@ -159,7 +151,11 @@ impl Field {
     fn number_to_sql(&self, number: i64) -> Option<SqlValue> {
         let is_valid = match self.kind {
             FieldKind::TokenCount => limits::is_token_count(number),
-            FieldKind::TaskNumber => (1..=MAX_TASK_NUMBER).contains(&number),
+            FieldKind::Number => number.unsigned_abs() <= MAX_NUMBER,
+            FieldKind::Nanodollars => number >= 0,
+            FieldKind::TaskNumber | FieldKind::TaskOrNone => {
+                (1..=MAX_TASK_NUMBER).contains(&number)
+            }
             _ => false,
         };
         is_valid.then_some(SqlValue::Integer(number))
@@ -172,10 +168,10 @@ impl Field {
             FieldKind::Title => "a title of 1 to 500 characters",
             FieldKind::Time => "a time such as 2026-01-31T12:00:00Z",
             FieldKind::TokenCount => "a token count",
-            FieldKind::TaskNumber => "a task's number",
+            FieldKind::Number | FieldKind::Nanodollars => "a whole number",
+            FieldKind::TaskNumber | FieldKind::TaskOrNone => "a task's number",
             FieldKind::Status => "a status",
             FieldKind::AgentState => "an agent state",
-            FieldKind::Agent => "an agent that 0.1.0 knows",
             FieldKind::Client => "a client's name",
             FieldKind::User => "a user's name",
             FieldKind::Priority => "urgent, high, normal or low",

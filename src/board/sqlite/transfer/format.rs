@@ -1,16 +1,14 @@
 //! Declares the records of an export.
 
 use super::field::{Field, FieldKind};
-use crate::board::sqlite::queries::CLIENT_UNLESS_AGENT;
 
-/// The `format` in the header of an export that 0.1.0 can import.
-pub const FIRST_FORMAT: i64 = 1;
-/// The `format` in the header of an export that has a field or a record which 0.1.0 would refuse.
-pub const LATEST_FORMAT: i64 = 2;
+/// The `format` in the header of an export. `earlier` reads the formats before it.
+pub const FORMAT: i64 = 3;
 /// The `type` of the first line.
 pub const HEADER_TYPE: &str = "workban-export";
 /// The `type` of the last line.
 pub const END_TYPE: &str = "end";
+const OF_PROJECT: &str = "project = :project";
 
 /// A table whose rows are exported.
 pub struct Table {
@@ -21,13 +19,15 @@ pub struct Table {
     pub order_by: &'static str,
     /// The columns that tell a project's rows apart.
     pub key: &'static str,
-    /// The first format that has its records.
-    pub since_format: i64,
+    /// The SQL that says which rows belong to `:project`.
+    pub exported_rows: &'static str,
     pub fields: &'static [Field],
 }
 
 /// The tables in the order of an export. Tasks come first, because other records refer to them.
-pub const TABLES: &[Table] = &[TASKS, WAITS, COMMITS, EVENTS, SESSIONS, RUNS, SPENDS];
+pub const TABLES: &[Table] = &[
+    TASKS, WAITS, COMMITS, EVENTS, SESSIONS, RUNS, TURNS, SPENDS, COPIES,
+];
 
 // A task's token totals are left out. An import works them out from the spends.
 pub const TASKS: Table = Table {
@@ -35,7 +35,7 @@ pub const TASKS: Table = Table {
     record_type: "task",
     order_by: "number",
     key: "number",
-    since_format: FIRST_FORMAT,
+    exported_rows: OF_PROJECT,
     fields: &[
         Field::required("number", FieldKind::TaskNumber),
         Field::required("title", FieldKind::Title),
@@ -45,14 +45,13 @@ pub const TASKS: Table = Table {
         Field::required("created_at", FieldKind::Time),
         Field::required("owner", FieldKind::Text),
         Field::optional("session", FieldKind::Text),
-        Field::optional("agent", FieldKind::Agent),
-        Field::added(2, "client", FieldKind::Client, CLIENT_UNLESS_AGENT),
+        Field::optional("client", FieldKind::Client),
         Field::optional("work_tree", FieldKind::Text),
         Field::optional("branch", FieldKind::Text),
-        Field::added(2, "priority", FieldKind::Priority, "priority"),
-        Field::added(2, "assignee", FieldKind::User, "assignee"),
-        Field::added(2, "ref", FieldKind::Reference, "ref"),
-        Field::added(2, "archived", FieldKind::Flag, "archived"),
+        Field::rare("priority", FieldKind::Priority),
+        Field::rare("assignee", FieldKind::User),
+        Field::rare("ref", FieldKind::Reference),
+        Field::rare("archived", FieldKind::Flag),
     ],
 };
 
@@ -61,7 +60,7 @@ pub const WAITS: Table = Table {
     record_type: "wait",
     order_by: "task, awaited",
     key: "task, awaited",
-    since_format: 2,
+    exported_rows: OF_PROJECT,
     fields: &[
         Field::required("task", FieldKind::TaskNumber),
         Field::required("awaited", FieldKind::TaskNumber),
@@ -73,11 +72,13 @@ const COMMITS: Table = Table {
     record_type: "commit",
     order_by: "task, hash",
     key: "task, hash",
-    since_format: 2,
+    exported_rows: OF_PROJECT,
     fields: &[
-        Field::required("task", FieldKind::TaskNumber),
+        Field::optional("task", FieldKind::TaskOrNone),
         Field::required("hash", FieldKind::CommitId),
         Field::required("at", FieldKind::Time),
+        Field::rare("session", FieldKind::Text),
+        Field::rare("skew", FieldKind::Number),
     ],
 };
 
@@ -86,7 +87,7 @@ const EVENTS: Table = Table {
     record_type: "event",
     order_by: "id",
     key: "id",
-    since_format: FIRST_FORMAT,
+    exported_rows: OF_PROJECT,
     fields: &[
         Field::required("task", FieldKind::TaskNumber),
         Field::required("at", FieldKind::Time),
@@ -97,17 +98,21 @@ const EVENTS: Table = Table {
     ],
 };
 
-const SESSIONS: Table = Table {
+pub const SESSIONS: Table = Table {
     name: "sessions",
     record_type: "session",
     order_by: "session",
     key: "session",
-    since_format: FIRST_FORMAT,
+    exported_rows: OF_PROJECT,
     fields: &[
         Field::required("session", FieldKind::Text),
-        Field::required("state", FieldKind::AgentState),
-        Field::required("since", FieldKind::Time),
-        Field::required("reported_at", FieldKind::Time),
+        Field::optional("state", FieldKind::AgentState),
+        Field::optional("since", FieldKind::Time),
+        Field::optional("reported_at", FieldKind::Time),
+        Field::required("heard_at", FieldKind::Time),
+        Field::rare("user", FieldKind::Text),
+        Field::rare("client", FieldKind::Client),
+        Field::rare("version", FieldKind::Text),
     ],
 };
 
@@ -116,21 +121,37 @@ const RUNS: Table = Table {
     record_type: "run",
     order_by: "id",
     key: "id",
-    since_format: FIRST_FORMAT,
+    exported_rows: OF_PROJECT,
     fields: &[
         Field::required("session", FieldKind::Text),
         Field::required("task", FieldKind::TaskNumber),
         Field::required("started_at", FieldKind::Time),
         Field::optional("stopped_at", FieldKind::Time),
+        Field::optional("chosen_at", FieldKind::Time),
+        Field::rare("given_up", FieldKind::Flag),
+        Field::rare("work_tree", FieldKind::Text),
+    ],
+};
+
+const TURNS: Table = Table {
+    name: "turns",
+    record_type: "turn",
+    order_by: "session, started_at",
+    key: "session, started_at",
+    exported_rows: OF_PROJECT,
+    fields: &[
+        Field::required("session", FieldKind::Text),
+        Field::required("started_at", FieldKind::Time),
+        Field::optional("ended_at", FieldKind::Time),
     ],
 };
 
 pub const SPENDS: Table = Table {
     name: "spends",
     record_type: "spend",
-    order_by: "at, response",
-    key: "response",
-    since_format: FIRST_FORMAT,
+    order_by: "at, response, session",
+    key: "response, session",
+    exported_rows: OF_PROJECT,
     fields: &[
         Field::required("response", FieldKind::Text),
         Field::required("session", FieldKind::Text),
@@ -141,6 +162,29 @@ pub const SPENDS: Table = Table {
         Field::required("output", FieldKind::TokenCount),
         Field::required("cache_read", FieldKind::TokenCount),
         Field::required("cache_write", FieldKind::TokenCount),
+        Field::rare("cache_write_1h", FieldKind::TokenCount),
+        Field::rare("service_tier", FieldKind::Text),
+        Field::rare("region", FieldKind::Text),
+        Field::rare("web_searches", FieldKind::TokenCount),
+        Field::rare("summed", FieldKind::Flag),
+        Field::rare("client_nanodollars", FieldKind::Nanodollars),
+        Field::rare("user", FieldKind::Text),
+        Field::rare("skew", FieldKind::Number),
+        Field::rare("any_time", FieldKind::Flag),
+        Field::rare("remainder", FieldKind::Flag),
+    ],
+};
+
+const COPIES: Table = Table {
+    name: "copies",
+    record_type: "copy",
+    order_by: "session, origin",
+    key: "session, origin",
+    exported_rows: OF_PROJECT,
+    fields: &[
+        Field::required("session", FieldKind::Text),
+        Field::required("origin", FieldKind::Text),
+        Field::required("until", FieldKind::Time),
     ],
 };
 

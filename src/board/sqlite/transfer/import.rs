@@ -46,7 +46,7 @@ impl Transaction<'_> {
         for step in steps {
             match step {
                 Step::Insert(table, values) => self.insert_record(table, values)?,
-                Step::SumTokens(task) => self.update_token_totals(*task)?,
+                Step::SumTokens(task) => self.sum_tokens_of([*task])?,
             }
         }
         Ok(())

@@ -18,6 +18,7 @@ const SCHEMA: &str = "
     CREATE TABLE tasks_with_spends (number INTEGER PRIMARY KEY);
     CREATE TABLE waits (task, awaited, line, PRIMARY KEY (task, awaited)) WITHOUT ROWID;
     CREATE INDEX waits_by_awaited ON waits (awaited);
+    CREATE TABLE starters (session TEXT PRIMARY KEY, user TEXT) WITHOUT ROWID;
     CREATE TABLE free_tasks (number INTEGER PRIMARY KEY);";
 
 pub struct Cycle {
@@ -58,6 +59,21 @@ impl Links {
     /// Returns up to `limit` tasks that have spends, and forgets them.
     pub fn take_tasks_with_spends(&self, limit: usize) -> DbResult<Vec<i64>> {
         self.take("tasks_with_spends", limit)
+    }
+
+    /// Notes who has started a task for a session. The first one counts.
+    pub fn add_starter(&self, session: &str, user: &str) -> DbResult<()> {
+        let sql = "INSERT OR IGNORE INTO starters VALUES (?, ?)";
+        self.0.prepare_cached(sql)?.execute([session, user])?;
+        Ok(())
+    }
+
+    pub fn starter(&self, session: &str) -> DbResult<Option<String>> {
+        let sql = "SELECT user FROM starters WHERE session = ?";
+        let mut statement = self.0.prepare_cached(sql)?;
+        Ok(statement
+            .query_row([session], |row| row.get(0))
+            .optional()?)
     }
 
     pub fn add_wait(&self, task: i64, awaited: i64, line_number: i64) -> DbResult<()> {

@@ -4,20 +4,18 @@
 //! line that counts the records, by which an import can tell that nothing was cut off:
 //!
 //! ```text
-//! {"type":"workban-export","format":1}
+//! {"type":"workban-export","format":3}
 //! {"type":"task","number":1,"title":"Add a cart",…}
 //! {"type":"event","task":1,…}
 //! {"type":"end","records":2}
 //! ```
 //!
-//! The header names the oldest format that holds the board. So 0.1.0 imports a board that has
-//! nothing new in it, and asks for an update otherwise.
-//!
 //! `format` and `field` declare the records, and `export` writes them. `reader` checks them with
-//! the help of `links`, and `import` stores them. A local board does that in one transaction, and a
-//! server with `batches` and `stand_in`.
+//! the help of `links`, after `earlier` has upgraded those of an earlier format. `import` stores
+//! them. A local board does that in one transaction, and a server with `batches` and `stand_in`.
 
 mod batches;
+mod earlier;
 mod export;
 mod field;
 mod format;
@@ -57,7 +55,6 @@ impl<D: Database> SqliteBoard<D> {
         let _announcement = self.database.announce_import()?;
         let reader = RefCell::new(Reader::new(export).map_err(explain)?);
 
-        // 0.1.0 may use a local board at any time, and it would see the rows of every batch.
         self.run(Access::Write, |tx| {
             let mut reader = reader.borrow_mut();
             tx.import(&mut reader)?;

@@ -5,9 +5,8 @@ use std::io::{BufRead, Read};
 use rusqlite::types::Value as SqlValue;
 use serde_json::Value;
 
-use super::format::{
-    END_TYPE, FIRST_FORMAT, HEADER_TYPE, LATEST_FORMAT, SPENDS, TABLES, TASKS, Table, WAITS,
-};
+use super::earlier;
+use super::format::{END_TYPE, FORMAT, HEADER_TYPE, SESSIONS, SPENDS, TABLES, TASKS, Table, WAITS};
 use super::links::{Cycle, Links};
 use crate::board::limits;
 use crate::board::model::Status;
@@ -46,6 +45,8 @@ enum Stage {
 pub struct Reader {
     export: Export,
     stage: Stage,
+    /// The format that the header names.
+    format: i64,
     links: Links,
     line_number: i64,
     record_count: i64,
@@ -57,6 +58,7 @@ impl Reader {
         Ok(Self {
             export,
             stage: Stage::BeforeHeader,
+            format: FORMAT,
             links: Links::new()?,
             line_number: 0,
             record_count: 0,
@@ -122,20 +124,25 @@ impl Reader {
             return Ok(None);
         }
 
-        let record: Value = serde_json::from_str(line).map_err(|cause| {
+        let mut record: Value = serde_json::from_str(line).map_err(|cause| {
             Error::invalid(format!("invalid JSON at column {}", cause.column()))
         })?;
 
         match self.stage {
             Stage::BeforeHeader => {
-                check_header(&record)?;
+                self.format = format_of(&record)?;
                 self.stage = Stage::InRecords;
             }
             Stage::InRecords if record["type"] == END_TYPE => {
                 self.check_end(&record)?;
                 self.stage = Stage::AfterEnd;
             }
-            Stage::InRecords => return self.parse_record(&record).map(Some),
+            Stage::InRecords => {
+                if self.format < FORMAT {
+                    earlier::upgrade(&mut record, &self.links)?;
+                }
+                return self.parse_record(&record).map(Some);
+            }
             Stage::AfterEnd | Stage::Checked => {
                 return Err(Error::invalid("a record follows the `end` line").into());
             }
@@ -163,6 +170,9 @@ impl Reader {
             check_client(record)?;
             check_archived(record)?;
             self.task_count += 1;
+        }
+        if table.name == SESSIONS.name {
+            check_state(record)?;
         }
         self.link(table, record)?;
 
@@ -235,7 +245,8 @@ fn cycle_error(cycle: &Cycle) -> Error {
     Error::invalid(format!("tasks wait for each other in a cycle: {chain}"))
 }
 
-fn check_header(header: &Value) -> Result<()> {
+/// Returns the format that the header names, if that can be read.
+fn format_of(header: &Value) -> Result<i64> {
     let format = match header["format"].as_i64() {
         Some(format) if header["type"] == HEADER_TYPE => format,
         _ => {
@@ -244,12 +255,12 @@ fn check_header(header: &Value) -> Result<()> {
         }
     };
 
-    if !(FIRST_FORMAT..=LATEST_FORMAT).contains(&format) {
+    if !(1..=FORMAT).contains(&format) {
         let message =
-            format!("it has format {format}, and this workban reads up to format {LATEST_FORMAT}");
+            format!("it has format {format}, and this workban reads up to format {FORMAT}");
         return Err(Error::invalid(message).hint("run `workban update`"));
     }
-    Ok(())
+    Ok(format)
 }
 
 fn table_of(record: &Value) -> Result<&'static Table> {
@@ -277,25 +288,25 @@ fn check_field_names(table: &Table, record: &Value) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a `client` that the board would take for out of date, and so never show.
-fn check_client(record: &Value) -> Result<()> {
-    let client = &record["client"];
-    if client.is_null() {
-        return Ok(());
-    }
-
-    if record["session"].is_null() {
+/// Refuses a `client` that runs no session.
+fn check_client(task: &Value) -> Result<()> {
+    if !task["client"].is_null() && task["session"].is_null() {
         return Err(Error::invalid("a task with a `client` needs a `session`"));
-    }
-    if !record["agent"].is_null() && record["agent"] != *client {
-        return Err(Error::invalid(
-            "`agent` must be null or the same as `client`",
-        ));
     }
     Ok(())
 }
 
-/// Refuses a running task that is archived, which the board would show as not archived.
+/// Refuses a session's state without its times.
+fn check_state(session: &Value) -> Result<()> {
+    let lacks_a_time = session["since"].is_null() || session["reported_at"].is_null();
+    if !session["state"].is_null() && lacks_a_time {
+        let message = "a session with a `state` needs `since` and `reported_at`";
+        return Err(Error::invalid(message));
+    }
+    Ok(())
+}
+
+/// Refuses a running task that is archived, which would be worked on out of sight.
 fn check_archived(task: &Value) -> Result<()> {
     let status = task["status"].as_str().unwrap_or_default();
     if task["archived"] == true && status.parse() == Ok(Status::InProgress) {

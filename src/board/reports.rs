@@ -1,0 +1,57 @@
+//! What sessions report to a board. The field names are part of the HTTP API.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::client::Client;
+use super::commits::CommitLog;
+use crate::agent::activity::{AgentState, Spend};
+
+/// The most responses, or turns, that one usage report may hold.
+pub const MAX_SPENDS: usize = 1000;
+
+/// Who sends a report, and when.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sender {
+    /// This is never sent, because a server takes the user from the token.
+    #[serde(skip)]
+    pub user: String,
+    pub client: Option<Client>,
+    /// The version of workban.
+    pub version: Option<String>,
+    /// The sender's clock, from which the board corrects the report's other times.
+    pub sent_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StateReport {
+    pub session: String,
+    pub state: AgentState,
+    /// When the hook fired. Reports can arrive out of order, and this puts them back in order.
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub sender: Sender,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct UsageReport {
+    pub session: String,
+    pub spends: Vec<Spend>,
+    /// The turns that have begun or ended since the last report.
+    #[serde(default)]
+    pub turns: Vec<Turn>,
+    #[serde(default)]
+    pub commit_log: Option<CommitLog>,
+    #[serde(flatten)]
+    pub sender: Sender,
+}
+
+/// The time from a prompt until the agent stops, by the client's clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    pub started_at: Timestamp,
+    /// A turn without an end lasts until the next one.
+    #[serde(default)]
+    pub ended_at: Option<Timestamp>,
+}

@@ -1,0 +1,182 @@
+//! Stores each response once, under its task, and keeps the tasks' sums of tokens current.
+
+use std::collections::BTreeSet;
+
+use rusqlite::{Row, named_params};
+
+use super::error::DbResult;
+use super::rows;
+use super::transaction::Transaction;
+use crate::agent::activity::Spend;
+use crate::board::timeline::{Moment, Timeline};
+
+/// Where a response is stored.
+pub struct Place<'a> {
+    pub session: &'a str,
+    pub user: &'a str,
+    pub task: Option<i64>,
+    pub moment: Moment,
+}
+
+impl Transaction<'_> {
+    /// Stores a response, and returns the task whose sum has to be worked out again.
+    ///
+    /// A response that is known already keeps its session and its task. Its counts may still rise,
+    /// since they grow while it streams.
+    pub fn store_response(&self, spend: &Spend, place: &Place) -> DbResult<Option<i64>> {
+        let Some((origin, at)) = self.origin_of(spend, place.session)? else {
+            return self.upsert_spend(spend, place);
+        };
+
+        self.note_copy(place.session, &origin, at)?;
+        let original = Place {
+            session: &origin,
+            ..*place
+        };
+        self.upsert_spend(spend, &original)
+    }
+
+    /// Finds the other session that has reported this response, and the response's time there.
+    ///
+    /// A fork repeats id and time. A gateway may repeat an id, but not the time. Where the stored
+    /// time may be another than the response's own, the size of the prompt tells them apart.
+    fn origin_of(&self, spend: &Spend, session: &str) -> DbResult<Option<(String, i64)>> {
+        let sql = "
+            SELECT session, at - skew
+            FROM spends
+            WHERE project = :project
+              AND response = :response
+              AND (
+                  session = :session
+                  OR :copied
+                  OR at - skew = :at
+                  OR (any_time AND input + cache_read + cache_write = :prompt)
+              )
+            ORDER BY session = :session DESC
+            LIMIT 1";
+        let params = named_params! {
+            ":project": self.project,
+            ":response": spend.id,
+            ":session": session,
+            ":copied": spend.copied,
+            ":at": spend.at.as_millisecond(),
+            ":prompt": spend.tokens.total() - spend.tokens.output,
+        };
+        let found: Option<(String, i64)> =
+            rows::query_first(self.connection, sql, params, |row| row.try_into())?;
+        Ok(found.filter(|(origin, _)| origin != session))
+    }
+
+    fn note_copy(&self, session: &str, origin: &str, at: i64) -> DbResult<()> {
+        let sql = "
+            INSERT INTO copies (project, session, origin, until)
+            VALUES (:project, :session, :origin, :at)
+            ON CONFLICT DO UPDATE SET until = max(until, :at)";
+        let params = named_params! {
+            ":project": self.project,
+            ":session": session,
+            ":origin": origin,
+            ":at": at,
+        };
+        self.execute(sql, params)
+    }
+
+    pub fn upsert_spend(&self, spend: &Spend, place: &Place) -> DbResult<Option<i64>> {
+        let sql = "
+            INSERT INTO spends (
+                project, response, session, user, task, model, at, skew, any_time,
+                input, output, cache_read, cache_write,
+                cache_write_1h, service_tier, region, web_searches, summed
+            )
+            VALUES (
+                :project, :response, :session, :user, :task, :model, :at, :skew, :copied,
+                :input, :output, :cache_read, :cache_write,
+                :cache_write_1h, :service_tier, :region, :web_searches, :summed
+            )
+            ON CONFLICT DO UPDATE SET
+                input = max(input, :input),
+                output = max(output, :output),
+                cache_read = max(cache_read, :cache_read),
+                cache_write = max(cache_write, :cache_write),
+                cache_write_1h = max(cache_write_1h, :cache_write_1h),
+                service_tier = coalesce(service_tier, :service_tier),
+                region = coalesce(region, :region),
+                web_searches = max(web_searches, :web_searches),
+                summed = max(summed, :summed),
+                user = coalesce(user, :user)
+            RETURNING task";
+        let Spend { tokens, terms, .. } = spend;
+        let params = named_params! {
+            ":project": self.project,
+            ":response": spend.id,
+            ":session": place.session,
+            ":user": place.user,
+            ":task": place.task,
+            ":model": spend.model,
+            ":at": place.moment.at,
+            ":skew": place.moment.skew,
+            ":copied": spend.copied,
+            ":input": tokens.input,
+            ":output": tokens.output,
+            ":cache_read": tokens.cache_read,
+            ":cache_write": tokens.cache_write,
+            ":cache_write_1h": terms.cache_write_1h,
+            ":service_tier": terms.service_tier,
+            ":region": terms.region,
+            ":web_searches": terms.web_searches,
+            ":summed": terms.summed,
+        };
+
+        let task = rows::query_first(self.connection, sql, params, |row| row.get(0))?;
+        Ok(task.flatten())
+    }
+
+    /// Moves the session's responses from `since` on, by its clock, to the tasks of `timeline`.
+    pub fn place_spends_again(
+        &self,
+        session: &str,
+        timeline: &Timeline,
+        since: i64,
+    ) -> DbResult<()> {
+        let sql = "
+            SELECT rowid, task, at, skew
+            FROM spends INDEXED BY spends_by_session
+            WHERE project = :project AND session = :session AND at - skew >= :since AND NOT remainder";
+        let params =
+            named_params! { ":project": self.project, ":session": session, ":since": since };
+        let read = |row: &Row| -> rusqlite::Result<(i64, Option<i64>, Moment)> {
+            Ok((row.get(0)?, row.get(1)?, rows::moment(row, 2)?))
+        };
+
+        let mut changed_tasks = BTreeSet::new();
+        for (id, stored_task, moment) in rows::query_all(self.connection, sql, params, read)? {
+            let task = timeline.task_at(moment);
+            if task != stored_task {
+                let sql = "UPDATE spends SET task = :task WHERE rowid = :id";
+                self.execute(sql, named_params! { ":id": id, ":task": task })?;
+                changed_tasks.extend([task, stored_task]);
+            }
+        }
+        self.sum_tokens_of(changed_tasks.into_iter().flatten())
+    }
+
+    /// Writes the sums of the tasks' tokens into their rows, so that showing one needs no summing.
+    pub fn sum_tokens_of(&self, tasks: impl IntoIterator<Item = i64>) -> DbResult<()> {
+        let sql = "
+            UPDATE tasks
+            SET (input, output, cache_read, cache_write) = (
+                SELECT coalesce(sum(input), 0), coalesce(sum(output), 0),
+                       coalesce(sum(cache_read), 0), coalesce(sum(cache_write), 0)
+                FROM spends INDEXED BY spends_by_task
+                WHERE project = :project AND task = :task
+            )
+            WHERE project = :project AND number = :task";
+        for task in tasks {
+            self.execute(
+                sql,
+                named_params! { ":project": self.project, ":task": task },
+            )?;
+        }
+        Ok(())
+    }
+}
