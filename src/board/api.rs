@@ -18,6 +18,8 @@ pub const KEY_HEADER: &str = "idempotency-key";
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 /// The limit for the tasks from a tracker. It has room for the largest file that `task import` reads.
 pub const MAX_TRACKED_BYTES: usize = 40 << 20;
+/// The limit for a price list. A public list with thousands of models takes a tenth of it.
+pub const MAX_PRICE_LIST_BYTES: usize = 8 << 20;
 /// The limit for any response but an export that the client reads.
 pub const MAX_RESPONSE_BYTES: usize = 256 << 20;
 pub const MAX_EXPORT_BYTES: u64 = 4 << 30;
@@ -81,6 +83,24 @@ pub struct Health {
 pub struct PageQuery {
     #[serde(default)]
     pub after: i64,
+}
+
+/// The body that sets a project's own prices, or that imports a list.
+#[derive(Serialize, Deserialize)]
+pub struct Prices<T> {
+    pub prices: T,
+}
+
+/// The response to the import of a price list.
+#[derive(Serialize, Deserialize)]
+pub struct ImportedPrices {
+    /// How many entries were new or changed.
+    pub changed: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PriceQuery {
+    pub model: Option<String>,
 }
 
 /// A user or a project.

@@ -6,20 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::prices::Prices;
+use super::money::Money;
+use super::prices;
 use crate::agent::activity::Tokens;
 
 /// Only this many of the most costly tasks are listed. The other sums cover all tasks.
 const MAX_TASKS: usize = 50;
-
-/// The tokens that one model spent on one task in one week.
-pub struct Share {
-    pub task: Option<i64>,
-    pub model: String,
-    /// The week's Monday.
-    pub week: Date,
-    pub tokens: Tokens,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Costs {
@@ -37,15 +29,14 @@ pub struct Costs {
 pub struct Sum {
     #[serde(flatten)]
     pub tokens: Tokens,
-    /// In US dollars.
-    pub cost: f64,
+    pub cost: Money,
     /// The models whose tokens `cost` leaves out, because they have no price.
     pub unpriced: BTreeSet<String>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct TaskCost {
-    /// `None` for tokens that were spent while the session had no running task.
+    /// `None` for tokens that count for their session alone.
     pub task: Option<i64>,
     pub title: Option<String>,
     #[serde(flatten)]
@@ -66,24 +57,46 @@ pub struct WeekCost {
     pub sum: Sum,
 }
 
-impl Costs {
-    /// The tasks come without their titles.
-    pub fn of(shares: &[Share], prices: &Prices) -> Self {
-        let mut total = Sum::default();
-        let mut by_task: BTreeMap<Option<i64>, Sum> = BTreeMap::new();
-        let mut by_model: BTreeMap<&str, Sum> = BTreeMap::new();
-        let mut by_week: BTreeMap<Date, Sum> = BTreeMap::new();
+/// The sums while responses are being added.
+#[derive(Default)]
+pub struct Sums {
+    total: Sum,
+    by_task: BTreeMap<Option<i64>, Sum>,
+    by_model: BTreeMap<String, Sum>,
+    /// By the week's Monday.
+    by_week: BTreeMap<Date, Sum>,
+}
 
-        for share in shares {
-            let cost = prices.cost(&share.model, &share.tokens);
-            total.add(share, cost);
-            by_task.entry(share.task).or_default().add(share, cost);
-            by_model.entry(&share.model).or_default().add(share, cost);
-            by_week.entry(share.week).or_default().add(share, cost);
+impl Sums {
+    /// Adds one response, whose `cost` is `None` if its model has no price.
+    pub fn add(
+        &mut self,
+        task: Option<i64>,
+        model: &str,
+        week: Date,
+        tokens: Tokens,
+        cost: Option<Money>,
+    ) {
+        for sum in [
+            &mut self.total,
+            self.by_task.entry(task).or_default(),
+            self.by_model.entry(model.to_owned()).or_default(),
+            self.by_week.entry(week).or_default(),
+        ] {
+            sum.add(model, tokens, cost);
         }
+    }
 
-        let mut costs = Self {
-            prices_date: prices.date().to_owned(),
+    /// The tasks come without their titles.
+    pub fn into_costs(self) -> Costs {
+        let Self {
+            total,
+            by_task,
+            by_model,
+            by_week,
+        } = self;
+        let mut costs = Costs {
+            prices_date: prices::built_in_date().to_owned(),
             total,
             tasks: Vec::new(),
             models: Vec::new(),
@@ -94,7 +107,6 @@ impl Costs {
             costs.tasks.push(TaskCost { task, title, sum });
         }
         for (model, sum) in most_costly_first(by_model) {
-            let model = model.to_owned();
             costs.models.push(ModelCost { model, sum });
         }
         for (week, sum) in by_week.into_iter().rev() {
@@ -105,12 +117,12 @@ impl Costs {
 }
 
 impl Sum {
-    fn add(&mut self, share: &Share, cost: Option<f64>) {
-        self.tokens = [self.tokens, share.tokens].into_iter().sum();
+    fn add(&mut self, model: &str, tokens: Tokens, cost: Option<Money>) {
+        self.tokens = [self.tokens, tokens].into_iter().sum();
         match cost {
-            Some(cost) => self.cost += cost,
+            Some(cost) => self.cost = self.cost + cost,
             None => {
-                self.unpriced.insert(share.model.clone());
+                self.unpriced.insert(model.to_owned());
             }
         }
     }
@@ -118,7 +130,7 @@ impl Sum {
     /// The tokens decide between sums that have no price.
     fn compare(&self, other: &Self) -> Ordering {
         let by_tokens = self.tokens.total().cmp(&other.tokens.total());
-        self.cost.total_cmp(&other.cost).then(by_tokens)
+        self.cost.cmp(&other.cost).then(by_tokens)
     }
 }
 

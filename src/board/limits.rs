@@ -2,9 +2,11 @@
 
 use super::model::{
     Actor, Edit, MAX_NAME_BYTES, MAX_REFERENCE_BYTES, MAX_SPENDS, MAX_TEXT_BYTES, MAX_TITLE_CHARS,
-    MAX_TRACKED_TASKS, MAX_WAITS, Sender, UsageReport,
+    MAX_TRACKED_TASKS, MAX_WAITS, PriceList, Sender, UsageReport,
 };
+use super::prices::Rates;
 use crate::agent::activity::{Terms, Tokens};
+use crate::config::prices::PriceTable;
 use crate::error::{Error, Result};
 
 /// The limit for the path of a work tree and for the name of a branch.
@@ -183,6 +185,27 @@ fn check_counts(model: &str, tokens: Tokens, terms: &Terms) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+pub fn check_price_table(table: &PriceTable) -> Result<()> {
+    for (model, price) in table {
+        check_price(model, &Rates::from(price))?;
+    }
+    Ok(())
+}
+
+pub fn check_price_list(list: &PriceList) -> Result<()> {
+    for (model, rates) in list {
+        check_price(model, rates)?;
+    }
+    Ok(())
+}
+
+fn check_price(model: &str, rates: &Rates) -> Result<()> {
+    check_name("model", model)?;
+    rates
+        .check()
+        .map_err(|error| Error::invalid(format!("{model}: {error}")))
 }
 
 pub fn is_token_count(count: i64) -> bool {

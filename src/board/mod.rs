@@ -14,6 +14,7 @@ mod fields;
 mod filter;
 pub mod limits;
 pub mod model;
+pub mod money;
 pub mod prices;
 mod priority;
 pub mod remote;
@@ -26,6 +27,7 @@ mod status;
 mod tests;
 mod timeline;
 mod unknown;
+mod usage;
 
 use std::time::Duration;
 
@@ -33,14 +35,15 @@ use jiff::Timestamp;
 use semver::Version;
 
 use self::model::{
-    Actor, Briefing, Change, Event, NewTask, Page, Standing, StateReport, Task, TaskFilter,
-    TrackedTask, TrackerImport, UsageFilter, UsageReport, UsageRow,
+    Actor, Briefing, Change, Event, NewTask, Page, PriceList, Quotes, Standing, StateReport, Task,
+    TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage, UsageReport,
 };
 use self::remote::RemoteBoard;
 use self::remote::logins::ServerFiles;
 use self::spool::Export;
 use self::sqlite::{LocalFile, SqliteBoard};
 use crate::config::Config;
+use crate::config::prices::PriceTable;
 use crate::env::Env;
 use crate::error::Result;
 use crate::repo::Repo;
@@ -80,8 +83,17 @@ pub trait Board {
     /// Records token counts. A response that is reported twice counts once.
     fn report_usage(&self, report: &UsageReport) -> Result<()>;
 
-    /// Sums the recorded tokens by task and model.
-    fn usage(&self, filter: &UsageFilter) -> Result<Page<UsageRow>>;
+    /// Sums the recorded tokens and their cost by task and model.
+    fn usage(&self, filter: &UsageFilter) -> Result<UsagePage>;
+
+    /// Replaces the project's own prices. It writes nothing if they are the same.
+    fn set_own_prices(&self, table: &PriceTable) -> Result<()>;
+
+    /// Stores prices that apply to all projects from today. Returns how many were new or changed.
+    fn import_prices(&self, list: &PriceList) -> Result<usize>;
+
+    /// Says which price applies today to `model`, or to each model that has one.
+    fn prices(&self, model: Option<&str>) -> Result<Quotes>;
 
     /// Returns the whole board as JSON Lines.
     fn export(&self) -> Result<Export>;

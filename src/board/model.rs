@@ -13,6 +13,7 @@ pub use super::priority::Priority;
 pub use super::reports::{MAX_SPENDS, Sender, StateReport, Turn, UsageReport};
 pub use super::status::Status;
 pub use super::unknown::OrUnknown;
+pub use super::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow};
 use crate::agent::Agent;
 use crate::agent::activity::{AgentState, Tokens};
 use crate::env::Env;
@@ -192,26 +193,4 @@ pub struct Briefing {
     pub backlog: Excerpt,
     /// The user's tasks that have been On Hold for three days or more, latest first.
     pub long_on_hold: Excerpt,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct UsageFilter {
-    pub session: Option<String>,
-    pub task: Option<i64>,
-    pub since: Option<Timestamp>,
-    /// The `next` of the previous page, or 0 for the first page.
-    pub after: i64,
-}
-
-/// The tokens that one model spent on one task.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct UsageRow {
-    /// `None` for tokens that were spent while the session had no running task.
-    pub task: Option<i64>,
-    /// The task's title.
-    pub title: Option<String>,
-    pub model: String,
-    #[serde(flatten)]
-    pub tokens: Tokens,
 }

@@ -12,7 +12,6 @@ use tempfile::TempPath;
 
 use super::project::{BOARD_TIMEOUT, Project};
 use super::{Exit, ui};
-use crate::board::prices::Prices;
 use crate::board::sqlite::{LocalFile, Storage};
 use crate::config::{Config, Origin};
 use crate::crypto;
@@ -34,10 +33,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let Project { repo, config } = Project::find(env)?;
-    match &config.server {
-        Some(server) => show_server_page(args, server, &config.project, env),
-        None => serve_local_page(args, &repo, &config, env)?,
+    let project = Project::find(env)?;
+    let Project { repo, config } = &project;
+    if let Some(server) = &config.server {
+        show_server_page(args, server, &config.project, env);
+    } else {
+        let board = project.board(env)?;
+        project.read_with_own_prices(&*board, || Ok(()))?;
+        serve_local_page(args, repo, config, env)?;
     }
     Ok(Exit::Fine)
 }
@@ -81,7 +84,6 @@ fn serve_local_page(args: &Args, repo: &Repo, config: &Config, env: &Env) -> Res
             port,
         }),
         clock: Timestamp::now,
-        prices: Prices::built_in().with(&config.prices),
         log: |_| {},
     };
     server::serve(listener, site, || {

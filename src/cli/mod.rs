@@ -10,6 +10,7 @@ mod hook;
 mod hook_worker;
 mod init;
 mod login;
+mod prices;
 mod project;
 mod reconciling;
 mod serve;
@@ -73,6 +74,9 @@ enum Command {
     /// Report and show token usage
     #[command(subcommand)]
     Usage(usage::Command),
+    /// Import and show the prices of models
+    #[command(subcommand)]
+    Prices(prices::Command),
     /// Report an agent's state
     #[command(subcommand)]
     State(state::Command),
@@ -160,6 +164,7 @@ fn dispatch(command: Command, env: &Env) -> Result<Exit> {
         Command::Hook(args) => Ok(hook::run(&args, env)),
         Command::Explain(args) => explain::run(args, env),
         Command::Usage(command) => usage::run(command, env),
+        Command::Prices(command) => prices::run(&command, env),
         Command::State(command) => state::run(&command, env),
         Command::Board(args) => board::run(&args, env),
         Command::Serve(args) => serve::run(&args, env),

@@ -51,6 +51,27 @@ impl Project {
     pub fn board(&self, env: &Env) -> Result<Box<dyn Board>> {
         board::open(&self.repo, &self.config, env, BOARD_TIMEOUT)
     }
+
+    /// Gives the board the config's `[prices]`, and then runs `read`, also for a user who may not write.
+    pub fn read_with_own_prices<T>(
+        &self,
+        board: &dyn Board,
+        read: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let stored = match &self.config.prices {
+            Some(table) => board.set_own_prices(table),
+            None => Ok(()),
+        };
+
+        // In an outage the read fails too, and its error says it all.
+        let result = read()?;
+        if let Err(error) = stored {
+            ui::warning(format_args!(
+                "these are the board's prices, since it did not take the config's [prices]: {error}"
+            ));
+        }
+        Ok(result)
+    }
 }
 
 #[derive(clap::Args)]

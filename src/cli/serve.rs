@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::{Exit, ui};
-use crate::board::prices::Prices;
 use crate::board::sqlite::{Storage, TeamFile};
 use crate::env::Env;
 use crate::error::{Error, Result};
@@ -59,7 +58,6 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         storage: Storage::Team(file),
         owner: None,
         clock: Timestamp::now,
-        prices: Prices::built_in(),
         log: ui::log,
     };
     server::serve(listener, site, || {

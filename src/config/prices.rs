@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::toml::{Fields, OtherTable};
 use crate::error::Problem;
 use crate::text;
@@ -11,7 +13,7 @@ const KEYS: &[&str] = &["input", "output", "cache_read", "cache_write"];
 const MAX_PRICE: f64 = 1_000_000.0;
 
 /// One model's prices, in US dollars per million tokens.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Price {
     pub input: f64,
     pub output: f64,
@@ -22,12 +24,15 @@ pub struct Price {
 /// Prices by the name of their model.
 pub type PriceTable = BTreeMap<String, Price>;
 
-/// Reads the prices under `top`, whose own keys are `top_keys`.
+/// Reads the prices under `top`, whose own keys are `top_keys`. Returns `None` without the table.
 pub fn read(
     top: Fields,
     top_keys: &[&str],
     warnings: &mut Vec<Problem>,
-) -> Result<PriceTable, Problem> {
+) -> Result<Option<PriceTable>, Problem> {
+    if !top.keys().any(|key| key == "prices") {
+        return Ok(None);
+    }
     let models = top.table("prices")?;
     let other_table = OtherTable::above("prices", top_keys);
 
@@ -44,7 +49,7 @@ pub fn read(
             None => warnings.push(models.problem(model, incomplete(model))),
         }
     }
-    Ok(table)
+    Ok(Some(table))
 }
 
 fn incomplete(model: &str) -> String {
@@ -100,7 +105,7 @@ mod tests {
             cache_read: 0.0,
             cache_write: 3.0,
         };
-        assert_eq!(config.prices["m-1.5"], expected);
+        assert_eq!(config.prices.unwrap()["m-1.5"], expected);
         assert_eq!(config.warnings, []);
     }
 
@@ -124,7 +129,7 @@ mod tests {
             ("[prices.m-1.5]\ninput = 1\noutput = 1", "needs quotes"),
         ] {
             let config = parse(prices).unwrap();
-            assert!(config.prices.is_empty());
+            assert!(config.prices.unwrap().is_empty());
             let warnings = format!("{:?}", config.warnings);
             assert!(warnings.contains(expected), "{warnings}");
         }

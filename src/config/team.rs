@@ -39,8 +39,8 @@ pub struct Config {
     pub offline: Offline,
     /// Whether paths that git ignores need no task.
     pub allows_ignored: bool,
-    /// The prices that take the place of the built-in ones.
-    pub prices: PriceTable,
+    /// The prices that take the place of the listed ones. `None` leaves those on the board as they are.
+    pub prices: Option<PriceTable>,
     /// Unknown keys. They are no error, so that an older CLI can read a newer file.
     pub warnings: Vec<Problem>,
 }

@@ -14,6 +14,7 @@ mod lanes;
 mod limits;
 mod middleware;
 mod page;
+mod prices;
 mod routes;
 mod signals;
 mod site;

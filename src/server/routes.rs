@@ -18,11 +18,11 @@ use super::extract::{ProjectRequest, TaskPath};
 use super::idempotency::attach_key;
 use super::lanes::{READS, WRITES};
 use super::site::Site;
-use super::{middleware, page, transfer};
+use super::{middleware, page, prices, transfer};
 use crate::agent::Agent;
 use crate::board::Board;
 use crate::board::api::{Acting, Claim, Empty, MAX_BODY_BYTES, Named, PageQuery};
-use crate::board::api::{Health, MAX_TRACKED_BYTES, TrackedTasks};
+use crate::board::api::{Health, MAX_PRICE_LIST_BYTES, MAX_TRACKED_BYTES, TrackedTasks};
 use crate::board::model::{
     Actor, Change, NewTask, PAGE_SIZE, StateReport, TaskFilter, UsageFilter, UsageReport,
 };
@@ -31,6 +31,7 @@ use crate::error::Result;
 
 pub fn router(site: Arc<Site>) -> Router {
     let tracked_limit = DefaultBodyLimit::max(MAX_TRACKED_BYTES);
+    let price_list_limit = DefaultBodyLimit::max(MAX_PRICE_LIST_BYTES);
     let snapshots = Extension(Snapshots::default());
     let project_routes = Router::new()
         .route("/tasks", get(list_tasks).post(create_task))
@@ -45,6 +46,7 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/usage", get(show_usage).post(report_usage))
         .route("/columns", get(columns::respond).layer(snapshots))
         .route("/costs", get(show_costs))
+        .route("/prices", get(prices::show).post(prices::set_own))
         .route("/export", get(transfer::export))
         .route("/import", post(transfer::import));
 
@@ -53,6 +55,7 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/user", get(show_user))
         .route("/agents", get(list_agents))
         .route("/projects", get(list_projects).post(create_project))
+        .route("/prices", post(prices::import).layer(price_list_limit))
         .nest("/projects/{project}", project_routes)
         .layer(map_request(attach_key))
         .layer(from_fn_with_state(site.clone(), auth::require_token))
@@ -225,12 +228,6 @@ async fn show_usage(
     project.respond(move |board| board.usage(&filter)).await
 }
 
-async fn show_costs(
-    State(site): State<Arc<Site>>,
-    project: ProjectRequest,
-    Query(filter): Query<CostFilter>,
-) -> Result<Response> {
-    project
-        .respond(move |board| board.costs(filter, &site.prices))
-        .await
+async fn show_costs(project: ProjectRequest, Query(filter): Query<CostFilter>) -> Result<Response> {
+    project.respond(move |board| board.costs(filter)).await
 }

@@ -1,6 +1,5 @@
 //! What a server serves and to whom. This is all that differs between a team and a local board.
 
-use crate::board::prices::Prices;
 use crate::board::sqlite::{Clock, SqliteBoard, Storage};
 use crate::error::{Error, Result};
 use crate::{config, crypto};
@@ -11,8 +10,6 @@ pub struct Site {
     /// The one user of a local board. A team has none, and keeps its users' tokens in `storage`.
     pub owner: Option<Owner>,
     pub clock: Clock,
-    /// The prices from which the page estimates costs.
-    pub prices: Prices,
     /// Writes one line of the request log.
     pub log: fn(&str),
 }

@@ -1,7 +1,6 @@
 //! What tokens cost: by the built-in list, the lists that a board has imported, and a project's own prices.
 
 mod built_in;
-mod flat;
 pub mod litellm;
 mod names;
 mod rates;
@@ -10,7 +9,6 @@ mod tariff;
 mod tests;
 
 pub use built_in::{date as built_in_date, models as built_in_models};
-pub use flat::Prices;
 pub use names::{base_name, keys_of};
 pub use rates::Rates;
 pub use tariff::{Imported, Quote, Source, Tariff};

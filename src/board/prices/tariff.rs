@@ -189,6 +189,9 @@ fn quotes_under(name: &Name, keys: &[String], imported: &Imports) -> Vec<Quote> 
     for key in keys.iter().rev() {
         for import in imported.get(key).into_iter().flatten() {
             let since = Some(import.since);
+            if is_out_of_date(import, &history) {
+                continue;
+            }
             let mut rates = import.rates.clone();
             if let Some((_, known)) = history.iter().rfind(|(start, _)| *start <= since) {
                 rates = rates.completed_by(known);
@@ -210,6 +213,16 @@ fn quotes_under(name: &Name, keys: &[String], imported: &Imports) -> Vec<Quote> 
     }
     quotes.sort_by_key(|quote| quote.since);
     quotes
+}
+
+/// Whether an import has a price that the vendor had already replaced, as a list does that lags.
+fn is_out_of_date(import: &Imported, history: &[(Option<Date>, Rates)]) -> bool {
+    let main_prices = |rates: &Rates| (rates.standard.input, rates.standard.output);
+    let begun = history.partition_point(|(start, _)| *start <= Some(import.since));
+    let latest_match = history[..begun]
+        .iter()
+        .rposition(|(_, rates)| main_prices(rates) == main_prices(&import.rates));
+    latest_match.is_some_and(|position| position + 1 < begun)
 }
 
 /// The proportions that Anthropic's price list gives as its rule, for a Claude that is new.

@@ -14,12 +14,15 @@ use serde::Serialize;
 use self::connection::{Connection, NO_QUERY};
 use self::logins::{Login, ServerFiles};
 use super::Board;
-use super::api::{Acting, Claim, Empty, Named, PageQuery, TrackedTasks};
+use super::api::{
+    Acting, Claim, Empty, ImportedPrices, Named, PageQuery, PriceQuery, Prices, TrackedTasks,
+};
 use super::model::{
-    Actor, Briefing, Change, Event, NewTask, Page, Standing, StateReport, Task, TaskFilter,
-    TrackedTask, TrackerImport, UsageFilter, UsageReport, UsageRow,
+    Actor, Briefing, Change, Event, NewTask, Page, PriceList, Quotes, Standing, StateReport, Task,
+    TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage, UsageReport,
 };
 use super::spool::Export;
+use crate::config::prices::PriceTable;
 use crate::error::Result;
 use crate::state_dir::StateDir;
 
@@ -162,8 +165,26 @@ impl Board for RemoteBoard {
         Ok(())
     }
 
-    fn usage(&self, filter: &UsageFilter) -> Result<Page<UsageRow>> {
+    fn usage(&self, filter: &UsageFilter) -> Result<UsagePage> {
         self.connection.get(&self.route(&["usage"]), filter)
+    }
+
+    fn set_own_prices(&self, prices: &PriceTable) -> Result<()> {
+        let Empty {} = self
+            .connection
+            .post(&self.route(&["prices"]), &Prices { prices })?;
+        Ok(())
+    }
+
+    fn import_prices(&self, prices: &PriceList) -> Result<usize> {
+        let ImportedPrices { changed } = self.connection.post(&["prices"], &Prices { prices })?;
+        Ok(changed)
+    }
+
+    fn prices(&self, model: Option<&str>) -> Result<Quotes> {
+        let model = model.map(str::to_owned);
+        self.connection
+            .get(&self.route(&["prices"]), &PriceQuery { model })
     }
 
     fn export(&self) -> Result<Export> {

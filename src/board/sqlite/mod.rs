@@ -18,6 +18,7 @@ mod keys;
 mod local;
 mod migration;
 mod page;
+mod prices;
 mod queries;
 mod reports;
 mod rows;
@@ -54,11 +55,11 @@ use self::transaction::Transaction;
 use super::Board;
 use super::costs::Costs;
 use super::model::{
-    Actor, Briefing, Change, Event, NewTask, Page, Standing, StateReport, Task, TaskFilter,
-    TrackedTask, TrackerImport, UsageFilter, UsageReport, UsageRow,
+    Actor, Briefing, Change, Event, NewTask, Page, PriceList, Quotes, Standing, StateReport, Task,
+    TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage, UsageReport,
 };
-use super::prices::Prices;
 use super::spool::Export;
+use crate::config::prices::PriceTable;
 use crate::error::Result;
 
 /// A local board stores its one project without a name, so renaming the project loses no tasks.
@@ -110,8 +111,8 @@ impl<D: Database> SqliteBoard<D> {
         self.run_without_key(Access::Read, |tx| tx.columns(known_revision, view))
     }
 
-    pub fn costs(&self, filter: CostFilter, prices: &Prices) -> Result<Costs> {
-        self.run_without_key(Access::Read, |tx| tx.costs(filter, prices))
+    pub fn costs(&self, filter: CostFilter) -> Result<Costs> {
+        self.run_without_key(Access::Read, |tx| tx.costs(filter))
     }
 
     /// Runs `work` in a transaction. A write that repeats a key gets the first one's result instead.
@@ -228,8 +229,24 @@ impl<D: Database> Board for SqliteBoard<D> {
         self.run_without_key(Access::Write, |tx| tx.report_usage(report))
     }
 
-    fn usage(&self, filter: &UsageFilter) -> Result<Page<UsageRow>> {
+    fn usage(&self, filter: &UsageFilter) -> Result<UsagePage> {
         self.run(Access::Read, |tx| tx.usage(filter))
+    }
+
+    fn set_own_prices(&self, table: &PriceTable) -> Result<()> {
+        if self.run(Access::Read, |tx| tx.has_own_prices(table))? {
+            return Ok(());
+        }
+        self.run_without_key(Access::Write, |tx| tx.set_own_prices(table))
+    }
+
+    // This belongs to no project, so it counts as no write to one.
+    fn import_prices(&self, list: &PriceList) -> Result<usize> {
+        self.transact(Access::Write, |tx| tx.import_prices(list))
+    }
+
+    fn prices(&self, model: Option<&str>) -> Result<Quotes> {
+        self.run(Access::Read, |tx| tx.quotes(model))
     }
 
     fn export(&self) -> Result<Export> {

@@ -3,11 +3,13 @@
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Row, ToSql};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::error::DbResult;
-use crate::agent::activity::Tokens;
+use crate::agent::activity::{Terms, Tokens};
 use crate::board::model::{OrUnknown, PAGE_SIZE, Page, Priority, Status};
 use crate::board::timeline::Moment;
 
@@ -55,6 +57,17 @@ pub fn tokens(row: &Row, first_column: usize) -> rusqlite::Result<Tokens> {
     })
 }
 
+/// Reads the five columns of a response's terms, which stand in the order of the schema.
+pub fn terms(row: &Row, first_column: usize) -> rusqlite::Result<Terms> {
+    Ok(Terms {
+        cache_write_1h: row.get(first_column)?,
+        service_tier: row.get(first_column + 1)?,
+        region: row.get(first_column + 2)?,
+        web_searches: row.get(first_column + 3)?,
+        summed: row.get(first_column + 4)?,
+    })
+}
+
 /// Reads `at` and `skew`, which stand in consecutive columns.
 pub fn moment(row: &Row, first_column: usize) -> rusqlite::Result<Moment> {
     Ok(Moment {
@@ -76,6 +89,21 @@ pub fn sorted_numbers(row: &Row, column: usize) -> rusqlite::Result<Vec<i64>> {
     let mut numbers = list(row, column)?;
     numbers.sort_unstable();
     Ok(numbers)
+}
+
+/// A value that a column holds as JSON.
+pub struct Json<T>(pub T);
+
+/// Returns what to store in such a column.
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored values have string keys")
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let parsed = serde_json::from_str(value.as_str()?);
+        parsed.map(Self).map_err(FromSqlError::other)
+    }
 }
 
 impl FromSql for OrUnknown<Priority> {

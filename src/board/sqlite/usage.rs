@@ -1,4 +1,4 @@
-//! Sums the reported tokens by task and model.
+//! Sums the reported tokens and their cost by task and model.
 //!
 //! A task has one row for each model, and a page never splits a task's rows. The rows without a
 //! task come first. A page's cursor is the lowest task number that the next page may hold.
@@ -10,9 +10,11 @@ use jiff::Timestamp;
 use rusqlite::named_params;
 
 use super::error::DbResult;
+use super::prices::{Priced, Pricer};
 use super::rows::{self, PAGE_QUERY_LIMIT, Paged};
 use super::transaction::Transaction;
-use crate::board::model::{Page, UsageFilter, UsageRow};
+use crate::board::model::{Page, UsageFilter, UsagePage, UsageRow};
+use crate::board::prices;
 
 const BY_TASK: &str = "spends_by_task";
 const BY_SESSION: &str = "spends_by_session";
@@ -22,10 +24,22 @@ const BY_TIME: &str = "spends_by_time";
 const NEARBY_TASKS: i64 = 1000;
 
 impl Transaction<'_> {
-    pub fn usage(&self, filter: &UsageFilter) -> DbResult<Page<UsageRow>> {
+    pub fn usage(&self, filter: &UsageFilter) -> DbResult<UsagePage> {
+        let mut pricer = Pricer::new(*self)?;
+        let query_through = |index| -> DbResult<String> {
+            let spends = matching_spends(filter, &self.through_index("spends", index)?);
+            Ok(format!("{} {spends} AND task IS :task", Pricer::SELECT))
+        };
+        // One task has few responses, while those without a task grow with the board.
+        let (by_task, by_session) = (query_through(BY_TASK)?, query_through(BY_SESSION)?);
+
         let mut groups = Vec::new();
         for task in self.tasks_of_page(filter)? {
-            let sums = self.sums(task, filter)?;
+            let sql = match task {
+                None if filter.session.is_some() => &by_session,
+                _ => &by_task,
+            };
+            let sums = self.sums(task, filter, sql, &mut pricer)?;
             if !sums.is_empty() {
                 groups.push(Paged {
                     item: sums,
@@ -35,9 +49,10 @@ impl Transaction<'_> {
         }
 
         let Page { items, next } = rows::page(groups);
-        Ok(Page {
-            items: items.concat(),
+        Ok(UsagePage {
+            items: items.into_iter().flatten().collect(),
             next,
+            prices_date: prices::built_in_date().to_owned(),
         })
     }
 
@@ -92,36 +107,55 @@ impl Transaction<'_> {
         rows::query_all(self.connection, &sql, params, |row| row.get(0))
     }
 
-    /// Sums the matching responses of one task, by model.
-    fn sums(&self, task: Option<i64>, filter: &UsageFilter) -> DbResult<Vec<UsageRow>> {
-        // One task has few responses, while those without a task grow with the board.
-        let index = match task {
-            None if filter.session.is_some() => BY_SESSION,
-            _ => BY_TASK,
-        };
-        let sql = format!(
-            "SELECT (SELECT title FROM tasks WHERE project = :project AND number = :task),
-                    model,
-                    sum(input), sum(output), sum(cache_read), sum(cache_write)
-             FROM {} AND task IS :task
-             GROUP BY model
-             ORDER BY model",
-            matching_spends(filter, &self.through_index("spends", index)?)
-        );
+    /// Sums the responses of one task that `sql` finds, by model.
+    fn sums(
+        &self,
+        task: Option<i64>,
+        filter: &UsageFilter,
+        sql: &str,
+        pricer: &mut Pricer,
+    ) -> DbResult<Vec<UsageRow>> {
         let params = named_params! {
             ":project": self.project,
             ":session": filter.session,
             ":since": filter.since.map(Timestamp::as_millisecond),
             ":task": task,
         };
-        rows::query_all(self.connection, &sql, params, |row| {
-            Ok(UsageRow {
-                task,
-                title: row.get(0)?,
-                model: row.get(1)?,
-                tokens: rows::tokens(row, 2)?,
-            })
-        })
+        let mut sums = Vec::new();
+        pricer.for_each(sql, params, |response| add(&mut sums, &response))?;
+
+        let title = self.title_of(task)?;
+        for row in &mut sums {
+            row.title.clone_from(&title);
+        }
+        Ok(sums)
+    }
+
+    pub fn title_of(&self, task: Option<i64>) -> DbResult<Option<String>> {
+        let sql = "SELECT title FROM tasks WHERE project = :project AND number = :task";
+        let params = named_params! { ":project": self.project, ":task": task };
+        rows::query_first(self.connection, sql, params, |row| row.get(0))
+    }
+}
+
+/// Adds a response to the row of its model. The rows stay in the order of their models.
+fn add(sums: &mut Vec<UsageRow>, response: &Priced) {
+    let found = sums.binary_search_by(|row| row.model.as_str().cmp(response.model));
+    let position = found.unwrap_or_else(|position| {
+        let row = UsageRow {
+            task: response.task,
+            model: response.model.to_owned(),
+            ..UsageRow::default()
+        };
+        sums.insert(position, row);
+        position
+    });
+
+    let row = &mut sums[position];
+    row.tokens = [row.tokens, response.tokens].into_iter().sum();
+    match response.cost {
+        Some(cost) => row.cost = Some(row.cost.unwrap_or_default() + cost),
+        None => row.has_unpriced = true,
     }
 }
 
@@ -174,7 +208,7 @@ mod tests {
                 after,
                 ..filter.clone()
             };
-            Ok(transaction.usage(&filter).ok().unwrap())
+            Ok(transaction.usage(&filter).unwrap().into_page())
         };
         all_pages(fetch_page).unwrap()
     }

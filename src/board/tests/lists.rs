@@ -7,7 +7,7 @@ use super::support::{
     AsText, create_in_backlog, create_started, local_board, move_task, numbers, person,
     report_response, sample_export, ticking_clock,
 };
-use crate::board::model::{Actor, Status, Task, TaskFilter, UsageFilter};
+use crate::board::model::{Actor, Status, Task, TaskFilter, UsageFilter, UsagePage};
 use crate::board::{Board, all_pages};
 
 /// Enough tasks for three pages.
@@ -59,10 +59,11 @@ fn usage_is_paged(board: &dyn Board) {
     report_response(board, "has-no-task", "free", ticking_clock(), 1);
 
     let rows = all_pages(|after| {
-        board.usage(&UsageFilter {
+        let filter = UsageFilter {
             after,
             ..UsageFilter::default()
-        })
+        };
+        board.usage(&filter).map(UsagePage::into_page)
     });
     let tasks: Vec<Option<i64>> = rows.unwrap().iter().map(|row| row.task).collect();
 

@@ -28,6 +28,7 @@ macro_rules! on_every_board {
 mod attribution;
 mod clients;
 mod clocks;
+mod costs;
 mod files;
 mod lists;
 mod migration;

@@ -13,7 +13,6 @@ use super::support::{
 use crate::agent::activity::AgentState;
 use crate::board::Board;
 use crate::board::model::{Change, Status, Task};
-use crate::board::prices::Prices;
 use crate::board::sqlite::{Columns, CostFilter, LocalFile, SqliteBoard};
 use crate::config::prices::{Price, PriceTable};
 use crate::error::{Kind, Result};
@@ -154,14 +153,20 @@ fn costs_are_summed_by_task_and_by_week_from_monday() {
     report_response(&board, "s1", "r2", time("2026-12-21T00:00:00Z"), 2_000_000);
     report_response(&board, "s1", "r3", set_clock(), 4_000_000);
 
+    let without_price = board.costs(CostFilter::default()).unwrap();
+    assert_eq!(json!(without_price.total.unpriced), json!(["m"]));
+    assert_eq!(without_price.total.tokens.output, 7_000_000);
+
     let price = Price {
         input: 0.0,
         output: 2.0,
         cache_read: 0.0,
         cache_write: 0.0,
     };
-    let prices = Prices::built_in().with(&PriceTable::from([("m".to_owned(), price)]));
-    let costs = |task, weeks| json!(board.costs(CostFilter { task, weeks }, &prices).unwrap());
+    board
+        .set_own_prices(&PriceTable::from([("m".to_owned(), price)]))
+        .unwrap();
+    let costs = |task, weeks| json!(board.costs(CostFilter { task, weeks }).unwrap());
     let rows = |list: &serde_json::Value, label: &str| {
         let rows = list.as_array().unwrap().iter();
         let pairs: Vec<_> = rows.map(|row| [&row[label], &row["cost"]]).collect();
@@ -180,12 +185,6 @@ fn costs_are_summed_by_task_and_by_week_from_monday() {
     assert_eq!(rows(&all["models"], "model"), json!([["m", 14.0]]));
     assert_eq!(costs(None, Some(1))["total"]["cost"], 12.0);
     assert_eq!(costs(Some(1), None)["total"]["cost"], 8.0);
-
-    let without_price = board
-        .costs(CostFilter::default(), &Prices::built_in())
-        .unwrap();
-    assert_eq!(json!(without_price.total.unpriced), json!(["m"]));
-    assert_eq!(without_price.total.tokens.output, 7_000_000);
 }
 
 fn undo(board: &dyn Board, changed: &Task) -> Result<Task> {

@@ -13,7 +13,6 @@ use crate::board::Board;
 use crate::board::model::{
     Actor, Change, Client, NewTask, Sender, StateReport, Status, Task, UsageReport,
 };
-use crate::board::prices::Prices;
 use crate::board::remote::logins::ServerFiles;
 use crate::board::remote::{RemoteBoard, log_in};
 use crate::board::spool::Spool;
@@ -53,7 +52,6 @@ pub fn on_remote_board(test: fn(&dyn Board)) {
         storage: Storage::Team(file),
         owner: None,
         clock: ticking_clock,
-        prices: Prices::built_in(),
         log: |_| {},
     };
     std::thread::spawn(|| server::serve_until(listener, site, std::future::pending()));

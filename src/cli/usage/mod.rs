@@ -12,7 +12,6 @@ use super::project::{Project, Reporting};
 use super::{Exit, ui};
 use crate::board::all_pages;
 use crate::board::model::{UsageFilter, task_number};
-use crate::board::prices::Prices;
 use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::session::background;
@@ -142,16 +141,19 @@ fn show(args: &ShowArgs, env: &Env) -> Result<()> {
         board.task(number)?;
     }
 
-    let rows = all_pages(|after| {
-        board.usage(&UsageFilter {
+    let mut prices_date = String::new();
+    let fetch_page = |after| {
+        let page = board.usage(&UsageFilter {
             session: args.session.clone(),
             task: args.task,
             since: args.since,
             after,
-        })
-    })?;
-    let prices = Prices::built_in().with(&project.config.prices);
-    let summary = Summary::of(&rows, &prices);
+        })?;
+        prices_date.clone_from(&page.prices_date);
+        Ok(page.into_page())
+    };
+    let rows = project.read_with_own_prices(&*board, || all_pages(fetch_page))?;
+    let summary = Summary::of(&rows, &prices_date);
 
     if args.json {
         ui::say_json(&summary);

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::agent::activity::Tokens;
 use crate::board::model::UsageRow;
-use crate::board::prices::Prices;
+use crate::board::money::Money;
 use crate::cli::ui::table::{self, Cell};
 use crate::cli::ui::{self, BOLD, DIM, PLAIN, paint};
 use crate::text;
@@ -29,86 +29,61 @@ const CENT: f64 = 0.01;
 /// What `usage show` prints.
 #[derive(Serialize)]
 pub struct Summary<'a> {
-    rows: Vec<PricedRow<'a>>,
+    rows: &'a [UsageRow],
     total: Total<'a>,
     prices_date: &'a str,
-}
-
-#[derive(Serialize)]
-struct PricedRow<'a> {
-    #[serde(flatten)]
-    row: &'a UsageRow,
-    cost: Option<f64>,
 }
 
 #[derive(Serialize)]
 struct Total<'a> {
     #[serde(flatten)]
     tokens: Tokens,
-    /// The cost of the models that have a price.
-    cost: f64,
+    /// The cost of the tokens that have a price.
+    cost: Money,
     unpriced: BTreeSet<&'a str>,
 }
 
 impl<'a> Summary<'a> {
-    pub fn of(rows: &'a [UsageRow], prices: &'a Prices) -> Self {
-        let mut total = Total {
-            tokens: rows.iter().map(|row| row.tokens).sum(),
-            cost: 0.0,
-            unpriced: BTreeSet::new(),
-        };
-
-        let mut priced_rows = Vec::new();
-        for row in rows {
-            let cost = prices.cost(&row.model, &row.tokens);
-            match cost {
-                Some(cost) => total.cost += cost,
-                None => {
-                    total.unpriced.insert(&row.model);
-                }
-            }
-            priced_rows.push(PricedRow { row, cost });
-        }
-
+    pub fn of(rows: &'a [UsageRow], prices_date: &'a str) -> Self {
+        let unpriced = rows.iter().filter(|row| row.has_unpriced);
         Self {
-            rows: priced_rows,
-            total,
-            prices_date: prices.date(),
+            rows,
+            total: Total {
+                tokens: rows.iter().map(|row| row.tokens).sum(),
+                cost: rows.iter().filter_map(|row| row.cost).sum(),
+                unpriced: unpriced.map(|row| row.model.as_str()).collect(),
+            },
+            prices_date,
         }
     }
 
     pub fn print_table(&self) {
-        let mut lines = Vec::new();
-        for PricedRow { row, cost } in &self.rows {
-            lines.push(cells(row, *cost, PLAIN));
-        }
-
-        let total_row = UsageRow {
-            task: None,
-            title: Some("Total".to_owned()),
-            model: String::new(),
-            tokens: self.total.tokens,
-        };
         let has_a_price = self.rows.iter().any(|row| row.cost.is_some());
-        let total_cost = has_a_price.then_some(self.total.cost);
-        lines.push(cells(&total_row, total_cost, BOLD));
-        table::show(HEADINGS, lines);
+        let total_row = UsageRow {
+            title: Some("Total".to_owned()),
+            tokens: self.total.tokens,
+            cost: has_a_price.then_some(self.total.cost),
+            has_unpriced: !self.total.unpriced.is_empty(),
+            ..UsageRow::default()
+        };
+        let lines = self.rows.iter().map(|row| cells(row, PLAIN));
+        table::show(HEADINGS, lines.chain([cells(&total_row, BOLD)]));
 
         if has_a_price {
-            let date = self.prices_date;
-            let note = format!("Estimated in US dollars, at your prices or list prices of {date}");
+            let note = "Estimated in US dollars, at each day's prices; see `workban prices show`";
             ui::say(paint(DIM, note));
         }
         for model in &self.total.unpriced {
             ui::say(format_args!(
-                "The cost leaves out {}, which has no price; set one under [prices] in the config",
+                "The cost leaves out {}, which has no price; \
+                 run `workban prices import`, or set one under [prices] in the config",
                 text::one_line(model, usize::MAX)
             ));
         }
     }
 }
 
-fn cells(row: &UsageRow, cost: Option<f64>, style: Style) -> [Cell; HEADINGS.len()] {
+fn cells(row: &UsageRow, style: Style) -> [Cell; HEADINGS.len()] {
     let number = match row.task {
         Some(number) => number.to_string(),
         None => String::new(),
@@ -123,14 +98,16 @@ fn cells(row: &UsageRow, cost: Option<f64>, style: Style) -> [Cell; HEADINGS.len
         (style, text::grouped(row.tokens.output)),
         (style, text::grouped(row.tokens.cache_read)),
         (style, text::grouped(row.tokens.cache_write)),
-        (style, dollars(cost)),
+        (style, dollars(row)),
     ]
 }
 
-fn dollars(cost: Option<f64>) -> String {
-    match cost {
+/// A cost that leaves tokens out ends in a plus sign.
+fn dollars(row: &UsageRow) -> String {
+    let more = if row.has_unpriced { "+" } else { "" };
+    match row.cost.map(f64::from) {
         None => "unpriced".to_owned(),
-        Some(cost) if cost > 0.0 && cost < CENT => format!("<${CENT}"),
-        Some(cost) => format!("${cost:.2}"),
+        Some(cost) if cost > 0.0 && cost < CENT => format!("<${CENT}{more}"),
+        Some(cost) => format!("${cost:.2}{more}"),
     }
 }

@@ -1,13 +1,11 @@
 //! Sums a project's tokens by task, model and week, for the page to show what they cost.
 
-use jiff::tz::Offset;
 use rusqlite::named_params;
 use serde::Deserialize;
 
-use crate::board::costs::{Costs, Share};
-use crate::board::prices::Prices;
+use crate::board::costs::{Costs, Sums};
 use crate::board::sqlite::error::DbResult;
-use crate::board::sqlite::rows;
+use crate::board::sqlite::prices::{Pricer, day_of};
 use crate::board::sqlite::transaction::Transaction;
 
 const DAY_MILLISECONDS: i64 = 24 * 60 * 60 * 1000;
@@ -23,19 +21,16 @@ pub struct CostFilter {
 }
 
 impl Transaction<'_> {
-    pub fn costs(&self, filter: CostFilter, prices: &Prices) -> DbResult<Costs> {
-        let mut costs = Costs::of(&self.shares(filter)?, prices);
-
-        let sql = "SELECT title FROM tasks WHERE project = :project AND number = :task";
+    pub fn costs(&self, filter: CostFilter) -> DbResult<Costs> {
+        let mut costs = self.sums_by_task_model_and_week(filter)?.into_costs();
         for row in &mut costs.tasks {
-            let params = named_params! { ":project": self.project, ":task": row.task };
-            row.title = rows::query_first(self.connection, sql, params, |row| row.get(0))?;
+            row.title = self.title_of(row.task)?;
         }
         Ok(costs)
     }
 
-    fn shares(&self, filter: CostFilter) -> DbResult<Vec<Share>> {
-        let this_week = (self.now.as_millisecond() - FIRST_MONDAY) / WEEK_MILLISECONDS;
+    fn sums_by_task_model_and_week(&self, filter: CostFilter) -> DbResult<Sums> {
+        let this_week = week_of(self.now.as_millisecond());
         let since = match filter.weeks {
             Some(count) => start_of_week(this_week + 1 - i64::from(count)),
             None => i64::MIN,
@@ -47,10 +42,8 @@ impl Transaction<'_> {
             None => "spends WHERE :task IS NULL",
         };
         let sql = format!(
-            "SELECT task, model, (at - ({FIRST_MONDAY})) / {WEEK_MILLISECONDS} AS week,
-                    sum(input), sum(output), sum(cache_read), sum(cache_write)
-             FROM {source} AND project = :project AND +at >= :since
-             GROUP BY +task, model, week"
+            "{} {source} AND project = :project AND at >= :since",
+            Pricer::SELECT
         );
         let params = named_params! {
             ":project": self.project,
@@ -58,18 +51,25 @@ impl Transaction<'_> {
             ":since": since,
         };
 
-        rows::query_all(self.connection, &sql, params, |row| {
-            let monday = rows::timestamp(start_of_week(row.get(2)?));
-            Ok(Share {
-                task: row.get(0)?,
-                model: row.get(1)?,
-                week: Offset::UTC.to_datetime(monday).date(),
-                tokens: rows::tokens(row, 3)?,
-            })
-        })
+        let mut sums = Sums::default();
+        Pricer::new(*self)?.for_each(&sql, params, |response| {
+            let monday = day_of(start_of_week(week_of(response.at)));
+            sums.add(
+                response.task,
+                response.model,
+                monday,
+                response.tokens,
+                response.cost,
+            );
+        })?;
+        Ok(sums)
     }
 }
 
 fn start_of_week(week: i64) -> i64 {
     FIRST_MONDAY + week * WEEK_MILLISECONDS
+}
+
+fn week_of(milliseconds: i64) -> i64 {
+    (milliseconds - FIRST_MONDAY).div_euclid(WEEK_MILLISECONDS)
 }

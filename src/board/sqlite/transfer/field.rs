@@ -2,12 +2,16 @@
 
 use jiff::Timestamp;
 use rusqlite::types::Value as SqlValue;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::agent::activity::AgentState;
 use crate::board::limits;
 use crate::board::model::{Priority, Status};
+use crate::board::prices::Rates;
 use crate::board::sqlite::rows;
+use crate::error::Result;
 
 /// The bound leaves room to number new tasks after an import without overflow.
 const MAX_TASK_NUMBER: i64 = (1 << 40) - 1;
@@ -48,6 +52,9 @@ pub enum FieldKind {
     Priority,
     Flag,
     CommitId,
+    // These are JSON in the database, and objects in an export.
+    PriceTable,
+    Rates,
 }
 
 impl Field {
@@ -97,6 +104,7 @@ impl Field {
                 Value::from(rows::timestamp(milliseconds).to_string())
             }
             SqlValue::Integer(number) => Value::from(number),
+            SqlValue::Text(json) if self.is_object() => json.parse().unwrap_or_default(),
             SqlValue::Text(text) => Value::from(text),
             _ => Value::Null,
         }
@@ -107,6 +115,7 @@ impl Field {
         match value {
             Value::Null if self.is_optional => Some(self.default().into()),
             Value::Bool(flag) if self.kind == FieldKind::Flag => Some((*flag).into()),
+            Value::Object(_) => self.object_to_sql(value).map(SqlValue::Text),
             Value::String(text) => self.text_to_sql(text),
             Value::Number(number) => self.number_to_sql(number.as_i64()?),
             _ => None,
@@ -139,6 +148,8 @@ impl Field {
             | FieldKind::Reference
             | FieldKind::CommitId
             | FieldKind::Flag
+            | FieldKind::PriceTable
+            | FieldKind::Rates
             | FieldKind::TokenCount
             | FieldKind::Number
             | FieldKind::Nanodollars
@@ -146,6 +157,18 @@ impl Field {
             | FieldKind::TaskNumber => return None,
         };
         Some(SqlValue::Text(stored.to_owned()))
+    }
+
+    fn is_object(&self) -> bool {
+        matches!(self.kind, FieldKind::PriceTable | FieldKind::Rates)
+    }
+
+    fn object_to_sql(&self, object: &Value) -> Option<String> {
+        match self.kind {
+            FieldKind::PriceTable => checked_json(object, limits::check_price_table),
+            FieldKind::Rates => checked_json(object, Rates::check),
+            _ => None,
+        }
     }
 
     fn number_to_sql(&self, number: i64) -> Option<SqlValue> {
@@ -176,10 +199,22 @@ impl Field {
             FieldKind::User => "a user's name",
             FieldKind::Priority => "urgent, high, normal or low",
             FieldKind::Reference => "a URL or a key on one line",
+            FieldKind::PriceTable => "the prices of models",
+            FieldKind::Rates => "the prices of a model",
             FieldKind::Flag => "true or false",
             FieldKind::CommitId => "the full id of a commit",
         }
     }
+}
+
+/// Returns the JSON that the board itself would store for `object`, if it passes `check`.
+fn checked_json<T>(object: &Value, check: fn(&T) -> Result<()>) -> Option<String>
+where
+    T: Serialize + DeserializeOwned,
+{
+    let value = T::deserialize(object).ok()?;
+    check(&value).ok()?;
+    serde_json::to_string(&value).ok()
 }
 
 fn is_commit_id(text: &str) -> bool {

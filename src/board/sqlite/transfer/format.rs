@@ -26,7 +26,17 @@ pub struct Table {
 
 /// The tables in the order of an export. Tasks come first, because other records refer to them.
 pub const TABLES: &[Table] = &[
-    TASKS, WAITS, COMMITS, EVENTS, SESSIONS, RUNS, TURNS, SPENDS, COPIES,
+    TASKS,
+    WAITS,
+    COMMITS,
+    EVENTS,
+    SESSIONS,
+    RUNS,
+    TURNS,
+    SPENDS,
+    COPIES,
+    PROJECT_PRICES,
+    IMPORTED_PRICES,
 ];
 
 // A task's token totals are left out. An import works them out from the spends.
@@ -185,6 +195,29 @@ const COPIES: Table = Table {
         Field::required("session", FieldKind::Text),
         Field::required("origin", FieldKind::Text),
         Field::required("until", FieldKind::Time),
+    ],
+};
+
+const PROJECT_PRICES: Table = Table {
+    name: "project_prices",
+    record_type: "project-prices",
+    order_by: "project",
+    key: "prices",
+    exported_rows: OF_PROJECT,
+    fields: &[Field::required("prices", FieldKind::PriceTable)],
+};
+
+// A server's prices for all projects go along, so that the board costs the same wherever it is.
+const IMPORTED_PRICES: Table = Table {
+    name: "imported_prices",
+    record_type: "price",
+    order_by: "model, since, project DESC",
+    key: "model, since",
+    exported_rows: "project IN (:project, '')",
+    fields: &[
+        Field::required("model", FieldKind::Text),
+        Field::required("since", FieldKind::Time),
+        Field::required("rates", FieldKind::Rates),
     ],
 };
 

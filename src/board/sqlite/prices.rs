@@ -1,0 +1,221 @@
+//! Stores a project's own prices and the imported ones, and prices the stored responses with them.
+//!
+//! Cost is worked out when it is read, so a new price needs no change to any response.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use rusqlite::{Row, named_params};
+
+use super::error::DbResult;
+use super::rows::{self, Json, Params};
+use super::transaction::Transaction;
+use crate::agent::activity::{Terms, Tokens};
+use crate::board::limits;
+use crate::board::model::{ModelPrice, PriceList, Quotes};
+use crate::board::money::Money;
+use crate::board::prices::{self, Imported, Rates, Tariff};
+use crate::config::prices::PriceTable;
+
+/// The project under which prices are stored that hold for all.
+const ALL_PROJECTS: &str = "";
+const DAY_MILLISECONDS: i64 = 24 * 60 * 60 * 1000;
+
+impl Transaction<'_> {
+    pub fn has_own_prices(&self, table: &PriceTable) -> DbResult<bool> {
+        let sql =
+            "SELECT count(*) FROM project_prices WHERE project = :project AND prices = :prices";
+        let params = named_params! { ":project": self.project, ":prices": rows::json(table) };
+        Ok(self.query_number(sql, params)? > 0)
+    }
+
+    pub fn set_own_prices(&self, table: &PriceTable) -> DbResult<()> {
+        limits::check_price_table(table)?;
+        let sql = "REPLACE INTO project_prices (project, prices) VALUES (:project, :prices)";
+        let params = named_params! { ":project": self.project, ":prices": rows::json(table) };
+        self.execute(sql, params)
+    }
+
+    /// Stores the prices from today on, for all projects. Returns how many entries were news.
+    pub fn import_prices(&self, list: &PriceList) -> DbResult<usize> {
+        limits::check_price_list(list)?;
+
+        let sql = "
+            SELECT rates = :rates
+            FROM imported_prices
+            WHERE project = :project AND model = :model
+            ORDER BY since DESC
+            LIMIT 1";
+        let mut news = Vec::new();
+        for (model, rates) in list {
+            let params = named_params! { ":project": ALL_PROJECTS, ":model": model, ":rates": rows::json(rates) };
+            if rows::query_first(self.connection, sql, params, |row| row.get(0))? != Some(true) {
+                news.push(model);
+            }
+        }
+
+        // The latest entry wins among those for one model, such as `x` and `azure/x`. So all of them
+        // are stored anew if one has changed.
+        let changed: BTreeSet<String> = news.iter().map(|model| prices::base_name(model)).collect();
+        let today = self.now.as_millisecond() / DAY_MILLISECONDS * DAY_MILLISECONDS;
+        let sql = "
+            REPLACE INTO imported_prices (project, model, since, rates)
+            VALUES (:project, :model, :since, :rates)";
+        for (model, rates) in list {
+            if changed.contains(&prices::base_name(model)) {
+                let params = named_params! {
+                    ":project": ALL_PROJECTS,
+                    ":model": model,
+                    ":since": today,
+                    ":rates": rows::json(rates),
+                };
+                self.execute(sql, params)?;
+            }
+        }
+        Ok(news.len())
+    }
+
+    /// Today's price of one model, or of all that have one.
+    pub fn quotes(&self, model: Option<&str>) -> DbResult<Quotes> {
+        let pricer = Pricer::new(*self)?;
+        let models = match model {
+            Some(model) => BTreeSet::from([model.to_owned()]),
+            None => self.priced_models(&pricer.own)?,
+        };
+
+        let today = day_of(self.now.as_millisecond());
+        let mut items = Vec::new();
+        for model in models {
+            if let Some(quote) = pricer.tariff_of(&model)?.quote(today) {
+                items.push(ModelPrice { model, quote });
+            }
+        }
+        Ok(Quotes {
+            prices_date: prices::built_in_date().to_owned(),
+            items,
+        })
+    }
+
+    fn priced_models(&self, own: &PriceTable) -> DbResult<BTreeSet<String>> {
+        let sql = "SELECT model FROM imported_prices WHERE project IN (:project, :all)";
+        let params = named_params! { ":project": self.project, ":all": ALL_PROJECTS };
+        let imported: Vec<String> =
+            rows::query_all(self.connection, sql, params, |row| row.get(0))?;
+
+        // A list has each model under the names of many resellers too.
+        let mut models: BTreeSet<String> =
+            imported.iter().map(|it| prices::base_name(it)).collect();
+        models.extend(prices::built_in_models());
+        models.extend(own.keys().cloned());
+        Ok(models)
+    }
+}
+
+/// A row of `spends` with its cost.
+pub struct Priced<'a> {
+    pub task: Option<i64>,
+    pub model: &'a str,
+    pub at: i64,
+    pub tokens: Tokens,
+    /// `None` if the model has no price.
+    pub cost: Option<Money>,
+}
+
+/// Looks each model's prices up once.
+pub struct Pricer<'a> {
+    transaction: Transaction<'a>,
+    own: PriceTable,
+    tariffs: HashMap<String, Tariff>,
+}
+
+impl<'a> Pricer<'a> {
+    /// The start of a query for [`Self::for_each`]. It goes on with what follows `FROM`.
+    pub const SELECT: &'static str = "
+        SELECT task, model, at, input, output, cache_read, cache_write,
+               cache_write_1h, service_tier, region, web_searches, summed, client_nanodollars
+        FROM";
+
+    pub fn new(transaction: Transaction<'a>) -> DbResult<Self> {
+        let sql = "SELECT prices FROM project_prices WHERE project = :project";
+        let params = named_params! { ":project": transaction.project };
+        let own = rows::query_first(transaction.connection, sql, params, |row| row.get(0))?;
+        Ok(Self {
+            transaction,
+            own: own.map(|Json(table)| table).unwrap_or_default(),
+            tariffs: HashMap::new(),
+        })
+    }
+
+    /// Prices each response that the query finds, and passes it to `visit`.
+    pub fn for_each(
+        &mut self,
+        sql: &str,
+        params: Params,
+        mut visit: impl FnMut(Priced),
+    ) -> DbResult<()> {
+        let mut statement = self.transaction.connection.prepare_cached(sql)?;
+        let mut found = statement.query(params)?;
+        while let Some(row) = found.next()? {
+            visit(self.price(row)?);
+        }
+        Ok(())
+    }
+
+    fn price<'row>(&mut self, row: &'row Row) -> DbResult<Priced<'row>> {
+        let model = row.get_ref(1)?.as_str().map_err(rusqlite::Error::from)?;
+        let at = row.get(2)?;
+        let tokens = rows::tokens(row, 3)?;
+        let terms: Terms = rows::terms(row, 7)?;
+        let clients_figure = row.get::<_, Option<i64>>(12)?;
+
+        if !self.tariffs.contains_key(model) {
+            let tariff = self.tariff_of(model)?;
+            self.tariffs.insert(model.to_owned(), tariff);
+        }
+        let listed = self.tariffs[model].cost(rows::timestamp(at), &tokens, &terms);
+
+        Ok(Priced {
+            task: row.get(0)?,
+            model,
+            at,
+            tokens,
+            cost: listed
+                .map(Money::from)
+                .or(clients_figure.map(|nanodollars| Money { nanodollars })),
+        })
+    }
+
+    fn tariff_of(&self, model: &str) -> DbResult<Tariff> {
+        // On the same day, a price for all projects comes last and so wins.
+        let sql = "
+            SELECT since, rates
+            FROM imported_prices
+            WHERE project IN (:project, :all) AND model = :model
+            ORDER BY since, project DESC";
+        let read = |row: &Row| {
+            let Json::<Rates>(rates) = row.get(1)?;
+            let since = day_of(row.get(0)?);
+            Ok(Imported { since, rates })
+        };
+
+        let Transaction {
+            connection,
+            project,
+            ..
+        } = self.transaction;
+        let mut imported = BTreeMap::new();
+        for key in prices::keys_of(model) {
+            let params = named_params! { ":project": project, ":all": ALL_PROJECTS, ":model": key };
+            let history = rows::query_all(connection, sql, params, read)?;
+            imported.insert(key, history);
+        }
+        Ok(Tariff::of(model, &self.own, &imported))
+    }
+}
+
+pub fn day_of(milliseconds: i64) -> Date {
+    Offset::UTC
+        .to_datetime(rows::timestamp(milliseconds))
+        .date()
+}

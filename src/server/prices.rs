@@ -1,0 +1,44 @@
+//! The handlers of the routes for prices.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Query, State};
+use axum::response::Response;
+
+use super::extract::ProjectRequest;
+use super::lanes::WRITES;
+use super::site::Site;
+use crate::board::Board;
+use crate::board::api::{Empty, ImportedPrices, PriceQuery, Prices};
+use crate::board::model::PriceList;
+use crate::board::sqlite::SqliteBoard;
+use crate::config::prices::PriceTable;
+use crate::error::Result;
+
+pub async fn show(project: ProjectRequest, Query(query): Query<PriceQuery>) -> Result<Response> {
+    project
+        .respond(move |board| board.prices(query.model.as_deref()))
+        .await
+}
+
+pub async fn set_own(
+    project: ProjectRequest,
+    Json(body): Json<Prices<PriceTable>>,
+) -> Result<Json<Empty>> {
+    project
+        .call(move |board| board.set_own_prices(&body.prices))
+        .await?;
+    Ok(Json(Empty {}))
+}
+
+/// A list holds for all projects, so the request names none.
+pub async fn import(
+    State(site): State<Arc<Site>>,
+    Json(body): Json<Prices<PriceList>>,
+) -> Result<Json<ImportedPrices>> {
+    let changed = WRITES
+        .run(move || SqliteBoard::local(&site.storage, site.clock).import_prices(&body.prices))
+        .await?;
+    Ok(Json(ImportedPrices { changed }))
+}
