@@ -2,6 +2,7 @@
 //!
 //! The shell, the programs and the scripts all report to the same `Trace`.
 
+use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 
@@ -80,6 +81,7 @@ pub struct BegunStep {
 pub struct Trace<'a> {
     pub machine: &'a dyn Machine,
     pub disk: Disk<'a>,
+    pub commits_in: BTreeSet<String>,
     writes: Vec<Write>,
     opaque_count: usize,
     may_write_more: bool,
@@ -99,6 +101,7 @@ impl<'a> Trace<'a> {
         Self {
             machine,
             disk: Disk::new(machine),
+            commits_in: BTreeSet::new(),
             writes: Vec::new(),
             opaque_count: 0,
             may_write_more: false,
@@ -118,6 +121,7 @@ impl<'a> Trace<'a> {
             writes: self.writes,
             is_opaque: self.opaque_count > 0 || self.may_write_more,
             skips_audit: self.skips_audit,
+            commits_in: self.commits_in,
             needs_own_thread: self.needs_own_thread,
         }
     }

@@ -1,5 +1,6 @@
 //! The result of the analysis: a write, where it lands, and whether it needs a task.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 /// What the guard has learned about a tool call.
@@ -11,6 +12,8 @@ pub struct Analysis {
     pub is_opaque: bool,
     /// Whether the call may remove all signs that its changes were free.
     pub skips_audit: bool,
+    /// The known directories in which the call runs a program that may make or discard a commit.
+    pub commits_in: BTreeSet<String>,
     /// Whether some of the project's code was left out, which a thread of its own could follow.
     pub(super) needs_own_thread: bool,
 }
@@ -21,8 +24,7 @@ impl Analysis {
         Self {
             writes: vec![Write::unreadable(limit)],
             is_opaque: true,
-            skips_audit: false,
-            needs_own_thread: false,
+            ..Self::default()
         }
     }
 }

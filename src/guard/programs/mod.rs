@@ -64,6 +64,7 @@ pub fn run(trace: &mut Trace, command: &[Text], process: &Process) -> Text {
         reading = Reading::Unknown;
     }
     understood::note(&mut call, &name, reading);
+    understood::note_commits(&mut call, &name, &process.cwd);
 
     let output = call.into_output();
     trace.leave();

@@ -35,6 +35,8 @@ const GIT_SUBCOMMANDS: &str = "status diff log show branch tag add fetch remote 
     name-rev show-ref for-each-ref symbolic-ref check-ignore check-attr diff-tree diff-index \
     diff-files range-diff cherry count-objects version help switch checkout restore reset merge \
     pull cherry-pick revert stash worktree";
+/// Those of them that can make or discard a commit.
+const GIT_COMMITTING: &str = "merge pull cherry-pick revert rebase reset";
 const GIT_VALUE_OPTIONS: &str = "-C -c --git-dir --work-tree --namespace";
 
 /// What follows `gh pr`, `gh issue` and the like.
@@ -61,6 +63,32 @@ pub fn note(call: &mut Call, name: &str, reading: Reading) {
     if leaves_no_sign(name, call.words) {
         call.trace.skip_audit();
     }
+}
+
+/// Tells the trace where the program `name`, which was started in `cwd`, may commit.
+pub fn note_commits(call: &mut Call, name: &str, cwd: &Text) {
+    let mut directory = call.process.cwd.clone();
+    if name == "git" {
+        let mut operands = operands(call.words, GIT_VALUE_OPTIONS);
+        if is_understood_git(call.words) && !is_next(&mut operands, GIT_COMMITTING) {
+            return;
+        }
+        // `commit` and aliases have no row that would follow `-C`.
+        directory = cwd.clone();
+        let mut words = call.words.iter();
+        while let Some(option) = words.next().filter(|word| word.starts_with('-')) {
+            if option.is_one_of(GIT_VALUE_OPTIONS)
+                && let Some(value) = words.next().filter(|_| option == "-C")
+            {
+                directory = call.trace.disk.real_path(&directory, value);
+            }
+        }
+    } else if is_understood(name, call.words) {
+        return;
+    }
+    call.trace
+        .commits_in
+        .extend(directory.known().map(str::to_owned));
 }
 
 /// Whether changes that needed no task may afterwards look as if they did.
