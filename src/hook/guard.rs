@@ -2,6 +2,8 @@
 //!
 //! It takes three steps: decide on a verdict, word the answer, and list what to report.
 
+use std::collections::BTreeSet;
+
 use super::call::HookCall;
 use super::denial::{self, Cause, Denial};
 use super::{Outcome, audit, report};
@@ -10,8 +12,9 @@ use crate::agent::event::{Action, Answer};
 use crate::board::model::Standing;
 use crate::config::{Config, Offline};
 use crate::error::Result;
-use crate::guard::{self, Host, Write};
+use crate::guard::{self, Analysis, Host, Write};
 use crate::session::cache::{Cached, GuardCache};
+use crate::session::commits::Journal;
 use crate::session::{last_guard, openings};
 
 enum Verdict {
@@ -29,7 +32,14 @@ enum Failure {
 }
 
 pub fn run(call: &HookCall, action: Option<Action>) -> Outcome {
-    let verdict = decide(call, action);
+    // Unless the analysis knows better, a call may commit where it runs.
+    let mut commits_in = Some(BTreeSet::new());
+    let verdict = decide(call, action, &mut commits_in);
+    if !matches!(verdict, Verdict::Deny(_))
+        && let Some(directories) = commits_in
+    {
+        note_start(call, directories);
+    }
 
     let answer = match &verdict {
         Verdict::Allow(reason) => {
@@ -59,7 +69,25 @@ pub fn run(call: &HookCall, action: Option<Action>) -> Outcome {
     Outcome { answer, jobs }
 }
 
-fn decide(call: &HookCall, action: Option<Action>) -> Verdict {
+/// Notes the call as evidence that the commits made while it runs are the session's own.
+fn note_start(call: &HookCall, mut directories: BTreeSet<String>) {
+    let (Some(session), Some(id)) = (call.session(), &call.event.call_id) else {
+        return;
+    };
+    directories.insert(call.cwd().to_string_lossy().into_owned());
+
+    let state_dir = call.repo.state_dir();
+    if let Err(error) = Journal::of(&state_dir, session).note_start(id, directories) {
+        log::warn!("this call's commits may be missed: {}", error.in_one_line());
+    }
+}
+
+/// Sets `commits_in` to where else the call may commit, or to `None` if it cannot.
+fn decide(
+    call: &HookCall,
+    action: Option<Action>,
+    commits_in: &mut Option<BTreeSet<String>>,
+) -> Verdict {
     let Some(action) = action else {
         return Verdict::Allow("the tool changes no file");
     };
@@ -76,20 +104,22 @@ fn decide(call: &HookCall, action: Option<Action>) -> Verdict {
         return Verdict::Open(Failure::New("the client named no session".to_owned()));
     };
 
+    let host = Host::new(call.env, call.repo, config);
+    let analysis = guard::analyse(action, call.cwd().to_string_lossy().into_owned(), host);
+    log::debug!("writes: {:?}", analysis.writes);
+    let may_commit = analysis.is_opaque || !analysis.commits_in.is_empty();
+    *commits_in = may_commit.then(|| analysis.commits_in.clone());
+
     // The board is asked only once a write is found, since most calls only read.
-    match first_write(call, config, action) {
+    match first_write(call, analysis) {
         Some(write) => ask_board(call, config, session, write),
         None => Verdict::Allow("no write needs a task"),
     }
 }
 
-/// Returns the first write of `action` that needs a task. Without one, the call is going to
+/// Returns the first write that needs a task. Without one, the call is going to
 /// run whatever the board says, so the audit is asked to look after it if need be.
-fn first_write(call: &HookCall, config: &Config, action: Action) -> Option<Write> {
-    let host = Host::new(call.env, call.repo, config);
-    let analysis = guard::analyse(action, call.cwd().to_string_lossy().into_owned(), host);
-    log::debug!("writes: {:?}", analysis.writes);
-
+fn first_write(call: &HookCall, analysis: Analysis) -> Option<Write> {
     let needs_audit = analysis.needs_audit();
     let write = analysis.writes.into_iter().find(Write::needs_task);
     if write.is_none() && needs_audit {

@@ -1,7 +1,5 @@
 //! HEAD and the pseudo-refs of a work tree, which are files or records in a reftable.
 
-use jiff::Timestamp;
-
 use super::layout::{Repo, first_line};
 use super::reftable::{self, Target};
 
@@ -20,13 +18,6 @@ impl Repo {
             Target::Symbolic(name) => name.strip_prefix("refs/heads/").map(str::to_owned),
             Target::Object => None,
         }
-    }
-
-    /// Returns a time after which HEAD's reflog has not grown, or `None` if there is no reflog.
-    pub fn reflog_modified(&self) -> Option<Timestamp> {
-        ["reftable/tables.list", "logs/HEAD"]
-            .iter()
-            .find_map(|name| crate::fs::modified(&self.git_dir.join(name)))
     }
 
     /// Whether this work tree has a ref such as `CHERRY_PICK_HEAD`.

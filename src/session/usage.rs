@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::commits::Finder;
+use super::commits;
 use super::note::{self, LockedNote};
 use super::outbox::Outbox;
 use crate::agent::Agent;
@@ -64,26 +64,20 @@ impl Reporter<'_> {
 
     /// Reports the commits that are new in any work tree, since the agent may have gone to another.
     pub fn report_commits(&self, repo: &Repo, env: &Env) -> Result<()> {
-        let finder = Finder {
-            key: &format!("{}\n{}", self.board_key, self.session),
-            env,
-            now: self.now,
+        let session = commits::Session {
+            id: self.session,
+            board_key: self.board_key,
+            work_trees: std::slice::from_ref(&repo.root),
+            since: None,
+            is_guarded: super::last_guard::read(&self.directory).is_some(),
+            turn_is_over: true,
         };
-
-        let mut outcome = Ok(());
-        for root in repo.work_trees() {
-            let Ok(work_tree) = Repo::containing(&root) else {
-                continue;
-            };
-            let reported = finder.report_new(&work_tree, |log| {
-                self.add(UsageReport {
-                    commit_log: Some(log),
-                    ..UsageReport::default()
-                })
-            });
-            outcome = outcome.and(reported);
-        }
-        outcome
+        commits::report_new(&session, &self.directory, env, self.now, |log| {
+            self.add(UsageReport {
+                commit_log: Some(log),
+                ..UsageReport::default()
+            })
+        })
     }
 
     fn report_file(&self, path: &Path) -> Result<usize> {

@@ -236,3 +236,228 @@ fn a_reset_that_is_taken_back_lists_the_commit_again() {
     report(&world, "s1");
     assert_lists(&world, 1, &["HEAD"]);
 }
+
+/// A repo in which task 1 has the commits `a` and `b`, and the branch `theirs` has another.
+fn diverged() -> (World, [String; 2]) {
+    let world = started();
+    world.git("clone -q . ../other");
+    world.write("../other/b", "theirs");
+    world.git("-C ../other add b");
+    world.git("-C ../other commit -qm theirs");
+    world.git("fetch -q ../other HEAD:theirs");
+    world.git("-C ../other commit -qm harmless --allow-empty");
+    world.git("-C ../other rebase -q --onto HEAD~2 HEAD~1");
+    world.git("fetch -q ../other HEAD:harmless");
+
+    let ids = [commit(&world, "a"), commit(&world, "b")];
+    (world, ids)
+}
+
+fn git_fails(world: &World, arguments: &str) {
+    Call::new(world.program("git")).args(arguments).exits(1);
+}
+
+#[test]
+fn a_rewrite_that_is_undone_leaves_the_originals_whoever_reports_it() {
+    let rewrites = ["commit -q --amend -m Oops", "rebase -q harmless"];
+    let undoings = ["reset -q --hard kept", "checkout -qB main kept"];
+    for (rewrite, undo) in rewrites
+        .into_iter()
+        .flat_map(|it| undoings.map(|undo| (it, undo)))
+    {
+        for is_done_first in [false, true] {
+            let (world, [a, b]) = diverged();
+            world.git("tag kept");
+            if is_done_first {
+                world.task("s1", "done 1").ok();
+            }
+
+            world.git(rewrite);
+            report(&world, "s1");
+            assert_lists(&world, 1, &["HEAD~1", "HEAD"]);
+            world.git(undo);
+            report(&world, "s1");
+            assert_lists(&world, 1, &[&a, &b]);
+
+            world.task("s1", "move 1 testing").ok();
+            report(&world, "s2");
+            assert_lists(&world, 1, &[&a, &b]);
+        }
+    }
+}
+
+#[test]
+fn a_squash_that_is_undone_gives_each_task_its_commit_back() {
+    let world = started();
+    let a = commit(&world, "a");
+    world.task("s1", "done 1").ok();
+    world.task("s1", "create Tax --start").ok();
+    world.write("a", "mended");
+    world.git("commit -qa --fixup HEAD");
+    let fixup = id(&world, "HEAD");
+    world.task("s1", "done 2").ok();
+
+    world.git("-c sequence.editor=true rebase -qi --autosquash HEAD~2");
+    report(&world, "s1");
+    assert_lists(&world, 1, &["HEAD"]);
+    assert_lists(&world, 2, &["HEAD"]);
+
+    world.git(&format!("reset -q --hard {fixup}"));
+    report(&world, "s2");
+    assert_lists(&world, 1, &[&a]);
+    assert_lists(&world, 2, &[&fixup]);
+}
+
+#[test]
+fn a_rebase_on_a_detached_head_counts_until_its_copies_are_left_behind() {
+    let (world, [a, b]) = diverged();
+    world.git("checkout -q --detach");
+    git_fails(&world, "rebase theirs");
+    world.git("rebase --abort");
+    report(&world, "s1");
+    assert_lists(&world, 1, &[&a, &b]);
+
+    world.git("rebase -q harmless");
+    commit(&world, "c");
+    report(&world, "s1");
+    assert_lists(&world, 1, &["HEAD~2", "HEAD~1", "HEAD"]);
+
+    world.git("reset -q --hard HEAD~1");
+    world.git("checkout -q main");
+    report(&world, "s1");
+    assert_lists(&world, 1, &[&a, &b]);
+}
+
+#[test]
+fn a_skipped_commit_is_taken_off_the_list() {
+    let starts = [
+        ("checkout -q main", "rebase theirs"),
+        ("checkout -q main", "rebase --apply theirs"),
+        ("checkout -q main", "pull --rebase . theirs"),
+        ("checkout -q harmless", "rebase theirs main"),
+        ("checkout -q --detach", "rebase theirs"),
+    ];
+    for (checkout, rebase) in starts {
+        let (world, [a, b]) = diverged();
+        world.git(checkout);
+        if checkout.ends_with("--detach") {
+            world.git("branch -D main");
+        }
+        git_fails(&world, rebase);
+        report(&world, "s1");
+        assert_lists(&world, 1, &[&a, &b]);
+
+        world.git("rebase --skip");
+        report(&world, "s1");
+        assert_lists(&world, 1, &["HEAD"]);
+    }
+}
+
+#[test]
+fn a_rebase_that_is_quit_hides_no_later_commit() {
+    let (world, [a, b]) = diverged();
+    git_fails(&world, "rebase theirs");
+    world.git("rebase --quit");
+    world.git("checkout -qf main");
+    commit(&world, "c");
+
+    // A rebase that is under way holds back only its own steps.
+    git_fails(&world, "rebase theirs");
+    report(&world, "s1");
+    assert_lists(&world, 1, &[&a, &b, "main"]);
+    world.git("rebase --abort");
+    report(&world, "s1");
+    assert_lists(&world, 1, &[&a, &b, "main"]);
+}
+
+#[test]
+fn a_conflict_that_is_committed_by_hand_replaces_its_original() {
+    let (world, _) = diverged();
+    world.task("s1", "done 1").ok();
+    git_fails(&world, "rebase theirs");
+    world.write("b", "both");
+    world.git("-c core.editor=true commit -qa");
+    world.git("rebase --continue");
+    report(&world, "s1");
+    assert_lists(&world, 1, &["HEAD~1", "HEAD"]);
+}
+
+/// Runs a command as a client does for session `s1`, between the guard and the audit.
+fn run_as_agent(world: &World, command: &str) {
+    let fields = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+    assert_eq!(world.hook("guard", "PreToolUse", &fields).ok(), "");
+    let mut shell = world.program("sh");
+    shell.args(["-c", command]);
+    Call::new(shell).ok();
+    world.hook("audit", "PostToolUse", &fields).ok();
+}
+
+#[test]
+fn in_another_work_tree_only_the_sessions_own_commits_count() {
+    for command in [
+        "git -C ../linked commit -qm own --allow-empty",
+        "git -c alias.ci=commit -C .. -C linked ci -qm own --allow-empty",
+        "cd ../linked && git commit -qm own --allow-empty",
+        "cd ../linked && sh ../release.sh",
+    ] {
+        let world = started();
+        world.write("../release.sh", "git commit -qm own --allow-empty\n");
+        world.git("worktree add -q ../linked");
+
+        run_as_agent(&world, "git -C ../linked status");
+        world.git("-C ../linked commit -qm earlier --allow-empty");
+        run_as_agent(&world, command);
+        world.git("-C ../linked commit -qm later --allow-empty");
+        commit(&world, "by-hand");
+
+        report(&world, "s1");
+        assert_lists(&world, 1, &["linked~1", "HEAD"]);
+    }
+}
+
+#[test]
+fn a_work_tree_that_the_same_command_creates_counts() {
+    let world = started();
+    let command = "git worktree add -q ../new && cd ../new && git commit -qm own --allow-empty";
+    run_as_agent(&world, command);
+    report(&world, "s1");
+    assert_lists(&world, 1, &["new"]);
+}
+
+#[test]
+fn a_call_without_an_end_lasts_until_the_next_call_or_report() {
+    let world = started();
+    world.git("worktree add -q ../linked");
+    let commit_there = |name| world.git(&format!("-C ../linked commit -qm {name} --allow-empty"));
+    let guard = |command| world.guard("s1", "Bash", &json!({"command": command})).ok();
+
+    guard("git -C ../linked commit");
+    commit_there("first");
+    guard("cargo test");
+    commit_there("foreign");
+    guard("git -C ../linked commit");
+    commit_there("second");
+    report(&world, "s1");
+    commit_there("later");
+    report(&world, "s1");
+    assert_lists(&world, 1, &["linked~3", "linked~1"]);
+}
+
+#[test]
+fn a_call_that_only_reads_or_is_denied_leaves_no_note() {
+    let world = World::set_up();
+    for command in [
+        "rg cart",
+        "git status && git diff",
+        "git log",
+        "rm a; git commit",
+    ] {
+        world.guard("s1", "Bash", &json!({"command": command})).ok();
+    }
+
+    let notes = std::fs::read_dir(world.repo.join(".git/workban/sessions")).unwrap();
+    for note in notes.map(|note| note.unwrap().path()) {
+        let kind = note.extension().unwrap();
+        assert!(kind != "journal" && kind != "running", "{note:?}");
+    }
+}

@@ -1,5 +1,7 @@
 //! The commits that come with a usage report. Their field names are part of the HTTP API.
 
+pub mod versions;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +28,13 @@ pub struct Commit {
     /// The commit that this one is an amended or rebased version of.
     #[serde(default)]
     pub replaces: Option<String>,
+    /// Whether the reporting session did this itself.
+    #[serde(default)]
+    pub own: bool,
+    /// Grows from each entry of the reflog to the next, and is the same in every session's report.
+    /// Without it, the events count in the order of their arrival.
+    #[serde(default)]
+    pub position: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +45,8 @@ pub enum CommitKind {
     Rebased,
     /// A reset or a rebase has left it on no branch.
     Discarded,
+    /// HEAD has gone back to it, so it counts again, and its other versions do not.
+    Restored,
 }
 
 impl CommitLog {

@@ -151,19 +151,32 @@ CREATE TABLE client_totals (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX client_totals_by_start ON client_totals (project, started_at);
 
--- A commit that `session` made while it ran no task goes by its turn, and can still move. Until it
--- has a task, that is 0.
+-- The commits that each task lists. They are worked out from `commit_events`.
 CREATE TABLE commits (
   project TEXT NOT NULL,
   task INTEGER NOT NULL,
   hash TEXT NOT NULL,
   at INTEGER NOT NULL,
-  session TEXT,
-  skew INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (project, task, hash)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX commits_by_hash ON commits (project, hash);
-CREATE INDEX commits_by_session ON commits (project, session, at) WHERE session IS NOT NULL;
+
+-- A commit was 'made' or 'discarded' in `task`, 'copied' from `original`, or 'restored'. `position`
+-- is the time for 'made', and otherwise the place in the reflog. A commit that `session` made while
+-- it ran no task goes by its turn, and can still move. While that gives no task, `task` is 0.
+CREATE TABLE commit_events (
+  project TEXT NOT NULL,
+  hash TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  position INTEGER NOT NULL,
+  task INTEGER NOT NULL DEFAULT 0,
+  original TEXT NOT NULL DEFAULT '',
+  session TEXT,
+  skew INTEGER NOT NULL DEFAULT 0,
+  PRIMARY KEY (project, hash, kind, position, task, original)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX commit_events_by_original ON commit_events (project, original) WHERE original != '';
+CREATE INDEX commit_events_by_session ON commit_events (project, session) WHERE session IS NOT NULL;
 
 -- The `[prices]` of a project's config, as JSON.
 CREATE TABLE project_prices (

@@ -20,6 +20,7 @@ use crate::env::Env;
 use crate::error::Result;
 use crate::repo::Repo;
 use crate::session::cache::GuardCache;
+use crate::session::commits::Journal;
 use crate::session::evidence;
 use crate::{text, tracker};
 
@@ -201,8 +202,19 @@ impl TaskCommands<'_> {
         if action == Action::Started {
             warn_if_waiting(&task);
             self.warn_if_unguarded();
+            self.note_work_tree();
         }
         Ok(())
+    }
+
+    /// Has this work tree's commits reported, even if no hook of the session ever stands in it.
+    fn note_work_tree(&self) {
+        let repo = &self.project.repo;
+        if let Some(session) = &self.actor.session
+            && let Err(error) = Journal::of(&repo.state_dir(), session).note_task(&repo.root)
+        {
+            log::debug!("the task's work tree is not noted: {}", error.in_one_line());
+        }
     }
 
     fn warn_if_unguarded(&self) {

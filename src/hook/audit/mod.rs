@@ -26,6 +26,7 @@ use crate::guard::{self, Host};
 use crate::repo::{Baseline, Change, ChangeKind, Repo};
 use crate::session::cache::{Cached, GuardCache};
 use crate::session::calls::{self, CallNote, CallStart};
+use crate::session::commits::Journal;
 use crate::session::state::SessionState;
 
 const TIMEOUT: Duration = Duration::from_secs(1);
@@ -44,6 +45,7 @@ pub fn expect(call: &HookCall) {
 
 pub fn run(agent: Agent, event: Event, repo: &Repo, env: &Env, now: Timestamp) -> Answer {
     let deadline = Instant::now() + TIMEOUT;
+    note_end(&event, repo);
     let Some((mut start, kept_index)) = note_of(&event, repo).and_then(|note| note.take()) else {
         return Answer::Nothing;
     };
@@ -87,6 +89,15 @@ pub fn run(agent: Agent, event: Event, repo: &Repo, env: &Env, now: Timestamp) -
     Answer::Notice {
         after: call.event.kind,
         text: message::text(&call, &changes),
+    }
+}
+
+/// Notes that commits made from now on are not this call's.
+fn note_end(event: &Event, repo: &Repo) {
+    if let (Some(session), Some(call)) = (&event.session, &event.call_id)
+        && let Err(error) = Journal::of(&repo.state_dir(), session).note_end(call)
+    {
+        log::warn!("the call's end is not noted: {}", error.in_one_line());
     }
 }
 

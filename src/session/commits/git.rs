@@ -13,8 +13,8 @@ use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::repo::Repo;
 
-/// The fields of an [`Entry`], in the order in which [`Git::parse`] takes them.
-const FORMAT: &str = "--format=%H%x00%gd%x00%P%x00%at %ae %s%x00%gs";
+/// The fields of a [`Revision`], and then those that only an [`Entry`] has.
+const FORMAT: &str = "--format=%H%x00%P%x00%at %ae%x00%s%x00%gd%x00%gs";
 /// How long after the time in the reflog git may have written the commit.
 const MAX_WRITE_TIME: SignedDuration = SignedDuration::from_secs(2);
 /// How much earlier than the clock a file's time can be.
@@ -22,18 +22,55 @@ const FILE_TIME_LAG: SignedDuration = SignedDuration::from_millis(20);
 /// With these, git would read another repository than the work tree's.
 const LOCATION_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE"];
 
-/// One move of HEAD.
+/// A commit, with what a rebase leaves as it is.
+#[derive(Clone, Debug)]
+pub struct Revision {
+    pub id: String,
+    pub parents: String,
+    /// The author with the author date.
+    pub author: String,
+    pub subject: String,
+}
+
+/// One move of HEAD or of a branch.
 #[derive(Debug)]
 pub struct Entry {
-    /// The commit that HEAD moved to.
-    pub id: String,
+    pub to: Revision,
     /// Git records whole seconds.
     pub at: Timestamp,
-    pub parents: String,
-    /// The commit's author, author date and subject, which a rebase leaves as they are.
-    pub identity: String,
+    /// The time in milliseconds, raised as far as needed to be above that of the entry before.
+    pub position: i64,
     /// Such as "commit (amend): Add a cart".
     pub message: String,
+}
+
+impl Revision {
+    fn parse(line: &str) -> Option<Self> {
+        let mut fields = line.split('\0').map(str::to_owned);
+        Some(Self {
+            id: fields.next().filter(|id| is_commit_id(id))?,
+            parents: fields.next()?,
+            author: fields.next()?,
+            subject: fields.next()?,
+        })
+    }
+}
+
+impl Entry {
+    fn parse(line: &str, previous: Option<&Self>) -> Option<Self> {
+        let mut fields = line.rsplit('\0');
+        let (message, selector) = (fields.next()?, fields.next()?);
+        let second = selector.rsplit_once("@{")?.1.strip_suffix('}')?;
+        let at = Timestamp::from_second(second.parse().ok()?).ok()?;
+
+        let next_position = previous.map_or(0, |entry| entry.position + 1);
+        Some(Self {
+            to: Revision::parse(line)?,
+            at,
+            position: at.as_millisecond().max(next_position),
+            message: message.to_owned(),
+        })
+    }
 }
 
 pub struct Git<'a> {
@@ -42,48 +79,33 @@ pub struct Git<'a> {
 }
 
 impl Git<'_> {
-    /// Returns the latest moves of HEAD, oldest first.
-    pub fn reflog(&self) -> Result<Vec<Entry>> {
-        let arguments = [
-            "--walk-reflogs",
-            "--no-show-signature",
-            "--date=unix",
-            "--encoding=UTF-8",
-            FORMAT,
-            // A branch that has no commit yet is no error.
-            "--ignore-missing",
-            "HEAD",
-        ];
-        let output = self.run("log", &arguments)?;
-        Ok(output.lines().rev().filter_map(Self::parse).collect())
+    /// Returns the latest moves of `HEAD` or of a branch's full name, oldest first.
+    pub fn reflog(&self, name: &str) -> Result<Vec<Entry>> {
+        // A branch that is gone or has no commit yet is no error.
+        let output = self.log(&["--walk-reflogs", "--date=unix", "--ignore-missing", name])?;
+
+        let mut entries = Vec::new();
+        for line in output.lines().rev() {
+            entries.extend(Entry::parse(line, entries.last()));
+        }
+        Ok(entries)
     }
 
-    fn parse(line: &str) -> Option<Entry> {
-        let fields: Vec<&str> = line.split('\0').collect();
-        let [id, selector, parents, identity, message] = fields[..] else {
-            return None;
-        };
-        let second = selector.strip_prefix("HEAD@{")?.strip_suffix('}')?;
-        let entry = Entry {
-            id: id.to_owned(),
-            at: Timestamp::from_second(second.parse().ok()?).ok()?,
-            parents: parents.to_owned(),
-            identity: identity.to_owned(),
-            message: message.to_owned(),
-        };
-        is_commit_id(id).then_some(entry)
-    }
-
-    /// Lists the commits that `before` holds and `after` does not, latest first.
-    pub fn commits_between(&self, before: &Entry, after: &Entry) -> Result<Vec<String>> {
-        let output = self.run("rev-list", &[&before.id, "--not", &after.id])?;
-        Ok(output.lines().map(str::to_owned).collect())
+    /// Lists the commits that `one` holds and `other` does not, oldest first.
+    pub fn commits_between(&self, one: &str, other: &str) -> Result<Vec<Revision>> {
+        let output = self.log(&["--topo-order", one, "--not", other])?;
+        Ok(output.lines().rev().filter_map(Revision::parse).collect())
     }
 
     /// Lists the commits that `before` holds, but neither `after` nor any branch does.
-    pub fn lost_between(&self, before: &Entry, after: &Entry) -> Result<Vec<String>> {
-        let output = self.run("rev-list", &[&before.id, "--not", &after.id, "--branches"])?;
+    pub fn lost_between(&self, before: &str, after: &str) -> Result<Vec<String>> {
+        let output = self.run("rev-list", &[before, "--not", after, "--branches"])?;
         Ok(output.lines().map(str::to_owned).collect())
+    }
+
+    fn log(&self, arguments: &[&str]) -> Result<String> {
+        let options = ["--no-show-signature", "--encoding=UTF-8", FORMAT];
+        self.run("log", &[&options, arguments].concat())
     }
 
     /// Says when the entry's commit was made, more exactly than the reflog if it can.
@@ -91,7 +113,7 @@ impl Git<'_> {
     /// An agent often starts or finishes a task in the same second in which it commits. A new
     /// commit is a file of its own until git packs it, and that file's time is finer.
     pub fn time_made(&self, entry: &Entry) -> Timestamp {
-        let (folder, name) = entry.id.split_at(2);
+        let (folder, name) = entry.to.id.split_at(2);
         let objects = self.repo.common_dir.join("objects");
 
         if let Some(written) = crate::fs::modified(&objects.join(folder).join(name))

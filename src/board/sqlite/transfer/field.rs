@@ -86,8 +86,9 @@ impl Field {
     fn default(&self) -> Option<i64> {
         match self.kind {
             FieldKind::Priority => Some(Priority::default().rank()),
-            FieldKind::Flag | FieldKind::Number | FieldKind::TaskOrNone => Some(0),
-            FieldKind::TokenCount if self.is_optional => Some(0),
+            FieldKind::Flag | FieldKind::Number | FieldKind::TokenCount | FieldKind::TaskOrNone => {
+                Some(0)
+            }
             _ => None,
         }
     }
@@ -95,7 +96,9 @@ impl Field {
     /// Converts a stored value for an export. The default becomes null.
     pub fn to_json(&self, stored: SqlValue) -> Value {
         match stored {
-            SqlValue::Integer(number) if self.default() == Some(number) => Value::Null,
+            SqlValue::Integer(number) if self.is_optional && self.default() == Some(number) => {
+                Value::Null
+            }
             SqlValue::Integer(_) if self.kind == FieldKind::Flag => Value::Bool(true),
             SqlValue::Integer(rank) if self.kind == FieldKind::Priority => {
                 Priority::of_rank(rank).map_or(Value::from(rank), |it| Value::from(it.name()))

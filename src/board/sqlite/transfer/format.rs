@@ -29,6 +29,7 @@ pub const TABLES: &[Table] = &[
     TASKS,
     WAITS,
     COMMITS,
+    COMMIT_EVENTS,
     EVENTS,
     SESSIONS,
     RUNS,
@@ -84,9 +85,24 @@ const COMMITS: Table = Table {
     key: "task, hash",
     exported_rows: OF_PROJECT,
     fields: &[
-        Field::optional("task", FieldKind::TaskOrNone),
+        Field::required("task", FieldKind::TaskNumber),
         Field::required("hash", FieldKind::CommitId),
         Field::required("at", FieldKind::Time),
+    ],
+};
+
+const COMMIT_EVENTS: Table = Table {
+    name: "commit_events",
+    record_type: "commit-event",
+    order_by: "hash, kind, position, task, original",
+    key: "hash, kind, position, task, original",
+    exported_rows: OF_PROJECT,
+    fields: &[
+        Field::required("hash", FieldKind::CommitId),
+        Field::required("kind", FieldKind::Text),
+        Field::required("position", FieldKind::Number),
+        Field::optional("task", FieldKind::TaskOrNone),
+        Field::required("original", FieldKind::Text),
         Field::rare("session", FieldKind::Text),
         Field::rare("skew", FieldKind::Number),
     ],
