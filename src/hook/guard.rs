@@ -13,8 +13,9 @@ use crate::board::model::Standing;
 use crate::config::{Config, Offline};
 use crate::error::Result;
 use crate::guard::{self, Analysis, Host, Write};
+use crate::repo::Repo;
 use crate::session::cache::{Cached, GuardCache};
-use crate::session::commits::Journal;
+use crate::session::commits::{self, Journal};
 use crate::session::{last_guard, openings};
 
 enum Verdict {
@@ -74,7 +75,18 @@ fn note_start(call: &HookCall, mut directories: BTreeSet<String>) {
     let (Some(session), Some(id)) = (call.session(), &call.event.call_id) else {
         return;
     };
-    directories.insert(call.cwd().to_string_lossy().into_owned());
+    let cwd = call.cwd().to_string_lossy().into_owned();
+
+    // A work tree may be removed before its commits are reported.
+    commits::keep_reflog(call.repo);
+    for directory in directories.iter().filter(|directory| **directory != cwd) {
+        if let Ok(other) = Repo::containing(directory.as_ref())
+            && other.common_dir == call.repo.common_dir
+        {
+            commits::keep_reflog(&other);
+        }
+    }
+    directories.insert(cwd);
 
     let state_dir = call.repo.state_dir();
     if let Err(error) = Journal::of(&state_dir, session).note_start(id, directories) {

@@ -31,6 +31,11 @@ impl Repo {
             git_dir: self.git_dir.to_string_lossy().into_owned(),
         }
     }
+
+    /// Returns where a linked worktree has its reflog, unless that is in a reftable.
+    pub fn linked_reflog_file(&self) -> Option<PathBuf> {
+        self.is_linked().then(|| self.git_dir.join("logs/HEAD"))
+    }
 }
 
 impl Reflog {

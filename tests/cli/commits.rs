@@ -425,6 +425,25 @@ fn a_work_tree_that_the_same_command_creates_counts() {
 }
 
 #[test]
+fn a_work_tree_that_is_removed_before_the_report_counts() {
+    for place in ["../linked", "nested/linked"] {
+        let world = started();
+        world.git(&format!("worktree add -q {place}"));
+        let commit_there = format!("-C {place} commit -qm Work --allow-empty");
+        run_as_agent(&world, &format!("git {commit_there}"));
+        let own = id(&world, "linked");
+        world.git(&commit_there);
+        world.git(&format!("worktree remove {place}"));
+        world.git("branch -D linked");
+
+        for _ in 0..2 {
+            report(&world, "s1");
+            assert_lists(&world, 1, &[&own]);
+        }
+    }
+}
+
+#[test]
 fn a_call_without_an_end_lasts_until_the_next_call_or_report() {
     let world = started();
     world.git("worktree add -q ../linked");

@@ -1,12 +1,12 @@
 //! The work trees that concern a session, and which commits in them are its own.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Session;
 use super::journal::{Activity, Call};
+use super::{Session, removed};
 use crate::board::commits::{Commit, CommitKind};
 use crate::repo::Repo;
 use crate::state_dir::StateDir;
@@ -15,7 +15,8 @@ use crate::state_dir::StateDir;
 const TASK_START_DELAY: SignedDuration = SignedDuration::from_secs(2);
 
 pub struct WorkTree<'a> {
-    pub repo: Repo,
+    /// `None` if it has been removed, and only its reflog is kept.
+    pub repo: Option<Repo>,
     /// From when on it concerns the session.
     pub since: Timestamp,
     calls: Vec<&'a Call>,
@@ -41,20 +42,21 @@ pub fn work_trees<'a>(
     let mut repos = HashMap::new();
     let mut trees = BTreeMap::new();
     let mut add = |directory: &Path, since: Timestamp, call: Option<&'a Call>, owns_all: bool| {
-        let repo = repos
+        let found = repos
             .entry(directory.to_owned())
             .or_insert_with(|| work_tree_around(directory, state_dir));
-        let Some(repo) = repo else {
+        let Some((root, repo)) = found else {
             return;
         };
 
-        let root = repo.root.display().to_string();
-        let tree = trees.entry(root).or_insert_with(|| WorkTree {
-            repo: repo.clone(),
-            since,
-            calls: Vec::new(),
-            owns_all,
-        });
+        let tree = trees
+            .entry(root.display().to_string())
+            .or_insert_with(|| WorkTree {
+                repo: repo.clone(),
+                since,
+                calls: Vec::new(),
+                owns_all,
+            });
         tree.since = tree.since.min(since);
         tree.calls.extend(call);
     };
@@ -74,10 +76,14 @@ pub fn work_trees<'a>(
     trees
 }
 
-/// A commit in a submodule or in another clone is none of this clone's.
-fn work_tree_around(directory: &Path, state_dir: &StateDir) -> Option<Repo> {
+fn work_tree_around(directory: &Path, state_dir: &StateDir) -> Option<(PathBuf, Option<Repo>)> {
+    if let Some(root) = removed::root_around(directory, state_dir) {
+        return Some((root.to_owned(), None));
+    }
+
+    // A commit in a submodule or in another clone is none of this clone's.
     let repo = Repo::containing(directory).ok()?;
-    (repo.state_dir().root() == state_dir.root()).then_some(repo)
+    (repo.state_dir().root() == state_dir.root()).then(|| (repo.root.clone(), Some(repo)))
 }
 
 impl WorkTree<'_> {

@@ -3,7 +3,10 @@
 use std::path::Path;
 use std::process::Command;
 
+use jiff::SignedDuration;
+
 use super::*;
+use crate::board::commits::CommitKind;
 use crate::testing::Sandbox;
 
 struct Shop {
