@@ -226,15 +226,17 @@ fn a_task_that_is_released_before_the_turn_ends_lists_its_commits() {
 
 #[test]
 fn a_reset_that_is_taken_back_lists_the_commit_again() {
-    let world = started();
-    commit(&world, "a");
-    world.git("reset -q --hard HEAD~1");
-    report(&world, "s1");
-    assert_lists(&world, 1, &[]);
+    for take_back in ["reset -q --hard ORIG_HEAD", "merge -q ORIG_HEAD"] {
+        let world = started();
+        commit(&world, "a");
+        world.git("reset -q --hard HEAD~1");
+        report(&world, "s1");
+        assert_lists(&world, 1, &[]);
 
-    world.git("reset -q --hard ORIG_HEAD");
-    report(&world, "s1");
-    assert_lists(&world, 1, &["HEAD"]);
+        world.git(take_back);
+        report(&world, "s1");
+        assert_lists(&world, 1, &["HEAD"]);
+    }
 }
 
 /// A repo in which task 1 has the commits `a` and `b`, and the branch `theirs` has another.

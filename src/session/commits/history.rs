@@ -51,6 +51,7 @@ impl History<'_> {
                 self.add_discarded(index, self.git.lost_between(before, after)?);
                 self.add_restored(index, before)?;
             }
+            Move::FastForward => self.add_restored(index, before)?,
             // A checkout undoes a rewrite if it leaves the copies on no branch. It discards nothing,
             // since a branch is often deleted after a squash merge.
             _ if self.returns_behind_rewrite(index)

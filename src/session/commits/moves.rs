@@ -9,13 +9,14 @@ pub enum Move {
     Commit,
     Amend,
     Reset,
+    FastForward,
     RebaseStart,
     RebaseStep,
     /// A step that folds a commit into the one before it.
     RebaseFold,
     RebaseFinish,
     RebaseAbort,
-    /// HEAD has gone to a commit that existed already, as in a checkout or a fast-forward.
+    /// HEAD has gone to a commit that existed already, as in a checkout.
     Other,
 }
 
@@ -37,6 +38,7 @@ impl Move {
             _ if COMMITTING_REBASE_STEPS.contains(&step) => Self::RebaseStep,
             (_, "(squash)" | "(fixup)") => Self::RebaseFold,
             ("merge" | "pull", _) if details.starts_with("Merge made by") => Self::Commit,
+            ("merge" | "pull", _) if details.starts_with("Fast-forward") => Self::FastForward,
             ("reset", _) => Self::Reset,
             _ => Self::Other,
         }
@@ -66,8 +68,8 @@ mod tests {
                 Move::RebaseStep,
             ),
             ("rebase -i (fixup): a", Move::RebaseFold),
-            ("pull: Fast-forward", Move::Other),
-            ("merge a: Fast-forward", Move::Other),
+            ("pull: Fast-forward", Move::FastForward),
+            ("merge a: Fast-forward", Move::FastForward),
             ("cherry-pick: fast-forward", Move::Other),
             ("rebase: fast-forward", Move::Other),
             ("checkout: moving from a to commit", Move::Other),
