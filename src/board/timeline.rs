@@ -39,7 +39,7 @@ impl Run {
         self.chosen_at.is_some()
     }
 
-    pub fn is_in(&self, work_tree: &str) -> bool {
+    fn is_in(&self, work_tree: &str) -> bool {
         self.work_tree.as_ref().is_none_or(|own| own == work_tree)
     }
 }
@@ -56,6 +56,20 @@ impl Timeline {
     /// The task that gets the tokens of a response.
     pub fn task_at(&self, moment: Moment) -> Option<i64> {
         self.run_at(moment).map(|run| run.task)
+    }
+
+    /// The tasks that were running when something happened to a commit in `work_tree`.
+    ///
+    /// Those that were started there come first. Any others count only if it `is_own` doing.
+    pub fn tasks_running_for(&self, work_tree: &str, is_own: bool, moment: Moment) -> Vec<i64> {
+        let mut running: Vec<&Run> = self.chosen_at(moment).collect();
+        if running.is_empty() {
+            running.extend(self.run_at(moment).filter(|run| run.is_open_at(moment.at)));
+        }
+        if !is_own || running.iter().any(|run| run.is_in(work_tree)) {
+            running.retain(|run| run.is_in(work_tree));
+        }
+        running.iter().map(|run| run.task).collect()
     }
 
     /// The first rule that finds a run decides.
@@ -91,7 +105,7 @@ impl Timeline {
     }
 
     /// The runs that were open at `moment` by the session's own choice.
-    pub fn chosen_at(&self, moment: Moment) -> impl Iterator<Item = &Run> {
+    fn chosen_at(&self, moment: Moment) -> impl Iterator<Item = &Run> {
         let runs = self.runs.iter();
         runs.filter(move |run| run.is_chosen() && run.is_open_at(moment.at))
     }
@@ -175,6 +189,31 @@ mod tests {
             turns: vec![(0, Some(10)), (20, Some(30))],
         };
         assert_eq!(tasks(&timeline, [6, 8, 15, 22, 28]), [2, 2, 1, 1, 1]);
+    }
+
+    #[test]
+    fn a_commit_goes_to_the_tasks_of_its_work_tree_or_else_only_if_it_is_the_sessions_own() {
+        let started_in = |work_tree: &str, run| Run {
+            work_tree: Some(work_tree.to_owned()),
+            ..run
+        };
+        let timeline = Timeline {
+            runs: vec![
+                started_in("/shop", reopened(1, 0, None)),
+                started_in("/shop", chosen(2, 1, Some(9))),
+                started_in("/shop", chosen(3, 2, Some(9))),
+                started_in("/linked", chosen(4, 3, Some(9))),
+            ],
+            turns: Vec::new(),
+        };
+        let tasks = |work_tree, is_own, at| {
+            timeline.tasks_running_for(work_tree, is_own, Moment { at, skew: 0 })
+        };
+        assert_eq!(tasks("/shop", false, 5), [2, 3]);
+        assert_eq!(tasks("/linked", true, 5), [4]);
+        assert_eq!(tasks("/third", true, 5), [2, 3, 4]);
+        assert_eq!(tasks("/third", false, 5), [0; 0]);
+        assert_eq!(tasks("/shop", false, 10), [1]);
     }
 
     #[test]

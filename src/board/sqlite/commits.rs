@@ -4,7 +4,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use jiff::Timestamp;
 use rusqlite::{Row, named_params};
 
 use super::error::DbResult;
@@ -13,16 +12,27 @@ use super::transaction::Transaction;
 use crate::board::clock::Skew;
 use crate::board::commits::versions::{self, Change, Event};
 use crate::board::commits::{Commit, CommitKind, CommitLog};
+use crate::board::timeline::{Moment, Timeline};
+
+/// The task of a commit that its turn has not given to one.
+const NO_TASK: i64 = 0;
 
 impl Transaction<'_> {
     /// Applies the log. The result is the same however often and in whatever order logs arrive.
-    pub fn record_commits(&self, session: &str, log: &CommitLog, skew: Skew) -> DbResult<()> {
+    pub fn record_commits(
+        &self,
+        session: &str,
+        log: &CommitLog,
+        timeline: &Timeline,
+        skew: Skew,
+    ) -> DbResult<()> {
         log.check()?;
 
         let mut position = 0;
         for commit in &log.commits {
             let id = &commit.id;
-            let at = skew.on_board_clock(commit.at);
+            let moment = skew.moment(commit.at);
+            let running = timeline.tasks_running_for(&log.work_tree, commit.own, moment);
             position = match commit.position {
                 Some(given) => given,
                 None => self.last_position(commit)?.max(position).saturating_add(1),
@@ -34,22 +44,25 @@ impl Transaction<'_> {
             match commit.kind {
                 // A rebase is not new work, so the copy stays with the original's tasks.
                 CommitKind::Rebased if commit.replaces.is_some() => {}
+                CommitKind::Made | CommitKind::Rebased if commit.own && running.is_empty() => {
+                    self.place_by_turn(id, session, moment, timeline.task_at(moment))?;
+                }
                 CommitKind::Made | CommitKind::Rebased => {
-                    for task in self.tasks_of_commit(session, &log.work_tree, commit, at)? {
-                        self.add_commit_event(id, at.as_millisecond(), &Change::Made { task })?;
+                    for task in running {
+                        self.add_commit_event(id, moment.at, &Change::Made { task })?;
                     }
                 }
                 // A finished task keeps its commits, since a branch is often reset after a squash
                 // merge.
                 CommitKind::Discarded => {
-                    for task in self.tasks_of_commit(session, &log.work_tree, commit, at)? {
+                    for task in running {
                         self.add_commit_event(id, position, &Change::Discarded { task })?;
                     }
                 }
                 CommitKind::Restored => self.add_commit_event(id, position, &Change::Restored)?,
             }
 
-            // 0.2.0 reports a commit that has come back as made again.
+            // A log without positions names a commit that has come back as made again.
             if commit.position.is_none() && commit.kind != CommitKind::Discarded {
                 self.add_commit_event(id, position, &Change::Restored)?;
             }
@@ -57,44 +70,72 @@ impl Transaction<'_> {
         self.update_commit_lists(log.commits.iter().map(|commit| commit.id.as_str()))
     }
 
-    /// Lists the tasks that the session had In Progress in a work tree at some time. If there are
-    /// none, a commit of its own goes to those that it had In Progress elsewhere.
-    ///
-    /// Only a task that the session still holds can say where it ran. Any other counts as here.
-    fn tasks_of_commit(
+    /// Stores a commit that the session made itself while it ran no task.
+    fn place_by_turn(
         &self,
+        id: &str,
         session: &str,
-        work_tree: &str,
-        commit: &Commit,
-        at: Timestamp,
-    ) -> DbResult<Vec<i64>> {
+        moment: Moment,
+        task: Option<i64>,
+    ) -> DbResult<()> {
         let sql = "
-            WITH running AS (
-                SELECT task, NOT EXISTS (
-                    SELECT 1
-                    FROM tasks
-                    WHERE project = :project
-                      AND number = runs.task
-                      AND +tasks.session = :session
-                      AND work_tree IS NOT :work_tree
-                ) AS is_here
-                FROM runs
-                WHERE project = :project
-                  AND session = :session
-                  AND started_at <= :at
-                  AND (stopped_at IS NULL OR stopped_at > :at)
-            )
-            SELECT task
-            FROM running
-            WHERE is_here OR (:own AND NOT EXISTS (SELECT 1 FROM running WHERE is_here))";
+            INSERT OR IGNORE INTO commit_events (project, hash, kind, position, task, session, skew)
+            VALUES (:project, :id, 'made', :at, :task, :session, :skew)";
         let params = named_params! {
             ":project": self.project,
+            ":id": id,
+            ":at": moment.at,
+            ":task": task.unwrap_or(NO_TASK),
             ":session": session,
-            ":work_tree": work_tree,
-            ":own": commit.own,
-            ":at": at.as_millisecond(),
+            ":skew": moment.skew,
         };
-        rows::query_all(self.connection, sql, params, |row| row.get(0))
+        self.execute(sql, params)
+    }
+
+    /// Moves such commits from `since` on, by the session's clock, to the tasks of `timeline`.
+    pub fn place_commits_again(
+        &self,
+        session: &str,
+        timeline: &Timeline,
+        since: i64,
+    ) -> DbResult<()> {
+        let sql = "
+            SELECT hash, task, position, skew
+            FROM commit_events INDEXED BY commit_events_by_session
+            WHERE project = :project AND session = :session AND position - skew >= :since";
+        let params =
+            named_params! { ":project": self.project, ":session": session, ":since": since };
+        let read = |row: &Row| -> rusqlite::Result<(String, i64, Moment)> {
+            Ok((row.get(0)?, row.get(1)?, rows::moment(row, 2)?))
+        };
+        let mut moving = rows::query_all(self.connection, sql, params, read)?;
+        moving.retain(|(_, task, moment)| timeline.task_at(*moment).unwrap_or(NO_TASK) != *task);
+
+        for (id, task, moment) in &moving {
+            self.take_from_task(id, *task, moment.at)?;
+        }
+        for (id, _, moment) in &moving {
+            self.place_by_turn(id, session, *moment, timeline.task_at(*moment))?;
+        }
+        self.update_commit_lists(moving.iter().map(|(id, ..)| id.as_str()))
+    }
+
+    /// Undoes that a commit made at `at` was given to `task`, also for the copies made of it since.
+    fn take_from_task(&self, id: &str, task: i64, at: i64) -> DbResult<()> {
+        let sql = "DELETE FROM commits WHERE project = :project AND task = :task AND at = :at";
+        self.execute(
+            sql,
+            named_params! { ":project": self.project, ":task": task, ":at": at },
+        )?;
+
+        let sql = "
+            DELETE FROM commit_events
+            WHERE project = :project AND hash = :id AND kind = 'made' AND position = :at AND task = :task";
+        for event in self.events_of_all_versions(id, &mut HashSet::new())? {
+            let params = named_params! { ":project": self.project, ":id": event.id, ":task": task, ":at": at };
+            self.execute(sql, params)?;
+        }
+        Ok(())
     }
 
     /// Returns the position of the last thing that has happened to the commit or its original.
@@ -109,7 +150,7 @@ impl Transaction<'_> {
     }
 
     /// Stores an event. The lists show it after `update_commit_lists`.
-    pub fn add_commit_event(&self, id: &str, position: i64, change: &Change) -> DbResult<()> {
+    fn add_commit_event(&self, id: &str, position: i64, change: &Change) -> DbResult<()> {
         let (kind, task, original) = match change {
             Change::Made { task } => ("made", *task, ""),
             Change::Copied { original } => ("copied", 0, original.as_str()),
@@ -131,29 +172,48 @@ impl Transaction<'_> {
     }
 
     /// Makes each task list the right version of these commits, also a task that is Done.
-    pub fn update_commit_lists<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> DbResult<()> {
-        let mut seen = HashSet::new();
+    fn update_commit_lists<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> DbResult<()> {
+        let mut done = HashSet::new();
         for id in ids {
-            let mut events = BTreeSet::new();
-            let mut pending = vec![id.to_owned()];
-            while let Some(id) = pending.pop() {
-                if !seen.insert(id.clone()) {
-                    continue;
-                }
-                self.unlist_commit(&id)?;
-                for event in self.commit_events(&id)? {
-                    if let Change::Copied { original } = &event.change {
-                        pending.extend([original.clone(), event.id.clone()]);
-                    }
-                    events.insert(event);
-                }
+            if done.contains(id) {
+                continue;
+            }
+            let mut versions = HashSet::new();
+            let mut events = self.events_of_all_versions(id, &mut versions)?;
+            for version in &versions {
+                events.extend(self.unlist_commit(version)?);
             }
 
             for ((task, id), at) in versions::listed(&events) {
-                self.list_commit(task, id, at)?;
+                if task != NO_TASK {
+                    self.list_commit(task, id, at)?;
+                }
             }
+            done.extend(versions);
         }
         Ok(())
+    }
+
+    /// Returns the events of a commit, its originals and its copies, whose ids go into `versions`.
+    fn events_of_all_versions(
+        &self,
+        id: &str,
+        versions: &mut HashSet<String>,
+    ) -> DbResult<BTreeSet<Event>> {
+        let mut events = BTreeSet::new();
+        let mut pending = vec![id.to_owned()];
+        while let Some(id) = pending.pop() {
+            if !versions.insert(id.clone()) {
+                continue;
+            }
+            for event in self.commit_events(&id)? {
+                if let Change::Copied { original } = &event.change {
+                    pending.extend([original.clone(), event.id.clone()]);
+                }
+                events.insert(event);
+            }
+        }
+        Ok(events)
     }
 
     /// Returns the events of a commit, and those in which a copy was made from it.
@@ -170,20 +230,27 @@ impl Transaction<'_> {
         rows::query_all(self.connection, sql, params, read_event)
     }
 
-    /// Takes a commit off every list, and keeps as an event that it belongs to those tasks.
+    /// Takes a commit off every list, and stores and returns the events that it belongs to those tasks.
     ///
     /// A row from an import or from an earlier release has no such event yet.
-    fn unlist_commit(&self, id: &str) -> DbResult<()> {
+    fn unlist_commit(&self, id: &str) -> DbResult<Vec<Event>> {
         let sql = "
             DELETE FROM commits INDEXED BY commits_by_hash
             WHERE project = :project AND hash = :id
             RETURNING task, at";
         let params = named_params! { ":project": self.project, ":id": id };
-        let read = |row: &Row| Ok((row.get(0)?, row.get(1)?));
-        for (task, at) in rows::query_all(self.connection, sql, params, read)? {
-            self.add_commit_event(id, at, &Change::Made { task })?;
+        let events = rows::query_all(self.connection, sql, params, |row| {
+            Ok(Event {
+                position: row.get(1)?,
+                change: Change::Made { task: row.get(0)? },
+                id: id.to_owned(),
+            })
+        })?;
+
+        for event in &events {
+            self.add_commit_event(id, event.position, &event.change)?;
         }
-        Ok(())
+        Ok(events)
     }
 
     fn list_commit(&self, task: i64, id: &str, at: i64) -> DbResult<()> {
@@ -215,13 +282,15 @@ fn read_event(row: &Row) -> rusqlite::Result<Event> {
 
 #[cfg(test)]
 mod tests {
+    use jiff::Timestamp;
+
     use super::super::database::empty_database;
     use super::*;
 
     /// Session `s1` has run task 1 and then task 2. Session `s2` has run none.
     const RUNS: &str = "
-        INSERT INTO runs (project, session, task, started_at, stopped_at)
-        VALUES ('shop', 's1', 1, 0, 10000), ('shop', 's1', 2, 10000, NULL)";
+        INSERT INTO runs (project, session, task, started_at, stopped_at, chosen_at)
+        VALUES ('shop', 's1', 1, 0, 10000, 0), ('shop', 's1', 2, 10000, NULL, 10000)";
 
     fn commit(second: i64, kind: CommitKind, id: &str, replaces: Option<&str>) -> Commit {
         Commit {
@@ -249,8 +318,10 @@ mod tests {
                 work_tree: "/shop".to_owned(),
                 commits: commits.to_vec(),
             };
-            let recorded = transaction.record_commits(session, &log, Skew::default());
-            assert!(recorded.is_ok());
+            let timeline = transaction.timeline(session).unwrap();
+            transaction
+                .record_commits(session, &log, &timeline, Skew::default())
+                .unwrap();
         }
         let sql = "SELECT task || substr(hash, 1, 1) FROM commits ORDER BY 1";
         rows::query_all(&connection, sql, &[], |row| row.get(0)).unwrap()

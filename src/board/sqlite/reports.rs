@@ -69,7 +69,7 @@ impl Transaction<'_> {
         self.sum_tokens_of(changed_tasks)?;
 
         if let Some(log) = &report.commit_log {
-            self.record_commits(session, log, skew)?;
+            self.record_commits(session, log, &timeline, skew)?;
         }
         Ok(())
     }

@@ -184,7 +184,8 @@ impl Transaction<'_> {
 
     /// Gives what the session has reported from `since` on, by its clock, to the right tasks again.
     pub fn place_again(&self, session: &str, timeline: &Timeline, since: i64) -> DbResult<()> {
-        self.place_spends_again(session, timeline, since)
+        self.place_spends_again(session, timeline, since)?;
+        self.place_commits_again(session, timeline, since)
     }
 }
 

@@ -8,12 +8,14 @@ use super::support::{
 };
 use crate::agent::activity::{Spend, Tokens};
 use crate::board::Board;
+use crate::board::commits::{Commit, CommitKind, CommitLog};
 use crate::board::model::{Change, Status, Task, Turn, UsageFilter, UsageReport};
 
 on_every_board!(
     a_turn_belongs_to_its_task,
     what_was_reported_in_mid_turn_follows_a_later_start,
     a_late_end_of_a_turn_takes_its_tokens_back,
+    a_commit_between_tasks_goes_by_its_turn_if_the_session_made_it,
     a_persons_move_never_makes_a_task_the_latest,
     an_undo_restores_the_sessions_choice_until_it_starts_another_task,
     one_id_at_different_times_in_different_sessions_is_two_responses,
@@ -106,6 +108,48 @@ fn a_late_end_of_a_turn_takes_its_tokens_back(board: &dyn Board) {
         }
         assert_eq!(outputs(board, [number]), [0]);
     }
+}
+
+/// Reports a commit that is made now, with an id of 40 times `digit`.
+fn commit(board: &dyn Board, digit: &str, own: bool, replaces: Option<&str>) {
+    let at = ticking_clock();
+    let commit = Commit {
+        id: digit.repeat(40),
+        kind: replaces.map_or(CommitKind::Made, |_| CommitKind::Rebased),
+        at,
+        replaces: replaces.map(|digit| digit.repeat(40)),
+        own,
+        position: Some(at.as_millisecond()),
+    };
+    let report = UsageReport {
+        session: "a".into(),
+        commit_log: Some(CommitLog {
+            work_tree: "/shop".into(),
+            commits: vec![commit],
+        }),
+        sender: sender(None),
+        ..UsageReport::default()
+    };
+    board.report_usage(&report).unwrap();
+}
+
+fn a_commit_between_tasks_goes_by_its_turn_if_the_session_made_it(board: &dyn Board) {
+    let digits = |number| -> String {
+        let commits = board.task(number).unwrap().commits;
+        commits.iter().map(|id| &id[..1]).collect()
+    };
+    report_turn(board, ticking_clock(), None);
+    commit(board, "a", true, None);
+    create_started(board, "Cart", "a");
+    move_own(board, 1, Status::Testing);
+    commit(board, "b", true, None);
+    commit(board, "c", true, Some("b"));
+    commit(board, "d", true, Some("c"));
+    commit(board, "e", false, None);
+    assert_eq!(digits(1), "ad");
+
+    create_started(board, "Tax", "a");
+    assert_eq!([digits(1), digits(2)], ["a", "d"]);
 }
 
 fn a_persons_move_never_makes_a_task_the_latest(board: &dyn Board) {
