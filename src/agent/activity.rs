@@ -121,10 +121,16 @@ pub struct Spend {
 pub struct ClientTotal {
     /// When the count began. A resume and a fork keep this time.
     pub started_at: Option<Timestamp>,
+    /// What it has grown by holds no response before this time, such as those of a killed run.
+    #[serde(default)]
+    pub since: Option<Timestamp>,
     /// It covers the session's responses up to this time.
     pub at: Timestamp,
     /// The id of the last response before it, by which a fork finds the total that it goes on from.
     pub after: Option<String>,
+    /// In a fork that goes on from another session's total, the session of its last copied response.
+    #[serde(default)]
+    pub parent: Option<String>,
     pub models: Vec<ModelTotal>,
 }
 

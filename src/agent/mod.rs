@@ -33,7 +33,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use self::event::{Answer, Event};
 use self::part::PartSpec;
 use self::selection::{Selection, Start, Trigger};
-use self::transcript::{Context, Line, Response};
+use self::transcript::{Context, Line, Reading};
 use crate::config::Config;
 use crate::env::Env;
 use crate::error::Error;
@@ -99,7 +99,10 @@ pub trait Adapter: Sync {
     fn diagnose(&self, _setup: &Setup, _checks: &mut Checks) {}
 
     /// Reads the token counts in one line of a transcript.
-    fn responses_in(&self, line: Line, context: &mut Context) -> Vec<Response>;
+    fn read_line(&self, line: Line, context: &mut Context) -> Reading;
+
+    /// Adds what later lines or other files say about a transcript, before its first response.
+    fn look_around(&self, _transcript: &Path, _context: &mut Context) {}
 
     /// How long after a hook the client may still write the responses that came before it.
     fn transcript_delay(&self) -> Option<Duration> {
@@ -308,10 +311,10 @@ impl Agent {
         }
     }
 
-    /// Returns a session's transcript, followed by those of its subagents.
+    /// Returns the transcripts of a session's subagents, and last its own, whose totals cover them.
     pub fn transcript_files(self, transcript: &Path) -> Vec<PathBuf> {
-        let mut files = vec![transcript.to_owned()];
-        files.extend(self.0.subagent_transcripts(transcript));
+        let mut files = self.0.subagent_transcripts(transcript);
+        files.push(transcript.to_owned());
         files
     }
 

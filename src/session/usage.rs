@@ -89,7 +89,7 @@ impl Reporter<'_> {
 
         let mut sent = 0;
         loop {
-            let spends = transcript.read(MAX_SPENDS)?;
+            let spends = transcript.read(MAX_SPENDS)?.spends;
             let count = spends.len();
             for batch in spends.chunks(MAX_SPENDS) {
                 self.add(UsageReport {
@@ -101,7 +101,7 @@ impl Reporter<'_> {
             // The cursor moves only once the outbox has everything before it.
             note.write(&transcript.cursor()?)?;
             sent += count;
-            if count < MAX_SPENDS {
+            if transcript.is_at_end() {
                 return Ok(sent);
             }
         }

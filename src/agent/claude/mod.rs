@@ -12,10 +12,11 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
+pub use self::transcript::Memory;
 use super::event::{Answer, Event};
 use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
 use super::selection::{Selection, Start, Trigger};
-use super::transcript::{Context, Line, Response};
+use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, protocol};
 use crate::env::Env;
 use crate::finding::Checks;
@@ -136,8 +137,12 @@ impl Adapter for Claude {
         }
     }
 
-    fn responses_in(&self, line: Line, context: &mut Context) -> Vec<Response> {
-        transcript::responses_in(line, context)
+    fn read_line(&self, line: Line, context: &mut Context) -> Reading {
+        transcript::read_line(line, &mut context.claude)
+    }
+
+    fn look_around(&self, transcript: &Path, context: &mut Context) {
+        transcript::look_around(transcript, &mut context.claude);
     }
 
     fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {

@@ -10,14 +10,16 @@ mod settings;
 mod transcript;
 
 use std::io::Read;
+use std::path::Path;
 
 use semver::Version;
 
+pub use self::transcript::Memory;
 use super::event::{Action, Answer, Event};
 use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
 use super::selection::{Selection, Start, Trigger};
 use super::shared::{self, INSTRUCTIONS_FILE, INSTRUCTIONS_LIMIT};
-use super::transcript::{Context, Line, Response};
+use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, protocol};
 use crate::env::Env;
 use crate::error::Error;
@@ -126,7 +128,11 @@ impl Adapter for Codex {
         }
     }
 
-    fn responses_in(&self, line: Line, context: &mut Context) -> Vec<Response> {
-        Vec::from_iter(transcript::response_in(line, context))
+    fn read_line(&self, line: Line, context: &mut Context) -> Reading {
+        transcript::read_line(line, &mut context.codex)
+    }
+
+    fn look_around(&self, transcript: &Path, context: &mut Context) {
+        transcript::look_around(transcript, &mut context.codex);
     }
 }

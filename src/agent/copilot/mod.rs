@@ -20,7 +20,7 @@ use serde_json::json;
 use super::event::{Answer, Event};
 use super::part::{Content, PartSpec};
 use super::selection::{Selection, Start, Trigger};
-use super::transcript::{Context, Line, Response};
+use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, protocol, shared};
 use crate::env::Env;
 
@@ -110,8 +110,8 @@ impl Adapter for Copilot {
         hooks::select(trigger, start)
     }
 
-    fn responses_in(&self, line: Line, _context: &mut Context) -> Vec<Response> {
-        Vec::from_iter(transcript::response_in(line))
+    fn read_line(&self, line: Line, _context: &mut Context) -> Reading {
+        transcript::read_line(line)
     }
 
     fn transcript_delay(&self) -> Option<Duration> {

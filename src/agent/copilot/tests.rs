@@ -109,8 +109,8 @@ fn cached_tokens_are_taken_out_of_the_input() {
     });
     let counts = |kind: &str| {
         let line = json!({"type": kind, "data": {"usage": usage}}).to_string();
-        let response = transcript::response_in(Line::Buffered(line.as_bytes()))?;
-        Some(response.tokens.counts())
+        let reading = transcript::read_line(Line::Buffered(line.as_bytes()));
+        Some(reading.responses.first()?.tokens.counts())
     };
     assert_eq!(counts("session.usage_record"), Some([100, 7, 40, 30]));
     assert_eq!(counts("session.shutdown"), None);

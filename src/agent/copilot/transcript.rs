@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::agent::activity::Tokens;
-use crate::agent::transcript::{Line, Response};
+use crate::agent::activity::{Terms, Tokens};
+use crate::agent::transcript::{Line, Reading, Response, bounded_count};
 
 #[derive(Deserialize)]
 struct Entry {
@@ -16,8 +16,10 @@ struct Entry {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Data {
-    usage: Usage,
+    usage: Option<Usage>,
+    compaction_tokens_used: Option<Usage>,
 }
 
 #[derive(Deserialize)]
@@ -25,6 +27,7 @@ struct Data {
 struct Usage {
     model: Option<String>,
     api_call_id: Option<String>,
+    request_count: Option<i64>,
     input_tokens: Option<i64>,
     output_tokens: Option<i64>,
     cache_read_tokens: Option<i64>,
@@ -46,29 +49,40 @@ pub fn path(user_dir: &Path, session: &str) -> Option<PathBuf> {
     )
 }
 
-pub fn response_in(line: Line) -> Option<Response> {
-    let entry: Entry = line.parse()?;
-    if entry.r#type != "session.usage_record" {
-        return None;
-    }
+pub fn read_line(line: Line) -> Reading {
+    let Some(entry) = line.parse::<Entry>() else {
+        return Reading::default();
+    };
+    let mut reading = Reading::at(entry.timestamp.as_deref());
+    reading.responses.extend(response(entry));
+    reading
+}
 
-    let usage = entry.data.usage;
-    let cache_read = bounded(usage.cache_read_tokens);
-    let cache_write = bounded(usage.cache_write_tokens);
+/// The sums in `session.shutdown` are not read, since they hold only what the records do.
+fn response(entry: Entry) -> Option<Response> {
+    let usage = match entry.r#type.as_str() {
+        "session.usage_record" => entry.data.usage?,
+        // A compaction's requests have no records.
+        "session.compaction_complete" => entry.data.compaction_tokens_used?,
+        _ => return None,
+    };
+
+    let cache_read = bounded_count(usage.cache_read_tokens);
+    let cache_write = bounded_count(usage.cache_write_tokens);
     Some(Response {
         id: usage.api_call_id.or(entry.id)?,
         model: usage.model,
-        at: entry.timestamp,
         tokens: Tokens {
             // The client's input includes the cached tokens, and workban's does not.
-            input: bounded(usage.input_tokens) - cache_read - cache_write,
-            output: bounded(usage.output_tokens),
+            input: bounded_count(usage.input_tokens) - cache_read - cache_write,
+            output: bounded_count(usage.output_tokens),
             cache_read,
             cache_write,
         },
+        terms: Terms {
+            summed: usage.request_count.is_some_and(|count| count > 1),
+            ..Terms::default()
+        },
+        copied: false,
     })
-}
-
-fn bounded(count: Option<i64>) -> i64 {
-    count.unwrap_or(0).clamp(0, Tokens::MAX_COUNT)
 }

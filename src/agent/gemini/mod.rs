@@ -15,7 +15,7 @@ use semver::Version;
 use super::event::{Answer, Event};
 use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
 use super::selection::{Selection, Start, Trigger};
-use super::transcript::{Context, Line, Response};
+use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, shared};
 use crate::text;
 
@@ -111,8 +111,8 @@ impl Adapter for Gemini {
         hooks::select(trigger, start)
     }
 
-    fn responses_in(&self, line: Line, _context: &mut Context) -> Vec<Response> {
-        Vec::from_iter(transcript::response_in(line))
+    fn read_line(&self, line: Line, _context: &mut Context) -> Reading {
+        transcript::read_line(line)
     }
 
     fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {

@@ -1,4 +1,7 @@
 //! Token counts in Gemini CLI's transcripts.
+//!
+//! The requests that it makes on the side, to search the web, choose a model or compress the
+//! conversation, are in neither its transcripts nor its hooks' payloads.
 
 use std::fs::File;
 use std::io::{BufReader, Read};
@@ -8,7 +11,7 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use crate::agent::activity::Tokens;
-use crate::agent::transcript::{Line, Response};
+use crate::agent::transcript::{Line, Reading, Response, bounded_count};
 
 const MAX_HEADER_BYTES: u64 = 64 * 1024;
 
@@ -26,7 +29,7 @@ struct Entry {
     id: String,
     timestamp: Option<String>,
     model: Option<String>,
-    tokens: Usage,
+    tokens: Option<Usage>,
 }
 
 #[derive(Deserialize)]
@@ -41,25 +44,32 @@ struct Usage {
     thoughts: Option<i64>,
 }
 
-pub fn response_in(line: Line) -> Option<Response> {
-    let entry: Entry = line.parse()?;
-    if entry.r#type != "gemini" {
-        return None;
+pub fn read_line(line: Line) -> Reading {
+    let Some(entry) = line.parse::<Entry>() else {
+        return Reading::default();
+    };
+    let mut reading = Reading::at(entry.timestamp.as_deref());
+    if entry.r#type == "gemini" {
+        reading.responses.push(Response {
+            id: entry.id,
+            model: entry.model,
+            tokens: entry.tokens.map(|usage| usage.tokens()).unwrap_or_default(),
+            ..Response::default()
+        });
     }
+    reading
+}
 
-    let usage = entry.tokens;
-    let bounded = |count: Option<i64>| count.unwrap_or(0).clamp(0, Tokens::MAX_COUNT);
-    Some(Response {
-        id: entry.id,
-        model: entry.model,
-        at: entry.timestamp,
-        tokens: Tokens {
-            input: bounded(usage.input) - bounded(usage.cached) + bounded(usage.tool),
-            output: bounded(usage.output) + bounded(usage.thoughts),
-            cache_read: bounded(usage.cached),
+impl Usage {
+    fn tokens(&self) -> Tokens {
+        let cache_read = bounded_count(self.cached);
+        Tokens {
+            input: bounded_count(self.input) - cache_read + bounded_count(self.tool),
+            output: bounded_count(self.output) + bounded_count(self.thoughts),
+            cache_read,
             cache_write: 0,
-        },
-    })
+        }
+    }
 }
 
 /// Lists the transcripts in the folder beside `transcript` that is named after its session.

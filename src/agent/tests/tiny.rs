@@ -12,7 +12,7 @@ use semver::Version;
 use crate::agent::event::{Action, Answer, Event, EventKind};
 use crate::agent::part::{Content, PartSpec};
 use crate::agent::selection::{Running, Selection, Start, Trigger};
-use crate::agent::transcript::{Context, Line, Response};
+use crate::agent::transcript::{Context, Line, Reading};
 use crate::agent::{Adapter, Agent, Profile, SessionVariable};
 use crate::board::model::{Actor, NewTask};
 use crate::board::{self, Board};
@@ -96,8 +96,8 @@ impl Adapter for Tiny {
         selection
     }
 
-    fn responses_in(&self, _line: Line, _context: &mut Context) -> Vec<Response> {
-        Vec::new()
+    fn read_line(&self, _line: Line, _context: &mut Context) -> Reading {
+        Reading::default()
     }
 }
 

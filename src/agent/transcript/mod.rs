@@ -1,231 +1,258 @@
 //! Reading token counts from a transcript, which may be huge, still growing, cut off, or full of
 //! unknown lines. Each agent says what a line means; this module feeds it the lines.
 
+mod limits;
+mod lines;
 pub mod reuse;
 #[cfg(test)]
 mod tests;
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::collections::VecDeque;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use self::reuse::RecentIds;
-use super::Agent;
-use super::activity::{Spend, Tokens};
+pub use self::limits::{bounded_count, bounded_name};
+pub use self::lines::{Line, Lines};
+use super::activity::{ClientTotal, ModelTotal, Spend, Terms, Tokens};
+use super::{Agent, claude, codex};
+use crate::crypto;
 use crate::error::{Error, IoContext, Result};
-use crate::{crypto, text};
 
-/// The longest name of a model or session that is taken from a transcript.
-pub const MAX_NAME_BYTES: usize = 100;
-/// A longer line is parsed from the file rather than from memory.
-const MAX_BUFFERED_BYTES: u64 = 1 << 20;
-const FINGERPRINT_BYTES: u64 = 512;
+/// The lines of a response lie close together, and the cursor must stay small.
+const MAX_RECENT_RESPONSES: usize = 32;
 
 /// How far a transcript has been read.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cursor {
     offset: u64,
     /// A hash of the bytes before the offset. It tells a rewritten file from one that has grown.
     fingerprint: String,
     context: Context,
+    latest: Option<Timestamp>,
+    /// The ids of the latest responses with the times of their first lines, the latest last.
+    recent: VecDeque<(String, Option<Timestamp>)>,
 }
 
-/// What earlier lines said that later ones rely on.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+impl Cursor {
+    /// Returns the latest time that the file has shown.
+    pub fn latest(&self) -> Option<Timestamp> {
+        self.latest
+    }
+
+    /// Returns the time of the first line of a response that has a line at `at`.
+    fn first_time(&mut self, id: &str, at: Option<Timestamp>) -> Option<Timestamp> {
+        if let Some((_, first)) = self.recent.iter().rfind(|(known, _)| known == id) {
+            return *first;
+        }
+        if self.recent.len() >= MAX_RECENT_RESPONSES {
+            self.recent.pop_front();
+        }
+        self.recent.push_back((id.to_owned(), at));
+        at
+    }
+}
+
+/// What earlier lines said that later ones rely on, for the clients that need it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Context {
-    pub model: Option<String>,
-    /// The id of the first session in the chain of forks that led to this one.
-    pub lineage: Option<String>,
-    /// The last cumulative counts, in the order of [`Tokens::counts`].
-    pub totals: Option<[i64; 4]>,
-    /// Whether the client writes a record for each response, so cumulative counts are not needed.
-    pub has_records: bool,
-    /// The session that this one was forked from, while its copied lines may still be coming.
-    pub parent: Option<Parent>,
-    pub recent_ids: RecentIds,
+    pub claude: claude::Memory,
+    pub codex: codex::Memory,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Parent {
-    pub id: String,
-    pub forked_at: Timestamp,
+/// What one line says.
+#[derive(Default)]
+pub struct Reading {
+    pub at: Option<Timestamp>,
+    pub responses: Vec<Response>,
+    pub total: Option<Total>,
 }
 
-/// One model response, as a line gives it.
-pub struct Response {
-    pub id: String,
-    pub model: Option<String>,
-    /// The time, in RFC 3339.
-    pub at: Option<String>,
-    pub tokens: Tokens,
-}
-
-/// One line of a transcript.
-pub enum Line<'a> {
-    Buffered(&'a [u8]),
-    /// A line that is too long to hold in memory.
-    Streamed(&'a mut dyn Read),
-}
-
-impl Line<'_> {
-    /// Returns `None` if the line is not JSON of this shape.
-    pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
-        match self {
-            Self::Buffered(bytes) => {
-                let json = bytes.strip_prefix(text::BOM.as_bytes()).unwrap_or(bytes);
-                serde_json::from_slice(json).ok()
-            }
-            Self::Streamed(reader) => serde_json::from_reader(reader).ok(),
+impl Reading {
+    /// A line with only a time, which is in RFC 3339.
+    pub fn at(time: Option<&str>) -> Self {
+        Self {
+            at: time.and_then(|time| time.parse().ok()),
+            ..Self::default()
         }
     }
 }
 
+/// One model response, as a line gives it.
+#[derive(Default)]
+pub struct Response {
+    pub id: String,
+    pub model: Option<String>,
+    pub tokens: Tokens,
+    pub terms: Terms,
+    /// Whether the line may be a copy of one in another session.
+    pub copied: bool,
+}
+
+/// The part of a [`ClientTotal`] that its line gives.
+pub struct Total {
+    pub started_at: Option<Timestamp>,
+    pub since: Option<Timestamp>,
+    pub parent: Option<String>,
+    pub models: Vec<ModelTotal>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Batch {
+    pub spends: Vec<Spend>,
+    pub totals: Vec<ClientTotal>,
+}
+
 pub struct Transcript {
     path: PathBuf,
-    file: BufReader<File>,
+    lines: Lines,
     agent: Agent,
     cursor: Cursor,
     /// The time of a response whose line has none.
     now: Timestamp,
-    is_at_end: bool,
 }
 
 impl Transcript {
     /// Continues at `cursor` if the file still has what was read before, or else starts again.
     pub fn open(path: &Path, agent: Agent, cursor: Option<Cursor>, now: Timestamp) -> Result<Self> {
-        if !std::fs::metadata(path).cannot("read", path)?.is_file() {
-            let message = format!("cannot read {}: not a regular file", path.display());
-            return Err(Error::invalid(message));
+        let mut lines = Lines::open(path)?;
+        let mut cursor = cursor.unwrap_or_default();
+        if lines.go_to(cursor.offset).cannot("read", path)? != cursor.fingerprint {
+            cursor = Cursor::default();
+            lines.go_to(0).cannot("read", path)?;
         }
 
-        let file = File::open(path).cannot("read", path)?;
-        let mut transcript = Self {
-            path: path.to_owned(),
-            file: BufReader::with_capacity(1 << 16, file),
-            agent,
-            cursor: cursor.unwrap_or_default(),
-            now,
-            is_at_end: false,
-        };
-        if transcript.fingerprint().cannot("read", path)? != transcript.cursor.fingerprint {
-            transcript.cursor = Cursor::default();
+        if cursor.recent.is_empty() {
+            if !Lines::open(path)?.may_be_json().cannot("read", path)? {
+                return Err(Error::invalid(format!(
+                    "cannot read {}: not a transcript, since no line is a JSON object in UTF-8",
+                    path.display()
+                )));
+            }
+            agent.adapter().look_around(path, &mut cursor.context);
         }
-        Ok(transcript)
+
+        Ok(Self {
+            path: path.to_owned(),
+            lines,
+            agent,
+            cursor,
+            now,
+        })
     }
 
-    /// Returns the position after the responses that have been read.
+    /// Returns the position after what has been read.
     pub fn cursor(&mut self) -> Result<Cursor> {
+        let offset = self.lines.offset();
         Ok(Cursor {
-            fingerprint: self.fingerprint().cannot("read", &self.path)?,
+            offset,
+            fingerprint: self.lines.go_to(offset).cannot("read", &self.path)?,
             ..self.cursor.clone()
         })
     }
 
-    fn fingerprint(&mut self) -> io::Result<String> {
-        let start = self.cursor.offset.saturating_sub(FINGERPRINT_BYTES);
-        self.file.seek(SeekFrom::Start(start))?;
-
-        let mut bytes = Vec::new();
-        let length = self.cursor.offset - start;
-        self.file.by_ref().take(length).read_to_end(&mut bytes)?;
-        Ok(crypto::sha256(bytes))
+    pub fn is_at_end(&self) -> bool {
+        self.lines.is_at_end()
     }
 
-    /// Returns the next responses. There are fewer than `limit` only at the end of the file, and
-    /// more only if the last line holds several.
-    pub fn read(&mut self, limit: usize) -> Result<Vec<Spend>> {
-        self.file
-            .seek(SeekFrom::Start(self.cursor.offset))
-            .cannot("read", &self.path)?;
+    /// Returns the next responses and totals. There are more than `limit` responses only if the
+    /// last line holds several.
+    pub fn read(&mut self, limit: usize) -> Result<Batch> {
+        let mut batch = Batch::default();
+        while batch.spends.len() < limit
+            && batch.totals.len() < limits::MAX_TOTALS
+            && !self.is_at_end()
+        {
+            self.read_line(&mut batch).cannot("read", &self.path)?;
+        }
+        Ok(batch)
+    }
 
-        let mut spends: Vec<Spend> = Vec::new();
-        let mut buffer = Vec::new();
-        while spends.len() < limit && !self.is_at_end {
-            let responses = self.read_line(&mut buffer).cannot("read", &self.path)?;
-            let previous_line = spends.len().saturating_sub(responses.len());
-            for response in responses {
-                let Some(spend) = self.spend(response) else {
-                    continue;
-                };
+    fn read_line(&mut self, batch: &mut Batch) -> io::Result<()> {
+        // A line without its ending is read again next time, so it must leave no trace.
+        let mut before = None;
+        let reading = self.lines.next(|line, is_whole| {
+            before = (!is_whole).then(|| self.cursor.clone());
+            let adapter = self.agent.adapter();
+            adapter.read_line(line, &mut self.cursor.context)
+        })?;
+        self.cursor.latest = self.cursor.latest.max(reading.at);
 
-                // A response may have a line for each block, and the last has the final counts.
-                let is_earlier_line = |earlier: &&mut Spend| {
-                    earlier.id == spend.id && earlier.tokens.total() <= spend.tokens.total()
-                };
-                match spends[previous_line..].iter_mut().find(is_earlier_line) {
-                    Some(earlier) => *earlier = spend,
-                    None => spends.push(spend),
-                }
+        let previous_line = batch.spends.len().saturating_sub(reading.responses.len());
+        for response in reading.responses {
+            let spend = self.spend(response, reading.at);
+            if spend.tokens.total() == 0 {
+                continue;
+            }
+
+            // A response may have a line for each block, and the last has the final counts.
+            let is_earlier_line = |earlier: &&mut Spend| {
+                earlier.id == spend.id && earlier.tokens.total() <= spend.tokens.total()
+            };
+            match batch.spends[previous_line..]
+                .iter_mut()
+                .find(is_earlier_line)
+            {
+                Some(earlier) => *earlier = spend,
+                None => batch.spends.push(spend),
             }
         }
-        Ok(spends)
+        if let Some(total) = reading.total {
+            batch.totals.push(self.client_total(total)?);
+        }
+
+        if let Some(cursor) = before {
+            self.cursor = cursor;
+        }
+        Ok(())
     }
 
-    fn read_line(&mut self, buffer: &mut Vec<u8>) -> io::Result<Vec<Response>> {
-        let start = self.cursor.offset;
-        let length = self.skip_line(buffer)?;
-
-        // A line without its ending may still grow, so the cursor stays in front of it.
-        let mut throwaway;
-        let context = if buffer.ends_with(b"\n") {
-            self.cursor.offset = start + length;
-            &mut self.cursor.context
-        } else {
-            self.is_at_end = true;
-            throwaway = self.cursor.context.clone();
-            &mut throwaway
-        };
-
-        let adapter = self.agent.adapter();
-        if length < MAX_BUFFERED_BYTES {
-            return Ok(adapter.responses_in(Line::Buffered(buffer), context));
-        }
-
-        self.file.seek(SeekFrom::Start(start))?;
-        let mut line = self.file.by_ref().take(length);
-        let responses = adapter.responses_in(Line::Streamed(&mut line), context);
-        self.file.seek(SeekFrom::Start(start + length))?;
-        Ok(responses)
-    }
-
-    /// Reads to the end of the line and returns its length. `buffer` then holds its last piece,
-    /// which is all of it unless it is very long.
-    fn skip_line(&mut self, buffer: &mut Vec<u8>) -> io::Result<u64> {
-        let mut length = 0;
-        loop {
-            buffer.clear();
-            let mut piece = self.file.by_ref().take(MAX_BUFFERED_BYTES);
-            let piece_length = piece.read_until(b'\n', buffer)? as u64;
-            length += piece_length;
-            if piece_length < MAX_BUFFERED_BYTES || buffer.ends_with(b"\n") {
-                return Ok(length);
-            }
-        }
-    }
-
-    /// Fits a response into the board's limits, so that one odd line cannot hold up later ones.
-    fn spend(&self, response: Response) -> Option<Spend> {
-        let counts = response.tokens.counts();
-        let tokens = Tokens::from_counts(counts.map(|count| count.clamp(0, Tokens::MAX_COUNT)));
-        if tokens.total() == 0 {
-            return None;
-        }
-
-        let mut model = text::one_line(&response.model.unwrap_or_default(), MAX_NAME_BYTES);
-        if model.is_empty() {
-            model.push_str("unknown");
-        }
-        let at = response.at.and_then(|at| at.parse().ok());
-        Some(Spend {
-            id: crypto::sha256(response.id)[..32].to_owned(),
-            model,
+    fn spend(&mut self, response: Response, at: Option<Timestamp>) -> Spend {
+        let id = crypto::sha256(response.id)[..32].to_owned();
+        let at = self.cursor.first_time(&id, at);
+        let tokens = limits::tokens(response.tokens);
+        Spend {
+            id,
+            model: limits::model(&response.model.unwrap_or_default()),
             at: at.unwrap_or(self.now),
+            copied: response.copied || at.is_none(),
             tokens,
-            ..Spend::default()
+            terms: limits::terms(response.terms, tokens),
+        }
+    }
+
+    fn client_total(&self, total: Total) -> io::Result<ClientTotal> {
+        let last_response = self.cursor.recent.back();
+        let latest = match last_response {
+            Some((_, None)) => None,
+            _ => self.cursor.latest,
+        };
+        let mut at = latest.unwrap_or(self.now);
+        if let Some(written) = self.time_of_writing()? {
+            at = at.max(written);
+        }
+
+        Ok(ClientTotal {
+            started_at: total.started_at,
+            since: total.since,
+            at,
+            after: last_response.map(|(id, _)| id.clone()),
+            parent: total.parent,
+            models: limits::models(total.models),
         })
+    }
+
+    /// Returns when the line that was just read was written, if that is known and matters: a
+    /// subagent in the background may have answered later than any line of this file.
+    fn time_of_writing(&self) -> io::Result<Option<Timestamp>> {
+        let file = std::fs::metadata(&self.path)?;
+        let is_last_line = self.is_at_end() || file.len() == self.lines.offset();
+        let adapter = self.agent.adapter();
+        if !is_last_line || adapter.subagent_transcripts(&self.path).is_empty() {
+            return Ok(None);
+        }
+        Ok(Timestamp::try_from(file.modified()?).ok())
     }
 }

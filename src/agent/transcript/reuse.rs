@@ -7,9 +7,8 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::MAX_NAME_BYTES;
+use super::bounded_name;
 use crate::agent::activity::Tokens;
-use crate::text;
 
 /// The ids go into the cursor, which must stay small.
 const MAX_IDS: usize = 32;
@@ -26,10 +25,10 @@ pub struct Sighting<'a> {
 }
 
 /// The ids that a transcript has used lately, the latest last.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RecentIds(VecDeque<Known>);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Known {
     id: String,
     first_request: Option<String>,
@@ -55,8 +54,12 @@ impl RecentIds {
         }
     }
 
+    pub fn has_complete_response(&self) -> bool {
+        self.0.iter().any(|known| known.final_prompt.is_some())
+    }
+
     fn take(&mut self, line: &Sighting) -> Known {
-        let id = shortened(line.id);
+        let id = bounded_name(line.id);
         let position = self.0.iter().rposition(|known| known.id == id);
         if let Some(known) = position.and_then(|position| self.0.remove(position)) {
             return known;
@@ -64,7 +67,7 @@ impl RecentIds {
 
         Known {
             id,
-            first_request: line.request.map(shortened),
+            first_request: line.request.map(bounded_name),
             final_prompt: None,
             reused_at: None,
         }
@@ -75,7 +78,7 @@ impl Known {
     /// Returns what sets the line's response apart from the first one, if it is another.
     fn suffix_for(&mut self, line: &Sighting) -> Option<String> {
         if let Some(first) = &self.first_request
-            && let Some(request) = line.request.map(shortened)
+            && let Some(request) = line.request.map(bounded_name)
         {
             return (request != *first).then_some(request);
         }
@@ -83,13 +86,9 @@ impl Known {
         // A complete response's prompt cannot change, and the next one's is longer or compacted.
         let prompt = line.tokens.total().saturating_sub(line.tokens.output);
         if self.final_prompt.is_some_and(|earlier| earlier != prompt) {
-            self.reused_at = line.at.map(shortened);
+            self.reused_at = line.at.map(bounded_name);
         }
         self.final_prompt = line.is_final.then_some(prompt);
         self.reused_at.clone()
     }
-}
-
-fn shortened(name: &str) -> String {
-    text::one_line(name, MAX_NAME_BYTES)
 }

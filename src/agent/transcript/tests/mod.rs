@@ -1,3 +1,6 @@
+mod claude;
+mod codex;
+
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
@@ -7,10 +10,10 @@ use serde_json::{Value, json};
 use super::*;
 use crate::testing::{mutations, seeded};
 
-const CLAUDE: &str = include_str!("../../../tests/data/claude/transcript.jsonl");
-const CODEX: &str = include_str!("../../../tests/data/codex/rollout.jsonl");
-const CODEX_FORK: &str = include_str!("../../../tests/data/codex/rollout-fork.jsonl");
-const CODEX_SUBAGENT: &str = include_str!("../../../tests/data/codex/rollout-subagent.jsonl");
+const CLAUDE: &str = include_str!("../../../../tests/data/claude/transcript.jsonl");
+const CODEX: &str = include_str!("../../../../tests/data/codex/rollout.jsonl");
+const CODEX_FORK: &str = include_str!("../../../../tests/data/codex/rollout-fork.jsonl");
+const CODEX_SUBAGENT: &str = include_str!("../../../../tests/data/codex/rollout-subagent.jsonl");
 
 fn claude() -> Agent {
     Agent::named("claude").unwrap()
@@ -28,7 +31,7 @@ fn counted(agent: Agent, versions: &[&[u8]]) -> ([i64; 4], usize) {
         std::fs::write(&file, content).unwrap();
         let mut transcript =
             Transcript::open(file.path(), agent, cursor, Timestamp::UNIX_EPOCH).unwrap();
-        let batches = std::iter::repeat_with(|| transcript.read(1).unwrap());
+        let batches = std::iter::repeat_with(|| transcript.read(1).unwrap().spends);
         let spends: Vec<_> = batches
             .take_while(|batch| !batch.is_empty())
             .flatten()
@@ -100,11 +103,51 @@ fn behind_a_gateway(has_request_ids: bool) -> String {
     as_lines(&entries)
 }
 
-fn spends_in(agent: Agent, text: &str) -> Vec<Spend> {
+fn opened(agent: Agent, path: &Path, cursor: Option<Cursor>) -> Transcript {
+    Transcript::open(path, agent, cursor, Timestamp::UNIX_EPOCH).unwrap()
+}
+
+fn batch_in(agent: Agent, text: &str) -> Batch {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    let mut transcript = Transcript::open(file.path(), agent, None, Timestamp::UNIX_EPOCH).unwrap();
-    transcript.read(1000).unwrap()
+    opened(agent, file.path(), None).read(1000).unwrap()
+}
+
+fn spends_in(agent: Agent, text: &str) -> Vec<Spend> {
+    batch_in(agent, text).spends
+}
+
+/// Reads a file each time that it has gained one of `entries`, with a cursor that has been stored.
+fn line_by_line(agent: Agent, entries: &[Value]) -> Batch {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let (mut cursor, mut all) = (None, Batch::default());
+    for count in 1..=entries.len() {
+        std::fs::write(&file, as_lines(&entries[..count])).unwrap();
+        let mut transcript = opened(agent, file.path(), cursor);
+        let batch = transcript.read(1000).unwrap();
+        all.spends.extend(batch.spends);
+        all.totals.extend(batch.totals);
+        let stored = serde_json::to_string(&transcript.cursor().unwrap()).unwrap();
+        cursor = serde_json::from_str(&stored).unwrap();
+    }
+    all
+}
+
+/// Returns the time that is so many seconds into the sessions of these tests.
+fn time(second: i64) -> Timestamp {
+    Timestamp::from_second(1_798_000_000 + second).unwrap()
+}
+
+/// Returns `entry` with the keys of `more`.
+fn with(mut entry: Value, more: &Value) -> Value {
+    for (key, value) in more.as_object().unwrap() {
+        entry[key] = value.clone();
+    }
+    entry
+}
+
+fn inputs(spends: &[Spend]) -> Vec<i64> {
+    spends.iter().map(|spend| spend.tokens.input).collect()
 }
 
 fn samples() -> Vec<(Agent, String, [i64; 4])> {
@@ -224,6 +267,67 @@ fn a_line_of_any_length_counts() {
     );
 }
 
+#[test]
+fn a_file_that_is_no_transcript_is_named() {
+    let utf16: Vec<u8> = CLAUDE.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let open = |content: &[u8]| {
+        std::fs::write(&file, content).unwrap();
+        Transcript::open(file.path(), claude(), None, Timestamp::UNIX_EPOCH)
+    };
+
+    let with_bom = [b"\xff\xfe", &utf16[..]].concat();
+    let others: [&[u8]; 4] = [
+        b"\x1f\x8b\x08\0\n\0",
+        b"Notes",
+        b"{\n \"a\": 1\n}\n",
+        b"7\n",
+    ];
+    for content in others.into_iter().chain([&utf16[..], &with_bom]) {
+        let message = open(content).err().unwrap().to_string();
+        let named = format!("{}: not a transcript", file.path().display());
+        assert!(message.contains(&named), "{message}");
+    }
+    for content in [
+        "",
+        "\u{feff}",
+        " \r\n\n",
+        "{\"type\":\"us",
+        "noise\n{\"new\":1}\n",
+    ] {
+        let batch = open(content.as_bytes()).unwrap().read(1).unwrap();
+        assert_eq!(batch, Batch::default(), "{content}");
+    }
+}
+
+#[test]
+fn a_cursor_has_the_latest_time_and_stays_equal_while_nothing_is_new() {
+    let prompt = |at| json!({"type": "user", "timestamp": at, "message": {"content": "Go"}});
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, as_lines(&[prompt(time(9)), prompt(time(2))])).unwrap();
+    let after = |cursor| {
+        let mut transcript = opened(claude(), file.path(), cursor);
+        transcript.read(1).unwrap();
+        assert!(transcript.is_at_end());
+        transcript.cursor().unwrap()
+    };
+
+    let cursor = after(None);
+    assert_eq!(cursor.latest(), Some(time(9)));
+    assert_eq!(after(Some(cursor.clone())), cursor);
+}
+
+#[test]
+fn a_compaction_in_copilot_counts() {
+    let used =
+        json!({"model": "m", "requestCount": 4, "inputTokens": 56_017, "cacheReadTokens": 17});
+    let data = json!({"compactionTokensUsed": used});
+    let line = json!({"type": "session.compaction_complete", "id": "e1", "data": data});
+    let spends = spends_in(Agent::named("copilot").unwrap(), &as_lines(&[line]));
+    assert_eq!(spends[0].tokens.counts(), [56_000, 0, 17, 0]);
+    assert!(spends[0].terms.summed);
+}
+
 proptest! {
     #![proptest_config(seeded(64))]
 
@@ -242,7 +346,7 @@ proptest! {
         let (agent, text, expected) = sample.get(&samples()).clone();
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, format!("{text}{{}}\n{damage}\n")).unwrap();
-        let spends = Transcript::open(file.path(), agent, None, Timestamp::UNIX_EPOCH).unwrap().read(1000).unwrap();
+        let spends = Transcript::open(file.path(), agent, None, Timestamp::UNIX_EPOCH).unwrap().read(1000).unwrap().spends;
         let mut board = BTreeMap::<String, i64>::new();
         for spend in spends {
             prop_assert!(spend.tokens.counts().iter().all(|count| (0..=Tokens::MAX_COUNT).contains(count)));
