@@ -7,8 +7,9 @@ A script is a list of model replies, one per request:
     {"text": "Done."}                                   text; alone, it ends the turn
     {"status": 400}                                     an HTTP error
 
-A tool call may also carry "text", and any reply "usage". The client ($CLAUDE_BIN, else
-`claude` on PATH) gets a dummy key, a fresh home and none of the caller's environment.
+A tool call may also carry "text", and any reply "usage". The request that a WebSearch call
+makes takes the next reply. The client ($CLAUDE_BIN, else `claude` on PATH) gets a dummy key, a
+fresh home and none of the caller's environment.
 """
 
 from __future__ import annotations

@@ -71,6 +71,7 @@ class ScriptedModel:
     script: Sequence[Json]
     subagent_script: Sequence[Json] = ()
     code_mode: bool = False
+    names_model: bool = True  # else Codex takes its default model
     requests: dict[str, list[Json]] = field(default_factory=dict)
     calls: dict[str, Json] = field(default_factory=dict)
 
@@ -123,9 +124,9 @@ class ScriptedModel:
             url = f"http://127.0.0.1:{server.server_port}/v1"
             provider = f'{{name="scripted",base_url="{url}",wire_api="responses"}}'
             model = CODE_MODE_MODEL if self.code_mode else DIRECT_MODEL
+            args = ["-c", f"model_providers.scripted={provider}", "-c", 'model_provider="scripted"']
             try:
-                yield ["-c", f"model_providers.scripted={provider}",
-                       "-c", 'model_provider="scripted"', "-m", model]  # fmt: skip
+                yield [*args, "-m", model] if self.names_model else args
             finally:
                 server.shutdown()
 
