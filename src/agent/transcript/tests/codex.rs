@@ -97,7 +97,8 @@ fn a_search_belongs_to_the_response_that_ran_it() {
 
 #[test]
 fn running_totals_that_repeat_interleave_or_step_back_give_each_response_once() {
-    let cases: [(&[(i64, i64)], &[i64]); 5] = [
+    type TotalAndLast = (i64, i64);
+    let cases: [(&[TotalAndLast], &[i64]); 5] = [
         (&[(10, 10), (10, 10), (30, 20), (30, 0)], &[10, 20]),
         (&[(10, 10), (9005, 5), (30, 20), (9012, 7)], &[10, 5, 20, 7]),
         (&[(10, 10), (30, 20), (10, 10), (35, 5)], &[10, 20, 5]),
@@ -150,7 +151,7 @@ fn a_child_that_repeats_its_parents_totals_adds_only_its_own() {
     for has_records in [true, false] {
         let response = |second, total, last| {
             let record = has_records.then(|| record(second, last));
-            Vec::from_iter(record.into_iter().chain([count(second, total, last)]))
+            [Vec::from_iter(record), vec![count(second, total, last)]].concat()
         };
         let head = vec![meta(0, "parent", &json!({}))];
         let parent = [head, response(1, 1000, 1000), response(2, 3000, 2000)].concat();
