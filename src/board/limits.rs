@@ -2,10 +2,10 @@
 
 use super::model::{
     Actor, Edit, MAX_NAME_BYTES, MAX_REFERENCE_BYTES, MAX_SPENDS, MAX_TEXT_BYTES, MAX_TITLE_CHARS,
-    MAX_TRACKED_TASKS, MAX_WAITS, PriceList, Sender, UsageReport,
+    MAX_TOTALS, MAX_TRACKED_TASKS, MAX_WAITS, PriceList, Sender, UsageReport,
 };
 use super::prices::Rates;
-use crate::agent::activity::{Terms, Tokens};
+use crate::agent::activity::{ClientTotal, Terms, Tokens};
 use crate::config::prices::PriceTable;
 use crate::error::{Error, Result};
 
@@ -151,19 +151,37 @@ pub fn check_sender(sender: &Sender) -> Result<()> {
 }
 
 pub fn check_usage(report: &UsageReport) -> Result<()> {
-    for (count, what) in [
-        (report.spends.len(), "responses"),
-        (report.turns.len(), "turns"),
-    ] {
-        if count > MAX_SPENDS {
-            let message = format!("a report has at most {MAX_SPENDS} {what}");
-            return Err(Error::invalid(message));
-        }
-    }
+    check_length(report.spends.len(), MAX_SPENDS, "responses")?;
+    check_length(report.turns.len(), MAX_SPENDS, "turns")?;
+    check_length(report.totals.len(), MAX_TOTALS, "totals")?;
 
     for spend in &report.spends {
         check_name("response id", &spend.id)?;
         check_counts(&spend.model, spend.tokens, &spend.terms)?;
+    }
+    report.totals.iter().try_for_each(check_total)
+}
+
+pub fn check_total(total: &ClientTotal) -> Result<()> {
+    check_length(total.models.len(), MAX_TOTALS, "models in a total")?;
+    for name in [&total.after, &total.parent].into_iter().flatten() {
+        check_name("response id or session id", name)?;
+    }
+
+    for model in &total.models {
+        check_counts(&model.model, model.tokens, &model.terms)?;
+        if model.cost.is_some_and(|cost| cost < 0.0) {
+            return Err(Error::invalid("a cost is not negative"));
+        }
+    }
+    Ok(())
+}
+
+fn check_length(length: usize, limit: usize, what: &str) -> Result<()> {
+    if length > limit {
+        return Err(Error::invalid(format!(
+            "a report has at most {limit} {what}"
+        )));
     }
     Ok(())
 }

@@ -17,6 +17,7 @@ pub mod model;
 pub mod money;
 pub mod prices;
 mod priority;
+mod remainder;
 pub mod remote;
 mod reports;
 mod rules;

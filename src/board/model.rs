@@ -10,7 +10,7 @@ pub use super::changes::{Change, Edit, NewTask, TrackedTask, TrackerImport};
 pub use super::client::Client;
 pub use super::filter::{Search, TaskFilter};
 pub use super::priority::Priority;
-pub use super::reports::{MAX_SPENDS, Sender, StateReport, Turn, UsageReport};
+pub use super::reports::{MAX_SPENDS, MAX_TOTALS, Sender, StateReport, Turn, UsageReport};
 pub use super::status::Status;
 pub use super::unknown::OrUnknown;
 pub use super::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow};

@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::client::Client;
 use super::commits::CommitLog;
-use crate::agent::activity::{AgentState, Spend};
+use crate::agent::activity::{AgentState, ClientTotal, Spend};
 
 /// The most responses, or turns, that one usage report may hold.
 pub const MAX_SPENDS: usize = 1000;
+/// The most totals in one report, and the most models in one total.
+pub const MAX_TOTALS: usize = 100;
 
 /// Who sends a report, and when.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,6 +40,8 @@ pub struct StateReport {
 pub struct UsageReport {
     pub session: String,
     pub spends: Vec<Spend>,
+    #[serde(default)]
+    pub totals: Vec<ClientTotal>,
     /// The turns that have begun or ended since the last report.
     #[serde(default)]
     pub turns: Vec<Turn>,

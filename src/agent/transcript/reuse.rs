@@ -1,6 +1,6 @@
 //! Tells responses apart that share an id, as they do behind a gateway that makes its ids up.
 //!
-//! The first response with an id keeps it as it is. That is the id under which 0.1.0 reported it,
+//! The first response with an id keeps it as it is. That is the id under which earlier releases reported it,
 //! and under which it is found again in a fork or in a subagent's own transcript.
 
 use std::collections::VecDeque;

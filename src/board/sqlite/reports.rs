@@ -60,13 +60,15 @@ impl Transaction<'_> {
             let moment = skew.moment(spend.at);
             let place = Place {
                 session,
-                user: &sender.user,
+                user: Some(&sender.user),
                 task: timeline.task_at(moment),
                 moment,
+                is_remainder: false,
             };
             changed_tasks.extend(self.store_response(spend, &place)?);
         }
         self.sum_tokens_of(changed_tasks)?;
+        self.settle_totals(session, &report.totals)?;
 
         if let Some(log) = &report.commit_log {
             self.record_commits(session, log, &timeline, skew)?;

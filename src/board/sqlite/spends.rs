@@ -13,9 +13,10 @@ use crate::board::timeline::{Moment, Timeline};
 /// Where a response is stored.
 pub struct Place<'a> {
     pub session: &'a str,
-    pub user: &'a str,
+    pub user: Option<&'a str>,
     pub task: Option<i64>,
     pub moment: Moment,
+    pub is_remainder: bool,
 }
 
 impl Transaction<'_> {
@@ -52,7 +53,7 @@ impl Transaction<'_> {
                   OR at - skew = :at
                   OR (any_time AND input + cache_read + cache_write = :prompt)
               )
-            ORDER BY session = :session DESC
+            ORDER BY session = :session DESC, at - skew = :at DESC
             LIMIT 1";
         let params = named_params! {
             ":project": self.project,
@@ -84,12 +85,12 @@ impl Transaction<'_> {
     pub fn upsert_spend(&self, spend: &Spend, place: &Place) -> DbResult<Option<i64>> {
         let sql = "
             INSERT INTO spends (
-                project, response, session, user, task, model, at, skew, any_time,
+                project, response, session, user, task, model, at, skew, any_time, remainder,
                 input, output, cache_read, cache_write,
                 cache_write_1h, service_tier, region, web_searches, summed
             )
             VALUES (
-                :project, :response, :session, :user, :task, :model, :at, :skew, :copied,
+                :project, :response, :session, :user, :task, :model, :at, :skew, :copied, :remainder,
                 :input, :output, :cache_read, :cache_write,
                 :cache_write_1h, :service_tier, :region, :web_searches, :summed
             )
@@ -116,6 +117,7 @@ impl Transaction<'_> {
             ":at": place.moment.at,
             ":skew": place.moment.skew,
             ":copied": spend.copied,
+            ":remainder": place.is_remainder,
             ":input": tokens.input,
             ":output": tokens.output,
             ":cache_read": tokens.cache_read,

@@ -38,4 +38,5 @@ mod reports;
 mod sessions;
 mod support;
 mod tasks;
+mod totals;
 mod transfer;

@@ -53,6 +53,7 @@ pub enum FieldKind {
     Flag,
     CommitId,
     // These are JSON in the database, and objects in an export.
+    ClientTotal,
     PriceTable,
     Rates,
 }
@@ -151,6 +152,7 @@ impl Field {
             | FieldKind::Reference
             | FieldKind::CommitId
             | FieldKind::Flag
+            | FieldKind::ClientTotal
             | FieldKind::PriceTable
             | FieldKind::Rates
             | FieldKind::TokenCount
@@ -163,11 +165,15 @@ impl Field {
     }
 
     fn is_object(&self) -> bool {
-        matches!(self.kind, FieldKind::PriceTable | FieldKind::Rates)
+        matches!(
+            self.kind,
+            FieldKind::ClientTotal | FieldKind::PriceTable | FieldKind::Rates
+        )
     }
 
     fn object_to_sql(&self, object: &Value) -> Option<String> {
         match self.kind {
+            FieldKind::ClientTotal => checked_json(object, limits::check_total),
             FieldKind::PriceTable => checked_json(object, limits::check_price_table),
             FieldKind::Rates => checked_json(object, Rates::check),
             _ => None,
@@ -202,6 +208,7 @@ impl Field {
             FieldKind::User => "a user's name",
             FieldKind::Priority => "urgent, high, normal or low",
             FieldKind::Reference => "a URL or a key on one line",
+            FieldKind::ClientTotal => "a client's own total",
             FieldKind::PriceTable => "the prices of models",
             FieldKind::Rates => "the prices of a model",
             FieldKind::Flag => "true or false",

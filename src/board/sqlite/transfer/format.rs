@@ -36,6 +36,7 @@ pub const TABLES: &[Table] = &[
     TURNS,
     SPENDS,
     COPIES,
+    CLIENT_TOTALS,
     PROJECT_PRICES,
     IMPORTED_PRICES,
 ];
@@ -211,6 +212,20 @@ const COPIES: Table = Table {
         Field::required("session", FieldKind::Text),
         Field::required("origin", FieldKind::Text),
         Field::required("until", FieldKind::Time),
+    ],
+};
+
+const CLIENT_TOTALS: Table = Table {
+    name: "client_totals",
+    record_type: "client-total",
+    order_by: "session, started_at, size",
+    key: "session, started_at, size",
+    exported_rows: OF_PROJECT,
+    fields: &[
+        Field::required("session", FieldKind::Text),
+        Field::required("started_at", FieldKind::Time),
+        Field::required("size", FieldKind::Number),
+        Field::required("total", FieldKind::ClientTotal),
     ],
 };
 

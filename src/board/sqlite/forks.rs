@@ -1,0 +1,125 @@
+//! Finds the total of another session that a fork's own total goes on from.
+
+use rusqlite::named_params;
+
+use super::error::DbResult;
+use super::rows::{self, Json};
+use super::transaction::Transaction;
+use crate::agent::activity::ClientTotal;
+use crate::board::remainder;
+
+/// The `started_at` of a total that names none.
+const NO_START: i64 = 0;
+
+impl Transaction<'_> {
+    /// Lists the totals of other sessions that may belong to the same count as `total`.
+    pub fn totals_with_start_of(
+        &self,
+        total: &ClientTotal,
+        session: &str,
+    ) -> DbResult<Vec<(String, ClientTotal)>> {
+        // Without a start, only a shared response shows that two sessions are related.
+        let sql = "
+            SELECT session, total
+            FROM client_totals AS other INDEXED BY client_totals_by_start
+            WHERE project = :project
+              AND started_at = :started_at
+              AND session != :session
+              AND (:has_start OR EXISTS (
+                  SELECT 1 FROM copies
+                  WHERE project = :project
+                    AND ((session = :session AND origin = other.session)
+                         OR (session = other.session AND origin = :session))
+              ))";
+        let params = named_params! {
+            ":project": self.project,
+            ":session": session,
+            ":started_at": start_of(total),
+            ":has_start": total.started_at.is_some(),
+        };
+        rows::query_all(self.connection, sql, params, |row| {
+            Ok((row.get(0)?, row.get(1).map(|Json(total)| total)?))
+        })
+    }
+
+    /// Finds the total of another session that a fork's first one goes on from.
+    pub fn base_of(&self, first: &ClientTotal, session: &str) -> DbResult<Option<ClientTotal>> {
+        let began = match first.since {
+            Some(since) => since.as_millisecond(),
+            None => self.first_response(session)?.unwrap_or(i64::MAX),
+        };
+
+        let mut candidates = Vec::new();
+        for (other, total) in self.totals_with_start_of(first, session)? {
+            // Of two equal totals, only one may count as the other's base.
+            let rank =
+                |total, session| (remainder::size_of(total), total.parent.is_some(), session);
+            if !remainder::can_follow(first, &total)
+                || rank(&total, other.as_str()) > rank(first, session)
+            {
+                continue;
+            }
+
+            // A sibling fork has the same start, but this session lacks its responses. So does a
+            // fork of a compacted conversation, which names its parent if the client does.
+            let is_repeated = self.has_last_response_of(&total, session)?;
+            if is_repeated || total.at.as_millisecond() <= began {
+                let is_ancestor = is_repeated || first.parent.as_ref() == Some(&other);
+                candidates.push((is_ancestor, remainder::size_of(&total), total));
+            }
+        }
+
+        let best = candidates.into_iter().max_by_key(|it| (it.0, it.1));
+        Ok(best.map(|(.., total)| total))
+    }
+
+    fn first_response(&self, session: &str) -> DbResult<Option<i64>> {
+        let sql = "
+            SELECT min(at - skew)
+            FROM spends INDEXED BY spends_by_session
+            WHERE project = :project AND session = :session AND NOT remainder";
+        let params = named_params! { ":project": self.project, ":session": session };
+        let first = rows::query_first(self.connection, sql, params, |row| row.get(0))?;
+        Ok(first.flatten())
+    }
+
+    /// Whether `session` has reported the last response before `total`, first or as a copy.
+    fn has_last_response_of(&self, total: &ClientTotal, session: &str) -> DbResult<bool> {
+        let sql = "
+            SELECT count(*)
+            FROM spends
+            WHERE project = :project
+              AND response = :response
+              AND at - skew <= :until
+              AND (session = :session OR at - skew <= (
+                  SELECT until FROM copies
+                  WHERE project = :project AND copies.session = :session AND origin = spends.session
+              ))";
+        let params = named_params! {
+            ":project": self.project,
+            ":response": total.after,
+            ":until": total.at.as_millisecond(),
+            ":session": session,
+        };
+        Ok(self.query_number(sql, params)? > 0)
+    }
+
+    /// By the client's clock. A total's own time may be later than a fork's first response.
+    pub fn time_of_last_response(&self, total: &ClientTotal) -> DbResult<i64> {
+        let sql = "
+            SELECT coalesce(max(at - skew), :until)
+            FROM spends
+            WHERE project = :project AND response = :response AND at - skew <= :until";
+        let params = named_params! {
+            ":project": self.project,
+            ":response": total.after,
+            ":until": total.at.as_millisecond(),
+        };
+        self.query_number(sql, params)
+    }
+}
+
+pub fn start_of(total: &ClientTotal) -> i64 {
+    let started_at = total.started_at.map(jiff::Timestamp::as_millisecond);
+    started_at.unwrap_or(NO_START)
+}
