@@ -13,6 +13,10 @@ pub struct Event {
     pub subagent: Option<String>,
     /// Why a session starts, in the client's own word, such as `resume`.
     pub source: Option<String>,
+    /// What tells the turn from the session's others, if the client says.
+    pub turn_id: Option<String>,
+    /// Whether a prompt or a stop belongs to the turn before it, as a background task's notice does.
+    pub continues_turn: bool,
     /// The directory in which the agent stands, or in which its tool call runs.
     pub cwd: Option<PathBuf>,
     /// The transcript of the session or subagent that the event is about.

@@ -4,6 +4,7 @@
 //! it on a database file, both for a repo's local board and inside the server. [`remote`]
 //! implements it with requests to that server. The same rules therefore apply everywhere.
 
+mod address;
 pub mod api;
 mod changes;
 mod client;
@@ -35,6 +36,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use semver::Version;
 
+pub use self::address::Address;
 use self::model::{
     Actor, Briefing, Change, Event, NewTask, Page, PriceList, Quotes, Standing, StateReport, Task,
     TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage, UsageReport,
@@ -107,12 +109,21 @@ pub trait Board {
 ///
 /// `timeout` limits how long each call waits for the server or for a locked database.
 pub fn open(repo: &Repo, config: &Config, env: &Env, timeout: Duration) -> Result<Box<dyn Board>> {
-    let Some(server) = &config.server else {
+    open_at(repo, &Address::of(config), env, timeout)
+}
+
+pub fn open_at(
+    repo: &Repo,
+    address: &Address,
+    env: &Env,
+    timeout: Duration,
+) -> Result<Box<dyn Board>> {
+    let Some(server) = &address.server else {
         return Ok(Box::new(local(repo, timeout)));
     };
 
     let files = ServerFiles::of(env, server)?;
-    let board = RemoteBoard::open(files, &config.project, timeout)?;
+    let board = RemoteBoard::open(files, &address.project, timeout)?;
     Ok(Box::new(board.keeping_keys_in(repo.state_dir())))
 }
 

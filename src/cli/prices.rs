@@ -64,9 +64,8 @@ fn import(project: &Project, env: &Env) -> Result<()> {
 
     let changed = project.board(env)?.import_prices(&list)?;
     ui::say(format_args!(
-        "Imported {}, of which {} new or changed",
+        "Imported {} ({changed} new or changed)",
         text::count(list.len(), "price"),
-        text::grouped(changed.try_into().unwrap_or(i64::MAX))
     ));
     Ok(())
 }
@@ -101,7 +100,9 @@ fn print_table(quotes: &Quotes, with_tiers: bool) {
             lines.push(cells((BOLD, price.model.clone()), standard, source));
         }
         if with_tiers {
-            lines.extend(tiers.map(|(tier, it)| cells((PLAIN, tier), it, String::new())));
+            lines.extend(
+                tiers.map(|(tier, it)| cells((PLAIN, format!("- {tier}")), it, String::new())),
+            );
             notes.extend(price.quote.rates.notes());
         }
     }

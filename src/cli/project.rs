@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use crate::agent::Agent;
-use crate::board::{self, Board};
+use crate::board::{self, Address, Board};
 use crate::config::{self, Config};
 use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::repo::Repo;
-use crate::session::outbox::Outbox;
+use crate::session::record::Record;
+use crate::session::worker::Worker;
 
 use super::ui;
 
@@ -44,8 +45,18 @@ impl Project {
         Ok(board::has_access(&project.config, env).then_some(project))
     }
 
-    pub fn outbox(&self) -> Outbox {
-        Outbox::of(self.repo.state_dir(), &self.config.board_key())
+    pub fn worker<'a>(&'a self, env: &'a Env) -> Worker<'a> {
+        Worker::new(&self.repo, &self.config, env)
+    }
+
+    /// Makes `record` that of a session which reports from here.
+    pub fn claim_record(&self, record: &mut Record, session: &str, agent: Agent) {
+        // A hook knows the client better than a command whose `--agent` may be left out.
+        if record.session.is_empty() || agent != Agent::default() {
+            record.agent = agent;
+        }
+        session.clone_into(&mut record.session);
+        record.stand_in(&self.repo.root, Address::of(&self.config));
     }
 
     pub fn board(&self, env: &Env) -> Result<Box<dyn Board>> {

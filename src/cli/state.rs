@@ -7,7 +7,7 @@ use super::project::{Project, Reporting};
 use crate::agent::activity::AgentState;
 use crate::env::Env;
 use crate::error::Result;
-use crate::session::state::SessionState;
+use crate::session::record::SessionNote;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -26,13 +26,19 @@ pub fn run(command: &Command, env: &Env) -> Result<Exit> {
         return Ok(Exit::Fine);
     };
 
-    let note = SessionState::of(project.repo.state_dir(), reporting.session(env)?);
-    if state.is_some() {
-        note.record(*state, Timestamp::now())?;
-    }
+    let worker = project.worker(env);
+    let session = reporting.session(env)?;
+    let note = SessionNote::of(&worker.outbox.directory, session);
+    worker.outbox.update(&note, |record| {
+        project.claim_record(record, session, reporting.agent);
+        if let Some(state) = state {
+            record.set_state(*state, Timestamp::now());
+        }
+    })?;
 
-    let outbox = project.outbox();
-    note.add_to(&outbox)?;
-    outbox.flush(&*project.board(env)?)?;
-    Ok(Exit::Fine)
+    let record = note.lock()?.1.unwrap_or_default();
+    worker
+        .report_state(record)?
+        .failure
+        .map_or(Ok(Exit::Fine), Err)
 }

@@ -85,14 +85,6 @@ impl Config {
         })
     }
 
-    /// Identifies the board, since a repo may use several over time. It is empty for the local one.
-    pub fn board_key(&self) -> String {
-        match &self.server {
-            Some(server) => format!("{server} {}", self.project),
-            None => String::new(),
-        }
-    }
-
     /// Whether the guard lets changes through while the board fails with `error`.
     pub fn opens_guard_on(&self, error: &Error) -> bool {
         error.kind != Kind::Unauthorized && self.offline == Offline::Allow

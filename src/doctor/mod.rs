@@ -98,7 +98,7 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
     checks.add("guard-open", runtime::openings(repo, now));
     checks.add(
         "outbox",
-        config.and_then(|config| runtime::outbox(config, repo)),
+        config.and_then(|config| runtime::outbox(config, repo, env, now)),
     );
     checks.add("dropped-reports", runtime::dropped_reports(repo, now));
     checks.add("background", runtime::background(repo, now));

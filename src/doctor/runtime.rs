@@ -12,7 +12,8 @@ use crate::env::Env;
 use crate::error::Result;
 use crate::finding::Finding;
 use crate::repo::Repo;
-use crate::session::outbox::{Outbox, dropped};
+use crate::session::outbox::dropped;
+use crate::session::worker::Worker;
 use crate::session::{background, last_guard, openings};
 use crate::text::{age, count};
 
@@ -81,12 +82,21 @@ pub fn openings(repo: &Repo, now: Timestamp) -> Option<Finding> {
     ))
 }
 
-/// Says how many reports wait for the board.
-pub fn outbox(config: &Config, repo: &Repo) -> Option<Finding> {
-    let waiting = Outbox::of(repo.state_dir(), &config.board_key()).count();
-    (waiting > 0).then(|| {
+/// Says how many reports wait for the board, and how many sessions have tokens that it lacks.
+pub fn outbox(config: &Config, repo: &Repo, env: &Env, now: Timestamp) -> Option<Finding> {
+    let worker = Worker::new(repo, config, env);
+    let (reports, sessions) = (worker.outbox.kept().count(), worker.count_unread(now));
+
+    let mut missing = Vec::new();
+    if reports > 0 {
+        missing.push(count(reports, "report"));
+    }
+    if sessions > 0 {
+        missing.push(format!("the last tokens of {}", count(sessions, "session")));
+    }
+    (!missing.is_empty()).then(|| {
         Finding::warn(
-            format!("the board has yet to receive {}", count(waiting, "report")),
+            format!("the board has yet to receive {}", missing.join(" and ")),
             "run `workban usage flush`, or leave that to the next hook",
         )
     })

@@ -11,6 +11,7 @@ use crate::error::{Error, IoContext, Problem, Result};
 
 const MAX_TEXT_BYTES: u64 = 16 << 20;
 const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(3);
+const MAX_LOCK_POLL_INTERVAL: Duration = Duration::from_millis(100);
 const IN_USE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Who may read a file that is written.
@@ -210,30 +211,39 @@ pub fn no_follow(access: Access) -> OpenOptions {
 
 /// Opens `path` under an exclusive lock, which ends when the file is dropped or the process dies.
 pub fn lock(path: &Path, timeout: Duration) -> Result<File> {
-    let file = no_follow(Access::Keep)
-        .create(true)
-        .open(path)
-        .cannot("open", path)?;
-
-    let deadline = Instant::now() + timeout;
+    let started = Instant::now();
     loop {
-        #[cfg(unix)]
-        let attempt = file.try_lock();
-        #[cfg(windows)]
-        let attempt = crate::windows::try_lock(&file);
-
-        match attempt {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(cause)) => return Err(cause).cannot("lock", path),
-            Err(TryLockError::WouldBlock) => {}
+        if let Some(file) = try_lock(path)? {
+            return Ok(file);
         }
-        if Instant::now() >= deadline {
+        let waited = started.elapsed();
+        if waited >= timeout {
             let message = format!("another workban process holds {}", path.display());
             return Err(
                 Error::new(message).hint("wait for it to finish, then run the command again")
             );
         }
-        std::thread::sleep(LOCK_POLL_INTERVAL);
+        // Many processes that ask often would take the processor from the one that holds the lock.
+        std::thread::sleep((waited / 8).clamp(LOCK_POLL_INTERVAL, MAX_LOCK_POLL_INTERVAL));
+    }
+}
+
+/// As [`lock`], but returns `None` at once if another process holds it.
+pub fn try_lock(path: &Path) -> Result<Option<File>> {
+    let file = no_follow(Access::Keep)
+        .create(true)
+        .open(path)
+        .cannot("open", path)?;
+
+    #[cfg(unix)]
+    let attempt = file.try_lock();
+    #[cfg(windows)]
+    let attempt = crate::windows::try_lock(&file);
+
+    match attempt {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(cause)) => Err(cause).cannot("lock", path),
     }
 }
 

@@ -15,7 +15,7 @@ use crate::config::{self, Config};
 use crate::env::Env;
 use crate::error::Result;
 use crate::repo::Repo;
-use crate::session::state::SessionState;
+use crate::session::record::SessionNote;
 
 /// How long a hook waits for the board.
 const BOARD_TIMEOUT: Duration = Duration::from_secs(2);
@@ -113,7 +113,7 @@ impl HookCall<'_> {
             return false;
         };
         // The clone's note is ahead of the board while the holder's last report is on its way.
-        let noted = SessionState::of(self.repo.state_dir(), holder).last();
+        let noted = SessionNote::of(&self.repo.state_dir(), holder).state();
         noted.or(task.known_state()) == Some(AgentState::Ended)
     }
 }

@@ -1,13 +1,12 @@
 //! `hook guard`: denies a file change unless the session has a task In Progress.
 //!
-//! It takes three steps: decide on a verdict, word the answer, and list what to report.
+//! It takes three steps: decide on a verdict, word the answer, and note what the audit and `doctor` need.
 
 use std::collections::BTreeSet;
 
+use super::audit;
 use super::call::HookCall;
 use super::denial::{self, Cause, Denial};
-use super::{Outcome, audit, report};
-use crate::agent::activity::AgentState;
 use crate::agent::event::{Action, Answer};
 use crate::board::model::Standing;
 use crate::config::{Config, Offline};
@@ -32,7 +31,7 @@ enum Failure {
     Cached,
 }
 
-pub fn run(call: &HookCall, action: Option<Action>) -> Outcome {
+pub fn run(call: &HookCall, action: Option<Action>) -> Answer {
     // Unless the analysis knows better, a call may commit where it runs.
     let mut commits_in = Some(BTreeSet::new());
     let verdict = decide(call, action, &mut commits_in);
@@ -58,16 +57,7 @@ pub fn run(call: &HookCall, action: Option<Action>) -> Outcome {
         Verdict::Open(Failure::Cached) => openings::record_again(&state_dir, call.now),
         Verdict::Allow(_) | Verdict::Deny(_) => {}
     }
-
-    let mut jobs = Vec::new();
-    if let Verdict::Deny(denial) = &verdict
-        && let Cause::NoTask { nearby, .. } = &denial.cause
-    {
-        jobs.extend(report::lost_endings(call, &nearby.abandoned));
-    }
-    jobs.extend(report::own_state(call, Some(AgentState::Working)));
-
-    Outcome { answer, jobs }
+    answer
 }
 
 /// Notes the call as evidence that the commits made while it runs are the session's own.

@@ -70,6 +70,15 @@ pub struct Outcome {
     pub jobs: Vec<Job>,
 }
 
+impl From<Answer> for Outcome {
+    fn from(answer: Answer) -> Self {
+        Self {
+            answer,
+            jobs: Vec::new(),
+        }
+    }
+}
+
 /// Returns the workban repo that the event's session belongs to.
 ///
 /// A session stays with the repository that it started in, even after the agent has gone into
@@ -129,28 +138,13 @@ pub fn run(
 
     // A command can be many megabytes long, so it is moved rather than copied.
     let action = event.action.take();
-    let respond: fn(&HookCall, Option<Action>) -> Outcome = match hook {
-        // Most audits have nothing to look at, and end before they would need the config.
-        Hook::Audit => {
-            return Outcome {
-                answer: audit::run(agent, event, repo, env, now),
-                jobs: Vec::new(),
-            };
-        }
-        Hook::Session if start::is_extra_copy(agent, &event, repo, env, now) => {
-            return Outcome {
-                answer: Answer::Nothing,
-                jobs: Vec::new(),
-            };
-        }
-        Hook::Guard => guard::run,
-        Hook::Session => {
-            calls::prune(&repo.state_dir(), now);
-            |call, _| session::run(call)
-        }
-        Hook::Usage => |call, _| report::run_usage(call),
-        Hook::State => |call, _| report::run_state(call),
-    };
+    // Most audits have nothing to look at, and end before they would need the config.
+    if hook == Hook::Audit {
+        return audit::run(agent, event, repo, env, now).into();
+    }
+    if hook == Hook::Session && start::is_extra_copy(agent, &event, repo, env, now) {
+        return Answer::Nothing.into();
+    }
 
     let call = HookCall {
         agent,
@@ -160,9 +154,15 @@ pub fn run(
         env,
         now,
     };
-    let mut outcome = respond(&call, action);
-    let resend = report::resend(&call, hook, &outcome.jobs);
-    outcome.jobs.extend(resend);
+    let mut outcome = match hook {
+        Hook::Guard => guard::run(&call, action).into(),
+        Hook::Session => {
+            calls::prune(&repo.state_dir(), now);
+            session::run(&call)
+        }
+        Hook::Usage | Hook::State | Hook::Audit => Outcome::from(Answer::Nothing),
+    };
+    outcome.jobs.extend(report::run(&call, hook));
     outcome
 }
 

@@ -3,7 +3,7 @@
 //! The text has a heading, the board's tasks, and notes on repairs, faults and newer releases.
 
 use super::call::HookCall;
-use super::{Outcome, briefing, repair, report, unattended, upgrade};
+use super::{Outcome, briefing, repair, unattended, upgrade};
 use crate::agent::Agent;
 use crate::agent::event::Answer;
 use crate::board::model::Briefing;
@@ -97,7 +97,6 @@ fn brief(call: &HookCall, config: &Config) -> Outcome {
         let nearby = call.sort_nearby(std::mem::take(&mut board.nearby));
         let room = MAX_BYTES.saturating_sub(heading.len() + notes.len());
         tasks = briefing::text(call, &board, &nearby, room);
-        jobs.extend(report::lost_endings(call, &nearby.abandoned));
     }
 
     let mut sections = vec![heading, tasks, notes];

@@ -43,11 +43,6 @@ impl Job {
         self
     }
 
-    /// Whether this is a `state report` or a `usage report`.
-    pub fn is_report(&self) -> bool {
-        self.arguments.get(1).is_some_and(|word| word == "report")
-    }
-
     /// Starts the job in `repo`, and does not wait for it.
     pub fn start(&self, repo: &Repo, now: Timestamp) {
         log::debug!("starting {:?} in the background", self.arguments);
@@ -98,7 +93,7 @@ pub fn note_failure(env: &Env, error: &Error, now: Timestamp) {
     }
 }
 
-fn log_failure(repo: &Repo, error: &Error, now: Timestamp) {
+pub fn log_failure(repo: &Repo, error: &Error, now: Timestamp) {
     let cause = text::one_line(&error.in_one_line(), MAX_MESSAGE_BYTES);
     let line = format!("{now:.0} {cause}");
     let _ = repo

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::board::Address;
 use crate::config::Config;
 use crate::crypto;
 use crate::env::Env;
@@ -47,7 +48,7 @@ impl GuardCache {
     pub fn of(env: &Env, repo: &Repo, config: &Config, session: &str) -> Option<Self> {
         config.server.as_ref()?;
         let clone = repo.common_dir.display();
-        let key = format!("{clone}\n{}\n{session}", config.board_key());
+        let key = format!("{clone}\n{}\n{session}", Address::of(config).key());
         Some(Self::open(&env.temp_dir(), repo.state_dir(), &key))
     }
 

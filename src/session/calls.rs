@@ -197,8 +197,3 @@ fn hash(value: &impl Hash) -> u64 {
     value.hash(&mut hasher);
     hasher.finish()
 }
-
-/// Returns when a session's hooks last recorded its state, which they do every few minutes of work.
-pub fn last_heard_from(directory: &StateDir, session: &str) -> Option<Timestamp> {
-    crate::fs::modified(&directory.unchecked(&note::name("state", session)))
-}

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::state::SessionState;
+use super::record::SessionNote;
 use super::{last_guard, start};
 use crate::config::Config;
 use crate::repo::Repo;
@@ -14,9 +14,7 @@ const TIME_TO_LOG_IN: SignedDuration = SignedDuration::from_mins(10);
 pub fn no_hook_has_run(repo: &Repo, config: &Config, session: &str, now: Timestamp) -> bool {
     let directory = repo.state_dir();
     if start::is_recorded(&directory, session)
-        || SessionState::of(directory.clone(), session)
-            .last()
-            .is_some()
+        || SessionNote::of(&directory, session).state().is_some()
     {
         return false;
     }

@@ -129,6 +129,8 @@ fn a_board_that_is_not_migrated_yet_is_read_from_a_read_only_folder() {
         let folder = world.repo.join(".git/workban");
         let board = folder.join("board.sqlite");
         let before = fs::read(&board).unwrap();
+        // `usage show` would store the config's prices, which root may do.
+        world.write(CONFIG, "project = 'shop'\n");
 
         fs::set_permissions(&board, Permissions::from_mode(0o444)).unwrap();
         fs::set_permissions(&folder, Permissions::from_mode(0o555)).unwrap();

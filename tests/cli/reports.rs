@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::outbox::spend;
 use crate::world::{CONFIG, World, assert_has, eventually};
 
 pub const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data");
@@ -85,7 +86,7 @@ N  TASK       MODEL  INPUT  OUTPUT  CACHE READ  CACHE WRITE      COST
    (no task)  m      1,200       0           0            0  unpriced
 1  Cart       m      1,200       0           0            0  unpriced
    Total             2,400       0           0            0  unpriced
-The cost leaves out m, which has no price; set one under [prices] in the config
+The cost leaves out m, which has no price; run `workban prices import`, or set one under [prices] in the config
 ";
     assert_eq!(world.ok("usage show"), expected);
     for filter in [
@@ -163,7 +164,7 @@ fn lists_the_briefing_and_a_refused_start_say_how_long_a_session_has_been_silent
     assert_eq!(world.show(1)["silent"], false);
 
     let board = rusqlite::Connection::open(world.repo.join(".git/workban/board.sqlite")).unwrap();
-    let twenty_minutes_pass = "UPDATE sessions SET since = 0, reported_at = reported_at - 1200000";
+    let twenty_minutes_pass = "UPDATE sessions SET since = 0, heard_at = heard_at - 1200000";
     board.execute_batch(twenty_minutes_pass).unwrap();
 
     let task = world.show(1);
@@ -177,4 +178,42 @@ fn lists_the_briefing_and_a_refused_start_say_how_long_a_session_has_been_silent
     ] {
         assert_has(&output, &["silent for 20 min"]);
     }
+}
+
+#[test]
+fn a_turn_with_its_tokens_and_its_commit_belongs_to_its_task() {
+    let world = World::set_up();
+    world.commit();
+    world.hook("state", "UserPromptSubmit", &json!({})).ok();
+    world.hook("usage", "Stop", &spend(&world, "s1", 1)).ok();
+
+    world.hook("state", "UserPromptSubmit", &json!({})).ok();
+    spend(&world, "s1", 10);
+    let notice = json!({"prompt": "<task-notification>"});
+    world.hook("state", "UserPromptSubmit", &notice).ok();
+    world.task("s1", "create Cart --start").ok();
+    spend(&world, "s1", 100);
+    world.task("s1", "move 1 testing").ok();
+    let commit = json!({"command": "git commit --allow-empty -m Work"});
+    assert_eq!(world.guard("s1", "Bash", &commit).denial(), "");
+    world.commit();
+    world.hook("usage", "Stop", &spend(&world, "s1", 1000)).ok();
+
+    let head = world.git("rev-parse HEAD");
+    eventually(|| world.show(1)["commits"].clone(), &json!([head.trim()]));
+    assert_eq!(tokens(&world, "--task 1"), json!([1110, 0, 0, 0]));
+    assert_eq!(tokens(&world, ""), json!([1111, 0, 0, 0]));
+}
+
+#[test]
+fn commits_need_no_transcript() {
+    let world = World::set_up();
+    world.task("s1", "create Cart --start").ok();
+    world.commit();
+    world
+        .hook("usage", "Stop", &json!({"transcript_path": null}))
+        .ok();
+
+    let head = world.git("rev-parse HEAD");
+    eventually(|| world.show(1)["commits"].clone(), &json!([head.trim()]));
 }

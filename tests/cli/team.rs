@@ -353,13 +353,13 @@ fn an_end_that_the_server_missed_is_sent_by_the_next_session() {
     let world = &team.world;
     world.task("old", "create Cart --start").ok();
 
-    team.drop_responses();
-    world.workban("state report ended --session old").exits(2);
-    team.restore_responses();
-
-    // The relay lost only the response. Deleting the state makes the report itself count as lost.
-    let database = rusqlite::Connection::open(world.home.join("server/workban.sqlite")).unwrap();
-    database.execute("DELETE FROM sessions", []).unwrap();
+    // The lock keeps the hook from starting a worker, which is as if that had been killed.
+    let worker = crate::outbox::pose_as_the_worker(world);
+    world
+        .hook("usage", "SessionEnd", &json!({"session_id": "old"}))
+        .ok();
+    crate::outbox::let_time_pass(world);
+    drop(worker);
 
     assert_has(&world.start_session(), &["`workban task start 1`"]);
     eventually(|| world.task("s1", "start 1").run().code, &Some(0));

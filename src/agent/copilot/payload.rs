@@ -91,7 +91,7 @@ fn event(received: Received<Payload>) -> Event {
         transcript: payload.transcript_path,
         action,
         call_id,
-        call_duration: None,
+        ..Event::default()
     }
 }
 

@@ -24,6 +24,7 @@ pub fn decode_start(start: &[u8]) -> Option<Event> {
 fn event(received: Received<Payload>) -> Event {
     let payload = received.payload;
     let kind = event_kind(&payload);
+    let continues_turn = payload.continues_turn();
     let tool = payload.tool_name.unwrap_or_default();
     let input = payload.tool_input.unwrap_or_default();
 
@@ -51,6 +52,7 @@ fn event(received: Received<Payload>) -> Event {
         kind,
         session: payload.session_id,
         source: payload.source,
+        continues_turn,
         cwd,
         transcript: payload.transcript_path,
         action,

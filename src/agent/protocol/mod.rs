@@ -26,6 +26,7 @@ pub fn decode_start(start: &[u8]) -> Option<Event> {
 fn event(received: Received<Payload>) -> Event {
     let payload = received.payload;
     let kind = event_kind(payload.hook_event_name.as_deref().unwrap_or_default());
+    let continues_turn = payload.continues_turn();
 
     let transcript = match kind {
         EventKind::SubagentEnded => payload.agent_transcript_path,
@@ -42,6 +43,8 @@ fn event(received: Received<Payload>) -> Event {
         session: payload.session_id,
         subagent: None,
         source: payload.source,
+        turn_id: payload.turn_id,
+        continues_turn,
         cwd: payload.cwd,
         transcript,
         call_id: call_id(payload.tool_use_id, action.as_ref()),

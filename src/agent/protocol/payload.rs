@@ -22,6 +22,14 @@ pub struct Payload {
     #[serde(deserialize_with = "lenient")]
     pub source: Option<String>,
     #[serde(deserialize_with = "lenient")]
+    pub turn_id: Option<String>,
+    #[serde(deserialize_with = "lenient")]
+    pub agent_id: Option<String>,
+    #[serde(deserialize_with = "lenient")]
+    pub prompt: Option<String>,
+    #[serde(deserialize_with = "lenient")]
+    pub stop_hook_active: Option<bool>,
+    #[serde(deserialize_with = "lenient")]
     pub transcript_path: Option<PathBuf>,
     #[serde(deserialize_with = "lenient")]
     pub agent_transcript_path: Option<PathBuf>,
@@ -37,6 +45,17 @@ pub struct Payload {
     pub mcp_context: Option<McpContext>,
     #[serde(deserialize_with = "lenient")]
     pub notification_type: Option<String>,
+}
+
+impl Payload {
+    /// Whether the client makes this prompt itself, or another hook has made it go on after a stop.
+    pub fn continues_turn(&self) -> bool {
+        match &self.prompt {
+            _ if self.stop_hook_active == Some(true) => true,
+            Some(prompt) => self.agent_id.is_some() || prompt.starts_with("<task-notification>"),
+            None => false,
+        }
+    }
 }
 
 /// What a client says about the MCP tool that is called.

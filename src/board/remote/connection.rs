@@ -58,7 +58,7 @@ impl Connection {
     }
 
     /// Takes answers from a server of any version, for a request that has never changed.
-    pub fn to_any_version(self) -> Self {
+    pub fn accepting_any_version(self) -> Self {
         Self {
             oldest_server: Version::new(0, 0, 0),
             ..self

@@ -30,7 +30,7 @@ use crate::state_dir::StateDir;
 ///
 /// That works with an outdated server too, so that reports are kept until it is upgraded.
 pub fn log_in(files: &ServerFiles, token: &str, timeout: Duration) -> Result<Login> {
-    let connection = Connection::new(files.clone(), token, timeout)?.to_any_version();
+    let connection = Connection::new(files.clone(), token, timeout)?.accepting_any_version();
     let user: Named = connection.get(&["user"], NO_QUERY)?;
 
     let login = Login {

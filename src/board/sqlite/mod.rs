@@ -38,7 +38,7 @@ mod usage;
 mod waits;
 mod wal;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -50,6 +50,7 @@ use self::error::DbResult;
 pub use self::keys::RequestKey;
 pub use self::local::LocalFile;
 pub use self::page::{Columns, CostFilter, View};
+use self::prices::Pricer;
 pub use self::storage::Storage;
 pub use self::team::TeamFile;
 pub use self::tokens::{Token, TokenChoice};
@@ -62,7 +63,7 @@ use super::model::{
 };
 use super::spool::Export;
 use crate::config::prices::PriceTable;
-use crate::error::Result;
+use crate::error::{Kind, Result};
 
 /// A local board stores its one project without a name, so renaming the project loses no tasks.
 const LOCAL_PROJECT: &str = "";
@@ -77,6 +78,8 @@ pub struct SqliteBoard<D> {
     clock: Clock,
     /// The key of the request that this board serves, until a write has taken it.
     key: Mutex<Option<RequestKey>>,
+    /// The project's prices, if a local board could not store them, as in an agent's sandbox.
+    unsaved_prices: OnceLock<PriceTable>,
 }
 
 impl<D: Database> SqliteBoard<D> {
@@ -87,6 +90,7 @@ impl<D: Database> SqliteBoard<D> {
             project: project.to_owned(),
             clock,
             key: Mutex::new(None),
+            unsaved_prices: OnceLock::new(),
         }
     }
 
@@ -115,6 +119,13 @@ impl<D: Database> SqliteBoard<D> {
 
     pub fn costs(&self, filter: CostFilter) -> Result<Costs> {
         self.run_without_key(Access::Read, |tx| tx.costs(filter))
+    }
+
+    fn pricer<'a>(&self, tx: Transaction<'a>) -> DbResult<Pricer<'a>> {
+        match self.unsaved_prices.get() {
+            Some(table) => Ok(Pricer::with_own(tx, table.clone())),
+            None => Pricer::new(tx),
+        }
     }
 
     /// Runs `work` in a transaction. A write that repeats a key gets the first one's result instead.
@@ -232,14 +243,22 @@ impl<D: Database> Board for SqliteBoard<D> {
     }
 
     fn usage(&self, filter: &UsageFilter) -> Result<UsagePage> {
-        self.run(Access::Read, |tx| tx.usage(filter))
+        self.run(Access::Read, |tx| tx.usage(filter, self.pricer(tx)?))
     }
 
     fn set_own_prices(&self, table: &PriceTable) -> Result<()> {
         if self.run(Access::Read, |tx| tx.has_own_prices(table))? {
             return Ok(());
         }
-        self.run_without_key(Access::Write, |tx| tx.set_own_prices(table))
+
+        match self.run_without_key(Access::Write, |tx| tx.set_own_prices(table)) {
+            Err(error) if error.kind == Kind::Failure && self.database.team_file().is_none() => {
+                log::debug!("[prices] counts for this command alone: {error}");
+                self.unsaved_prices.get_or_init(|| table.clone());
+                Ok(())
+            }
+            result => result,
+        }
     }
 
     // This belongs to no project, so it counts as no write to one.
@@ -248,7 +267,7 @@ impl<D: Database> Board for SqliteBoard<D> {
     }
 
     fn prices(&self, model: Option<&str>) -> Result<Quotes> {
-        self.run(Access::Read, |tx| tx.quotes(model))
+        self.run(Access::Read, |tx| tx.quotes(model, &self.pricer(tx)?))
     }
 
     fn export(&self) -> Result<Export> {

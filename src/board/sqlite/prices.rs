@@ -77,8 +77,7 @@ impl Transaction<'_> {
     }
 
     /// Today's price of one model, or of all that have one.
-    pub fn quotes(&self, model: Option<&str>) -> DbResult<Quotes> {
-        let pricer = Pricer::new(*self)?;
+    pub fn quotes(&self, model: Option<&str>, pricer: &Pricer) -> DbResult<Quotes> {
         let models = match model {
             Some(model) => BTreeSet::from([model.to_owned()]),
             None => self.priced_models(&pricer.own)?,
@@ -140,11 +139,18 @@ impl<'a> Pricer<'a> {
         let sql = "SELECT prices FROM project_prices WHERE project = :project";
         let params = named_params! { ":project": transaction.project };
         let own = rows::query_first(transaction.connection, sql, params, |row| row.get(0))?;
-        Ok(Self {
+        Ok(Self::with_own(
             transaction,
-            own: own.map(|Json(table)| table).unwrap_or_default(),
+            own.map(|Json(table)| table).unwrap_or_default(),
+        ))
+    }
+
+    pub fn with_own(transaction: Transaction<'a>, own: PriceTable) -> Self {
+        Self {
+            transaction,
+            own,
             tariffs: HashMap::new(),
-        })
+        }
     }
 
     /// Prices each response that the query finds, and passes it to `visit`.

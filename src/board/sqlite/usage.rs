@@ -24,8 +24,7 @@ const BY_TIME: &str = "spends_by_time";
 const NEARBY_TASKS: i64 = 1000;
 
 impl Transaction<'_> {
-    pub fn usage(&self, filter: &UsageFilter) -> DbResult<UsagePage> {
-        let mut pricer = Pricer::new(*self)?;
+    pub fn usage(&self, filter: &UsageFilter, mut pricer: Pricer) -> DbResult<UsagePage> {
         let query_through = |index| -> DbResult<String> {
             let spends = matching_spends(filter, &self.through_index("spends", index)?);
             Ok(format!("{} {spends} AND task IS :task", Pricer::SELECT))
@@ -208,7 +207,10 @@ mod tests {
                 after,
                 ..filter.clone()
             };
-            Ok(transaction.usage(&filter).unwrap().into_page())
+            Ok(transaction
+                .usage(&filter, Pricer::new(transaction).unwrap())
+                .unwrap()
+                .into_page())
         };
         all_pages(fetch_page).unwrap()
     }

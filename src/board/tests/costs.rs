@@ -1,5 +1,7 @@
 //! What stored responses cost, by the prices that the board has.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use serde_json::json;
 use tempfile::tempdir;
@@ -9,8 +11,10 @@ use crate::agent::activity::{Spend, Terms, Tokens};
 use crate::board::Board;
 use crate::board::model::{PriceList, UsageFilter, UsageReport};
 use crate::board::prices::{Source, litellm};
+use crate::board::sqlite::{LocalFile, SqliteBoard};
 use crate::config::prices::{Price, PriceTable};
 use crate::error::Kind;
+use crate::state_dir::{BOARD_FILE, StateDir};
 
 on_every_board!(
     each_response_is_priced_by_its_own_terms,
@@ -165,4 +169,18 @@ fn a_price_that_is_no_price_is_refused(board: &dyn Board) {
     let error = board.set_own_prices(&own("ours", -1.0)).unwrap_err();
     assert_eq!(error.kind, Kind::Invalid);
     assert!(error.message.contains("ours"), "{error}");
+}
+
+#[test]
+fn the_projects_prices_count_on_a_local_board_that_cannot_be_written() {
+    let directory = tempdir().unwrap();
+    let state_dir = StateDir::in_git_dir(&directory.path().canonicalize().unwrap());
+    let path = state_dir.unchecked(BOARD_FILE);
+    let board = SqliteBoard::local(LocalFile::new(state_dir, Duration::ZERO), ticking_clock);
+    report(&board, vec![spend("1", "ours", ticking_clock(), 1_000_000)]);
+
+    let writer = rusqlite::Connection::open(path).unwrap();
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    board.set_own_prices(&own("ours", 2.0)).unwrap();
+    assert_eq!(costs(&board), json!([2.0]));
 }

@@ -192,7 +192,10 @@ fn what_was_stored_gets_the_user_who_started_the_sessions_task() {
 
     let users = |record_type| {
         let records = released.records(record_type);
-        Value::from_iter(records.iter().map(|record| record["user"].clone()))
+        records
+            .iter()
+            .map(|record| record["user"].clone())
+            .collect::<Value>()
     };
     assert_eq!(users("session"), json!(["ada", null]));
     assert_eq!(users("spend"), json!(["ada", null, "ada"]));

@@ -13,9 +13,10 @@ use super::{Exit, ui};
 use crate::board::all_pages;
 use crate::board::model::{UsageFilter, task_number};
 use crate::env::Env;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::session::background;
-use crate::session::usage::Reporter;
+use crate::session::record::SessionNote;
+use crate::session::worker::Round;
 use crate::text;
 
 #[derive(clap::Subcommand)]
@@ -28,7 +29,7 @@ pub enum Command {
         #[command(flatten)]
         reporting: Reporting,
     },
-    /// Send the reports of state and usage that were kept while the board could not be reached
+    /// Send what the board has missed: the reports of an outage, and the tokens of killed clients
     Flush,
     /// Show tokens and their cost by task and model
     Show(ShowArgs),
@@ -87,49 +88,53 @@ fn report(transcript: &Path, reporting: &Reporting, env: &Env) -> Result<()> {
         return Ok(());
     };
 
-    let board = project.board(env)?;
-    let outbox = project.outbox();
-    let reporter = Reporter {
-        board: board.as_ref(),
-        outbox: &outbox,
-        board_key: &project.config.board_key(),
-        directory: project.repo.state_dir(),
-        agent: reporting.agent,
-        session: reporting.session(env)?,
-        now: Timestamp::now(),
-    };
+    let worker = project.worker(env);
+    let session = reporting.session(env)?;
     let transcript = env.cwd.join(transcript);
+    let mut record = SessionNote::of(&worker.outbox.directory, session)
+        .read()
+        .unwrap_or_default();
 
-    // No step's failure holds up a later one.
-    let is_still_to_come = background::is_detached(env) && !transcript.exists();
-    let counted = if is_still_to_come {
-        Ok(0)
-    } else {
-        reporter.report(&transcript)
-    };
-    let commits = reporter.report_commits(&project.repo, env);
-    let mut sent = outbox.flush(board.as_ref());
-    if background::is_detached(env) && reporter.report_late_lines(&transcript)? > 0 {
-        sent = outbox.flush(board.as_ref());
+    // The hook has recorded all that there is to do, unless it could not write.
+    if background::is_detached(env) && record.transcripts.contains(&transcript) {
+        return worker.serve();
     }
 
-    let responses = text::count(counted?, "response");
-    sent?;
-    ui::say(format_args!("Reported {responses}"));
-
-    if let Err(error) = commits {
-        let error = Error::new(format!("the commits are not reported: {}", error.message));
-        background::note_failure(env, &error, Timestamp::now());
-        ui::warning(error);
-    }
+    project.claim_record(&mut record, session, reporting.agent);
+    record.transcripts = vec![transcript];
+    // As after a turn, none of the session's calls can still make a commit.
+    record.state = None;
+    let round = worker.report_transcripts(record)?;
+    finish(&round, env)?;
+    ui::say(format_args!(
+        "Reported {}",
+        text::count(round.responses, "response")
+    ));
     Ok(())
 }
 
 fn flush(env: &Env) -> Result<()> {
     let project = Project::find(env)?;
-    let sent = project.outbox().flush(&*project.board(env)?)?;
-    ui::say(format_args!("Sent {}", text::count(sent, "report")));
+    let worker = project.worker(env);
+    if background::is_detached(env) {
+        return worker.serve();
+    }
+
+    // Without a login, this says how to get one.
+    project.board(env)?;
+    let round = worker.report_all()?;
+    finish(&round, env)?;
+    ui::say(format_args!("Sent {}", text::count(round.sent, "report")));
     Ok(())
+}
+
+/// The tokens count even where git fails, so that is only a warning.
+fn finish(round: &Round, env: &Env) -> Result<()> {
+    if let Some(error) = &round.failure_of_commits {
+        background::note_failure(env, error, Timestamp::now());
+        ui::warning(error);
+    }
+    round.failure.clone().map_or(Ok(()), Err)
 }
 
 fn show(args: &ShowArgs, env: &Env) -> Result<()> {

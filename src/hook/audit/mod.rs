@@ -27,7 +27,7 @@ use crate::repo::{Baseline, Change, ChangeKind, Repo};
 use crate::session::cache::{Cached, GuardCache};
 use crate::session::calls::{self, CallNote, CallStart};
 use crate::session::commits::Journal;
-use crate::session::state::SessionState;
+use crate::session::record::SessionNote;
 
 const TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a client may take, after a call has ended, to start this hook.
@@ -167,10 +167,9 @@ fn is_alive(call: &HookCall, task: &Task) -> bool {
 
     // The holder works in this clone, whose notes are ahead of the board.
     let state_dir = call.repo.state_dir();
-    let noted_at = calls::last_heard_from(&state_dir, holder);
-    let noted = SessionState::of(state_dir, holder).last();
+    let note = SessionNote::of(&state_dir, holder);
 
-    match (noted.or(task.known_state()), noted_at) {
+    match (note.state().or(task.known_state()), note.last_heard_from()) {
         (Some(AgentState::Ended), _) => false,
         (Some(state), Some(noted_at)) => {
             !clock::is_silent(state, noted_at.max(task.status_since), call.now)

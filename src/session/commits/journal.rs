@@ -160,6 +160,11 @@ impl Activity {
         self.calls.iter().any(|call| call.may_be_running)
     }
 
+    pub fn has_call_running_at(&self, at: Timestamp) -> bool {
+        let mut calls = self.calls.iter();
+        calls.any(|call| call.may_be_running && call.start <= at)
+    }
+
     fn add(&mut self, line: Line) {
         match line {
             Line::Start {

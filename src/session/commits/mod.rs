@@ -43,8 +43,8 @@ pub struct Session<'a> {
     pub since: Option<Timestamp>,
     /// Whether the guard has ever run for it.
     pub is_guarded: bool,
-    /// Whether all calls that it started before the time of the report are over.
-    pub turn_is_over: bool,
+    /// When its last turn ended, and with it all calls, unless it is in the middle of one.
+    pub turn_ended_at: Option<Timestamp>,
 }
 
 /// How far a session has reported to one board.
@@ -75,8 +75,10 @@ pub fn report_new(
 
     let (mut note, progress) = LockedNote::<Progress>::open(state_dir, &name, LOCK_TIMEOUT)?;
     let mut progress = progress.unwrap_or_default();
-    if session.turn_is_over && journal.read().has_running_call() {
-        journal.note_turn_end(now)?;
+    if let Some(at) = session.turn_ended_at
+        && journal.read().has_call_running_at(at)
+    {
+        journal.note_turn_end(at)?;
     }
 
     let inputs = inputs(session, &journal);
@@ -131,7 +133,7 @@ impl Progress {
     fn is_current(&self, session: &Session, journal: &Journal) -> bool {
         let has_not_moved = |cursor: &Cursor| cursor.stamp == cursor.reflog.stamp();
         self.inputs == inputs(session, journal)
-            && !(session.turn_is_over && self.has_running_call)
+            && !(session.turn_ended_at.is_some() && self.has_running_call)
             && self.cursors.values().all(has_not_moved)
     }
 }

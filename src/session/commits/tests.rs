@@ -68,7 +68,7 @@ impl Shop {
             work_trees: &[self.root().to_owned()],
             since: Some(since),
             is_guarded: true,
-            turn_is_over: false,
+            turn_ended_at: None,
         };
         let state_dir = self.sandbox.repo.state_dir();
 
@@ -137,7 +137,7 @@ fn what_the_board_has_not_accepted_is_passed_again() {
         work_trees: &[shop.root().to_owned()],
         since: None,
         is_guarded: false,
-        turn_is_over: true,
+        turn_ended_at: Some(Timestamp::now()),
     };
     let state_dir = shop.sandbox.repo.state_dir();
 

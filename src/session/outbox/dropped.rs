@@ -11,7 +11,7 @@ const LOG: IncidentLog = IncidentLog {
     reported_note: "dropped-reported",
 };
 
-pub(super) fn record(state_dir: &StateDir, cause: &str) {
+pub fn record(state_dir: &StateDir, cause: &str) {
     log::warn!("a report is dropped: {cause}");
     LOG.record(state_dir, cause, Timestamp::now());
 }

@@ -1,187 +1,200 @@
-//! The reports that the board has not yet received.
+//! What one user of a clone has yet to report.
 //!
-//! Every report is written here before it is sent, and removed once the board has answered. So it
-//! outlives an outage, a killed process, its session and its transcript, and any session of the
-//! clone can send it. The board takes a report that comes twice only once.
+//! Each user has a folder, since a report goes out under its user's name and login:
+//!
+//! | Entry | Meaning |
+//! |---|---|
+//! | `open/` | An empty file for each session whose transcripts may still grow |
+//! | `kept/` | The reports that the board has not taken. They outlive session and transcript |
+//! | `due` | A hook has news, and the worker has not looked yet |
+//! | `unfinished` | The worker is at work, was killed, or could not send everything |
+//!
+//! So a hook without news needs two `stat` calls to know that there is nothing to do.
 
 pub mod dropped;
-mod folder;
-#[cfg(test)]
-mod tests;
+mod earlier;
+mod kept;
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
-use self::folder::Folder;
-use crate::board::Board;
-use crate::board::model::{Sender, StateReport, UsageReport};
+pub use self::kept::{Kept, Letter, Origin, Report};
+use super::record::{Record, SessionNote};
 use crate::crypto;
-use crate::error::{Error, Kind, Result};
+use crate::env::Env;
+use crate::error::{IoContext, Result};
+use crate::fs::{Access, if_present};
 use crate::state_dir::StateDir;
 
-/// No usage is added to an outbox of this size. States are, since a session has only one.
-const MAX_MEBIBYTES: u64 = 16;
-const MAX_DAYS: i64 = 30;
+const ROOT: &str = "outbox";
+const USER_PREFIX: &str = "user-";
+const OPEN: &str = "open";
+const DUE: &str = "due";
+const UNFINISHED: &str = "unfinished";
+/// The time of this file says when a tool call last started the worker to try again.
+const RETRIED: &str = "retried";
+const WORKER_LOCK: &str = "worker.lock";
+const SENDER_LOCK: &str = "sending.lock";
+
+/// A worker that has not looked at the news after this long was killed, or never started.
+const MAX_START_TIME: SignedDuration = SignedDuration::from_secs(5);
 /// During an outage, tool calls have the reports sent at most this often.
 const RETRY_PAUSE: SignedDuration = SignedDuration::from_secs(30);
-/// How many reports may fail while the board takes others, before the rest wait for the next time.
-const MAX_FAILURES: usize = 10;
+/// How long to wait for another process that is sending.
+const SENDER_TIMEOUT: Duration = Duration::from_mins(2);
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Report {
-    State(StateReport),
-    Usage(UsageReport),
-}
-
-impl Report {
-    fn send_to(self, board: &dyn Board) -> Result<()> {
-        let sender = Sender {
-            sent_at: Some(Timestamp::now()),
-            ..Sender::default()
-        };
-        match self {
-            Self::State(report) => board.report_state(&StateReport { sender, ..report }),
-            Self::Usage(report) => board.report_usage(&UsageReport { sender, ..report }),
-        }
-    }
-}
-
-/// What has become of one report.
-enum Attempt {
-    Sent,
-    Dropped,
-    Failed(Error),
-}
-
-/// The outbox for one board. Work trees on different branches may name different boards.
 pub struct Outbox {
-    folder: Folder,
+    pub directory: StateDir,
+    /// The folder's path within the state directory.
+    folder: String,
 }
 
 impl Outbox {
-    pub fn of(directory: StateDir, board_key: &str) -> Self {
-        Self {
-            folder: Folder::of_board(directory, board_key),
+    pub fn of(directory: StateDir, env: &Env) -> Self {
+        let folder = format!("{ROOT}/{USER_PREFIX}{}", &crypto::sha256(env.user())[..16]);
+        Self { directory, folder }
+    }
+
+    /// Changes a session's record and lists the session as open. Returns whether that is news.
+    pub fn update(&self, note: &SessionNote, change: impl Fn(&mut Record)) -> Result<bool> {
+        let (mut locked, stored) = note.lock()?;
+        let before = stored.unwrap_or_default();
+        let mut record = before.clone();
+        change(&mut record);
+
+        if record != before {
+            self.directory
+                .prepare_file(&self.name(&format!("{OPEN}/{}", note.key)))?;
+            locked.write(&record)?;
         }
+        Ok(record.has_news_since(&before))
     }
 
-    /// Whether any report waits. Hooks ask this, and it costs one `stat`.
-    pub fn has_reports(&self) -> bool {
-        self.folder.exists()
+    /// Lists the open sessions in the order in which they were opened, so a parent before its fork.
+    pub fn open_sessions(&self) -> Vec<SessionNote<'_>> {
+        let mut markers = self.files_in(OPEN);
+        markers.sort_by_cached_key(|path| crate::fs::modified(path));
+
+        let keys = markers.iter().filter_map(|path| path.file_name()?.to_str());
+        keys.map(|key| SessionNote::with_key(&self.directory, key.to_owned()))
+            .collect()
     }
 
-    pub fn count(&self) -> usize {
-        self.folder.reports().len()
+    pub fn open_session_count(&self) -> usize {
+        self.files_in(OPEN).len()
     }
 
-    /// Whether a tool call should have the reports sent now. If so, the next ones should not.
-    pub fn begin_retry(&self, now: Timestamp) -> bool {
-        self.folder.begin_retry(RETRY_PAUSE, now)
+    /// Takes a session off the list, until one of its hooks has news again.
+    pub fn close(&self, note: &SessionNote) -> Result<()> {
+        self.remove(&format!("{OPEN}/{}", note.key))
     }
 
-    /// Adds a session's state, in place of an earlier one that still waits.
-    pub fn add_state(&self, report: StateReport) -> Result<()> {
-        let name = format!("state-{}", &crypto::sha256(&report.session)[..32]);
-        self.add(&name, &Report::State(report))
-    }
-
-    /// Adds a usage report. If the outbox is full, this first tries to make room by sending.
-    pub fn add_usage(&self, report: UsageReport, board: &dyn Board) -> Result<()> {
-        if self.is_full()
-            && let Err(error) = self.flush(board)
-            && self.is_full()
-        {
-            let cause = format!("{MAX_MEBIBYTES} MiB of reports were waiting already");
-            dropped::record(&self.folder.directory, &cause);
-            return Err(Error::new(format!("{cause}: {}", error.message))
-                .hint("report this transcript again once the board can be reached"));
+    /// Tells the worker of news. Returns whether the caller has to start one.
+    pub fn announce(&self, now: Timestamp) -> bool {
+        // Whoever left the mark has seen to a worker, which will find this news too.
+        if self.is_younger(DUE, MAX_START_TIME, now) {
+            return false;
         }
-
-        // The names put a parent's responses before the copies in its fork, which then do not count.
-        let nanosecond = Timestamp::now().as_nanosecond();
-        let name = format!("usage-{nanosecond:020}-{}", &crypto::random_hex()?[..8]);
-        self.add(&name, &Report::Usage(report))
+        // Even on a full disk, a worker may get the reports to a server.
+        let _ = self.touch(DUE);
+        !self.has_worker()
     }
 
-    fn is_full(&self) -> bool {
-        self.folder.bytes_used() >= MAX_MEBIBYTES << 20
-    }
-
-    fn add(&self, name: &str, report: &Report) -> Result<()> {
-        let json = serde_json::to_vec(report).expect("reports have string keys");
-        self.folder.write(name, &json)
-    }
-
-    /// Sends the states, and then the usage in order. Returns how many reports the board took.
-    pub fn flush(&self, board: &dyn Board) -> Result<usize> {
-        let _only_sender = self.folder.lock_for_sending()?;
-        let sent = self.send_all(board);
-
-        for folder in Folder::all(&self.folder.directory) {
-            drop_expired(&folder, Timestamp::now())?;
-            folder.remove_if_empty()?;
-        }
-        sent
-    }
-
-    fn send_all(&self, board: &dyn Board) -> Result<usize> {
-        let mut sent = 0;
-        let mut failures = Vec::new();
-        for name in self.folder.reports() {
-            match self.send(&name, board)? {
-                Attempt::Sent => sent += 1,
-                Attempt::Dropped => {}
-                Attempt::Failed(error) => failures.push(error),
-            }
-
-            // Once the board has taken a report, a failure may be due to that one report alone.
-            let tolerated = if sent == 0 { 0 } else { MAX_FAILURES };
-            if failures.len() > tolerated {
-                break;
-            }
+    /// Whether a hook without news has to start a worker, since an earlier one has left work.
+    pub fn needs_retry(&self, is_tool_call: bool, now: Timestamp) -> bool {
+        let is_overdue = self.exists(DUE) && !self.is_younger(DUE, MAX_START_TIME, now);
+        if !is_overdue && !self.exists(UNFINISHED) {
+            return false;
         }
 
-        match failures.into_iter().next() {
-            Some(error) => Err(error.hint("the reports are kept, and the next hook sends them")),
-            None => Ok(sent),
+        // The other hooks run only a few times in a turn.
+        if is_tool_call && self.is_younger(RETRIED, RETRY_PAUSE, now) || self.has_worker() {
+            return false;
         }
+        !is_tool_call || self.touch(RETRIED).is_ok()
     }
 
-    fn send(&self, name: &str, board: &dyn Board) -> Result<Attempt> {
-        let Some(json) = self.folder.read(name)? else {
-            return Ok(Attempt::Dropped);
-        };
+    pub fn is_due(&self) -> bool {
+        self.exists(DUE)
+    }
 
-        let cause = match serde_json::from_slice::<Report>(&json) {
-            Ok(report) => match report.send_to(board) {
-                Ok(()) => {
-                    self.folder.remove(name, &json)?;
-                    return Ok(Attempt::Sent);
-                }
-                // Only the board's own verdict on the content is final.
-                Err(error) if error.kind != Kind::Invalid => return Ok(Attempt::Failed(error)),
-                Err(error) => format!("the board refused it: {}", error.message),
-            },
-            Err(cause) => format!("its file was damaged: {cause}"),
-        };
+    /// Marks the news as seen, and the work on it as begun.
+    pub fn begin_work(&self) -> Result<()> {
+        // On a full disk this fails, and the next hook with news starts a worker anyway.
+        let _ = self.mark_unfinished();
+        self.remove(DUE)
+    }
 
-        self.folder.remove(name, &json)?;
-        dropped::record(&self.folder.directory, &cause);
-        Ok(Attempt::Dropped)
+    pub fn mark_unfinished(&self) -> Result<()> {
+        self.directory
+            .prepare_file(&self.name(UNFINISHED))
+            .map(drop)
+    }
+
+    pub fn finish_work(&self) -> Result<()> {
+        self.remove(UNFINISHED)
+    }
+
+    /// Makes this process the clone's worker, unless there is one.
+    pub fn try_to_become_worker(&self) -> Result<Option<File>> {
+        crate::fs::try_lock(&self.directory.prepare_file(&self.name(WORKER_LOCK))?)
+    }
+
+    fn has_worker(&self) -> bool {
+        matches!(self.try_to_become_worker(), Ok(None))
+    }
+
+    /// Makes this process the only one that reads transcripts and sends, until the result is dropped.
+    pub fn lock_for_sending(&self) -> Result<File> {
+        let path = self.directory.prepare_file(&self.name(SENDER_LOCK))?;
+        crate::fs::lock(&path, SENDER_TIMEOUT)
+    }
+
+    fn name(&self, entry: &str) -> String {
+        format!("{}/{entry}", self.folder)
+    }
+
+    fn modified(&self, entry: &str) -> Option<Timestamp> {
+        crate::fs::modified(&self.directory.unchecked(&self.name(entry)))
+    }
+
+    fn exists(&self, entry: &str) -> bool {
+        self.modified(entry).is_some()
+    }
+
+    fn is_younger(&self, entry: &str, age: SignedDuration, now: Timestamp) -> bool {
+        self.modified(entry)
+            .is_some_and(|at| now.duration_since(at).abs() < age)
+    }
+
+    /// Creates an entry, or gives it the present time.
+    fn touch(&self, entry: &str) -> Result<()> {
+        let path = self.directory.prepare_file(&self.name(entry))?;
+        let file = crate::fs::no_follow(Access::Keep).open(&path);
+        file.and_then(|mut file| file.write_all(b"\n"))
+            .cannot("write", &path)
+    }
+
+    fn remove(&self, entry: &str) -> Result<()> {
+        if let Some(path) = self.directory.existing(&self.name(entry))? {
+            if_present(fs::remove_file(&path)).cannot("remove", &path)?;
+        }
+        Ok(())
+    }
+
+    fn files_in(&self, entry: &str) -> Vec<PathBuf> {
+        children(&self.directory, &self.name(entry))
     }
 }
 
-fn drop_expired(folder: &Folder, now: Timestamp) -> Result<()> {
-    for name in folder.reports() {
-        if let Some(written_at) = folder.written_at(&name)
-            && now.duration_since(written_at) > SignedDuration::from_hours(MAX_DAYS * 24)
-            && let Some(json) = folder.read(&name)?
-        {
-            folder.remove(&name, &json)?;
-            let cause = format!("it could not be sent for {MAX_DAYS} days");
-            dropped::record(&folder.directory, &cause);
-        }
-    }
-    Ok(())
+fn children(directory: &StateDir, name: &str) -> Vec<PathBuf> {
+    let Ok(Some(folder)) = directory.existing(name) else {
+        return Vec::new();
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).collect()
 }

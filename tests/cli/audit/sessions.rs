@@ -95,7 +95,7 @@ fn a_silent_neighbour_does_not_silence_the_audit() {
     fs::remove_dir_all(world.repo.join(".git/workban/sessions")).unwrap();
     assert_eq!(audited(&world, "touch c"), NOTHING);
     board
-        .execute_batch("UPDATE sessions SET reported_at = 0")
+        .execute_batch("UPDATE sessions SET heard_at = 0")
         .unwrap();
     assert_eq!(audited(&world, "touch d"), ["d"]);
 }

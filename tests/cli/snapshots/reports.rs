@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::terminal::Terminal;
-use crate::world::{World, eventually};
+use crate::world::{CONFIG, World, assert_has, eventually};
 
 const CLAUDE_TRANSCRIPT: &str = include_str!("../../data/claude/transcript.jsonl");
 const CODEX_TRANSCRIPT: &str = include_str!("../../data/codex/rollout.jsonl");
@@ -35,6 +35,30 @@ fn usage() {
     terminal.run("usage report --session s1 --transcript gone");
     terminal.run("usage report --transcript ../claude.jsonl");
     terminal.assert_snapshot("usage");
+}
+
+#[test]
+fn prices() {
+    let world = World::set_up();
+    world.edit(CONFIG, |config| {
+        config + "[prices.ours]\ninput = 3\noutput = 15\n"
+    });
+    let list = r#"{"nova-9": {"input_cost_per_token": 1e-06, "output_cost_per_token": 5e-06}}"#;
+
+    let mut terminal = Terminal::new(&world);
+    terminal.run("prices show claude-opus-5-5");
+    terminal.run("prices show ours --json");
+    terminal.run("prices show nova-9");
+    for input in ["[", &list.replace("1e-06", "-1"), list, list] {
+        terminal.call(world.workban("prices import").stdin(input));
+    }
+    terminal.assert_snapshot("prices");
+
+    assert_has(&world.ok("prices show nova-9"), &["imported on 20"]);
+    assert_has(
+        &world.ok("prices show"),
+        &["nova-9", "ours", "claude-opus-5-6"],
+    );
 }
 
 #[test]
