@@ -106,7 +106,7 @@ fn records_of_work(number: u32, is_running: bool, user: &str, at: Timestamp) -> 
     for part in 0..RESPONSES_PER_TASK {
         records.push(json!({
             "type": "spend", "response": response_id(number * RESPONSES_PER_TASK + part),
-            "session": session, "task": number, "model": "m", "at": at,
+            "session": session, "task": number, "model": "gpt-5.5", "at": at,
             "input": 9, "output": 900, "cache_read": 90_000, "cache_write": 900,
         }));
     }

@@ -73,6 +73,50 @@ pub fn run() {
             print_growth(pair, command);
         }
     }
+
+    if let Ok(earlier) = std::env::var("WORKBAN_EARLIER") {
+        print_against_earlier(&pairs[0][1], &earlier);
+    }
+}
+
+/// Runs `usage show` in turn with the binary `earlier`, which has the same local board in its format.
+fn print_against_earlier(board: &Board, earlier: &str) {
+    let other = Board::empty(board.task_count, false);
+    other
+        .world
+        .run(&Job::new(earlier, "import").with_stdin(EXPORT_FILE));
+
+    println!(
+        "\n| Command on {} tasks | This binary | The earlier one | Ratio |",
+        board.task_count
+    );
+    println!("|---|---|---|---|");
+    for command in [
+        "usage show",
+        "usage show --since 2025-06-16T19:00Z",
+        "usage show --session s7",
+    ] {
+        let [own_ms, earlier_ms] = in_turn([
+            (&board.world, &Job::workban(command)),
+            (&other.world, &Job::new(earlier, command)),
+        ]);
+        let ratio = own_ms / earlier_ms;
+        println!("| `{command}` | {own_ms:.1} ms | {earlier_ms:.1} ms | {ratio:.2} |");
+    }
+}
+
+/// Runs two jobs in turn, and returns the median time of each in milliseconds.
+fn in_turn(jobs: [(&World, &Job); 2]) -> [f64; 2] {
+    let mut samples = [Samples::default(), Samples::default()];
+    let mut total = Duration::ZERO;
+    while samples[0].count() < MIN_ROUNDS || total < MIN_TIME {
+        for ((world, job), samples) in jobs.iter().zip(&mut samples) {
+            let time = world.time(job);
+            samples.add(time);
+            total += time;
+        }
+    }
+    samples.map(|samples| samples.median_ms())
 }
 
 fn print_memory(board: &Board, command: &str, job: &Job) {
@@ -107,17 +151,7 @@ fn print_growth(pair: &[Board; 2], command: &str) {
         f64::from(u32::try_from(output.len()).unwrap())
     });
 
-    let mut samples = [Samples::default(), Samples::default()];
-    let mut total = Duration::ZERO;
-    while samples[0].count() < MIN_ROUNDS || total < MIN_TIME {
-        for (board, samples) in pair.iter().zip(&mut samples) {
-            let time = board.world.time(&job);
-            samples.add(time);
-            total += time;
-        }
-    }
-
-    let [small_ms, large_ms] = samples.map(|samples| samples.median_ms());
+    let [small_ms, large_ms] = in_turn(pair.each_ref().map(|board| (&board.world, &job)));
     let time_growth = large_ms / small_ms;
     let output_growth = large_bytes / small_bytes;
     println!(

@@ -10,6 +10,7 @@
 
 mod audit;
 mod boards;
+mod crowd;
 mod fleet;
 mod growth;
 mod hooks;
@@ -21,11 +22,12 @@ mod traffic;
 mod transcript;
 mod world;
 
-const BENCHMARKS: [(&str, fn()); 6] = [
+const BENCHMARKS: [(&str, fn()); 7] = [
     ("hooks", hooks::run),
     ("audit", audit::run),
     ("fleet", fleet::run),
     ("server", server::run),
+    ("crowd", crowd::run),
     ("growth", growth::run),
     ("transcript", transcript::run),
 ];
