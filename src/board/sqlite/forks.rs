@@ -44,10 +44,8 @@ impl Transaction<'_> {
 
     /// Finds the total of another session that a fork's first one goes on from.
     pub fn base_of(&self, first: &ClientTotal, session: &str) -> DbResult<Option<ClientTotal>> {
-        let began = match first.since {
-            Some(since) => since.as_millisecond(),
-            None => self.first_response(session)?.unwrap_or(i64::MAX),
-        };
+        let own_start = self.first_response(session)?;
+        let began = own_start.unwrap_or(first.at.as_millisecond());
 
         let mut candidates = Vec::new();
         for (other, total) in self.totals_with_start_of(first, session)? {
@@ -63,8 +61,9 @@ impl Transaction<'_> {
             // A sibling fork has the same start, but this session lacks its responses. So does a
             // fork of a compacted conversation, which names its parent if the client does.
             let is_repeated = self.has_last_response_of(&total, session)?;
-            if is_repeated || total.at.as_millisecond() <= began {
-                let is_ancestor = is_repeated || first.parent.as_ref() == Some(&other);
+            let has_ended = total.at.as_millisecond() <= began;
+            let is_ancestor = is_repeated || has_ended && first.parent.as_ref() == Some(&other);
+            if is_ancestor || has_ended && first.parent.is_none() {
                 candidates.push((is_ancestor, remainder::size_of(&total), total));
             }
         }

@@ -181,6 +181,7 @@ fn a_fork_whose_parent_has_not_reported_adds_only_what_is_certain(board: &dyn Bo
     let parents = total(start, &shared, 31_000);
     let own = response("2", 10);
     let forks = ClientTotal {
+        since: Some(shared.at),
         parent: Some("parent".into()),
         ..total(start, &own, 31_210)
     };
