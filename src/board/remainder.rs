@@ -8,15 +8,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use jiff::Timestamp;
+
 use super::money::Money;
 use super::prices::base_name;
 use crate::agent::activity::{ClientTotal, Terms, Tokens};
 
 /// The four counts of tokens, the one-hour cache writes and the searches.
 type Counts = [i64; 6];
-
-/// A client starts its count and stamps its lines at slightly different moments.
-const START_TOLERANCE_MILLISECONDS: i64 = 1000;
 
 /// A stored response that a total may cover.
 pub struct Response {
@@ -56,7 +55,22 @@ pub fn can_follow(later: &ClientTotal, earlier: &ClientTotal) -> bool {
     pairs.all(|(later, earlier)| later >= earlier)
 }
 
-/// Splits a session's totals of one count, smallest first, into stretches.
+/// Sorts a session's totals, and splits them where its client has begun to count from zero again.
+pub fn counts_in(totals: &mut [ClientTotal]) -> impl Iterator<Item = &[ClientTotal]> {
+    // The size is the surer order, but only a start shows that two totals are of one count.
+    totals.sort_by_key(|it| {
+        (
+            it.started_at,
+            it.started_at.is_none().then_some(it.at),
+            size_of(it),
+        )
+    });
+    totals.chunk_by(|one, next| {
+        one.started_at.is_some() && one.started_at == next.started_at || can_follow(next, one)
+    })
+}
+
+/// Splits the totals of one count into stretches.
 ///
 /// `base` is the total that the first goes on from. `responses` are those that came after it, in order.
 pub fn stretches(
@@ -74,7 +88,8 @@ pub fn stretches(
         let mut growth = growth(&current, &previous);
 
         let until = total.at.as_millisecond();
-        let from = first_covered(total).max(covered_until.saturating_add(1));
+        let since = total.since.map_or(i64::MIN, Timestamp::as_millisecond);
+        let from = since.max(covered_until.saturating_add(1));
         let start = responses.partition_point(|response| response.at < from);
         let end = responses.partition_point(|response| response.at <= until);
         let covered = start..end.max(start);
@@ -92,14 +107,6 @@ pub fn stretches(
         covered_until = covered_until.max(until);
     }
     stretches
-}
-
-fn first_covered(total: &ClientTotal) -> i64 {
-    let start = total
-        .started_at
-        .map(|at| at.as_millisecond() - START_TOLERANCE_MILLISECONDS);
-    let since = total.since.map(jiff::Timestamp::as_millisecond);
-    start.max(since).unwrap_or(i64::MIN)
 }
 
 /// One model's share of a total, or of its growth.

@@ -95,10 +95,15 @@ impl Timeline {
             run.chosen_at == Some(run.started_at) && (moment.at..=end).contains(&run.started_at)
         });
 
-        // A task that a person has reopened does not take over a turn that was about another.
+        // A task that a person has reopened does not take over a turn that is about another. If the
+        // session is done with it before the next start, it has worked on it.
         let last_chosen = last_in_turn(true);
+        let is_done_before_next = |run: &&Run| {
+            next_in_turn.is_none_or(|next| run.stopped_at.is_some_and(|at| at <= next.started_at))
+        };
         reopened
             .filter(|_| last_chosen.is_none())
+            .filter(is_done_before_next)
             .or(next_in_turn)
             .or(last_chosen)
             .or_else(|| last_in_turn(false))
@@ -189,6 +194,17 @@ mod tests {
             turns: vec![(0, Some(10)), (20, Some(30))],
         };
         assert_eq!(tasks(&timeline, [6, 8, 15, 22, 28]), [2, 2, 1, 1, 1]);
+    }
+
+    #[test]
+    fn a_reopened_task_gets_the_start_of_a_turn_only_if_it_is_finished_first() {
+        for (stopped_at, expected) in [(None, 2), (Some(24), 1)] {
+            let timeline = Timeline {
+                runs: vec![reopened(1, 15, stopped_at), chosen(2, 25, None)],
+                turns: vec![(20, Some(30))],
+            };
+            assert_eq!(tasks(&timeline, [22]), [expected]);
+        }
     }
 
     #[test]

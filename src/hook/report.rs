@@ -46,12 +46,10 @@ pub fn run(call: &HookCall, hook: Hook) -> Option<Job> {
                 return None;
             }
             let job = job_for(call, hook, session, transcript.clone());
+            let is_first_start = hook == Hook::Session && known == Record::default();
             match outbox.update(&note, observe) {
-                // A session that only starts has nothing to report, but another may have.
-                Ok(true)
-                    if record.state.is_none()
-                        && hook == Hook::Session
-                        && outbox.open_session_count() == 1 => {}
+                // A new session has nothing to report at its start, but another may have.
+                Ok(true) if is_first_start && outbox.open_session_count() == 1 => {}
                 Ok(true) => return outbox.announce(call.now).then_some(job),
                 Ok(false) => {}
                 Err(error) => {

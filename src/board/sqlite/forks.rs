@@ -26,10 +26,13 @@ impl Transaction<'_> {
               AND started_at = :started_at
               AND session != :session
               AND (:has_start OR EXISTS (
-                  SELECT 1 FROM copies
-                  WHERE project = :project
-                    AND ((session = :session AND origin = other.session)
-                         OR (session = other.session AND origin = :session))
+                  SELECT :session
+                  UNION SELECT origin FROM copies WHERE project = :project AND session = :session
+                  INTERSECT
+                  SELECT * FROM (
+                      SELECT other.session
+                      UNION SELECT origin FROM copies WHERE project = :project AND session = other.session
+                  )
               ))";
         let params = named_params! {
             ":project": self.project,

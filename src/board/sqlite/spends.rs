@@ -19,31 +19,67 @@ pub struct Place<'a> {
     pub is_remainder: bool,
 }
 
+/// Where a response has been stored before.
+struct Origin {
+    session: String,
+    /// On the client's clock.
+    at: i64,
+    task: Option<i64>,
+}
+
 impl Transaction<'_> {
     /// Stores a response, and returns the task whose sum has to be worked out again.
     ///
-    /// A response that is known already keeps its session and its task. Its counts may still rise,
-    /// since they grow while it streams.
+    /// A response that is known already keeps its task. Its counts may still rise, since they grow
+    /// while it streams.
     pub fn store_response(&self, spend: &Spend, place: &Place) -> DbResult<Option<i64>> {
-        let Some((origin, at)) = self.origin_of(spend, place.session)? else {
+        let Some(origin) = self.origin_of(spend, place.session)? else {
             return self.upsert_spend(spend, place);
         };
 
-        self.note_copy(place.session, &origin, at)?;
+        // A fork may have reported first. It ran no task when its parent's response was made.
+        if origin.task.is_none() && place.task.is_some() && !spend.copied {
+            self.take_over_response(&spend.id, &origin, place.session)?;
+            return self.upsert_spend(spend, place);
+        }
+
+        self.note_copy(place.session, &origin.session, origin.at)?;
         let original = Place {
-            session: &origin,
+            session: &origin.session,
             ..*place
         };
         self.upsert_spend(spend, &original)
     }
 
-    /// Finds the other session that has reported this response, and the response's time there.
+    /// Makes the stored response, and all other copies of it, copies of the one of `session`.
+    fn take_over_response(&self, id: &str, origin: &Origin, session: &str) -> DbResult<()> {
+        let sql =
+            "DELETE FROM spends WHERE project = :project AND response = :id AND session = :origin";
+        self.execute(
+            sql,
+            named_params! { ":project": self.project, ":id": id, ":origin": origin.session },
+        )?;
+
+        let sql = "SELECT session FROM copies WHERE project = :project AND origin = :origin AND until >= :at";
+        let params =
+            named_params! { ":project": self.project, ":origin": origin.session, ":at": origin.at };
+        let mut forks: Vec<String> =
+            rows::query_all(self.connection, sql, params, |row| row.get(0))?;
+        forks.push(origin.session.clone());
+
+        for fork in forks.iter().filter(|fork| *fork != session) {
+            self.note_copy(fork, session, origin.at)?;
+        }
+        Ok(())
+    }
+
+    /// Finds the other session that has reported this response.
     ///
     /// A fork repeats id and time. A gateway may repeat an id, but not the time. Where the stored
     /// time may be another than the response's own, the size of the prompt tells them apart.
-    fn origin_of(&self, spend: &Spend, session: &str) -> DbResult<Option<(String, i64)>> {
+    fn origin_of(&self, spend: &Spend, session: &str) -> DbResult<Option<Origin>> {
         let sql = "
-            SELECT session, at - skew
+            SELECT session, at - skew, task
             FROM spends
             WHERE project = :project
               AND response = :response
@@ -63,9 +99,14 @@ impl Transaction<'_> {
             ":at": spend.at.as_millisecond(),
             ":prompt": spend.tokens.total() - spend.tokens.output,
         };
-        let found: Option<(String, i64)> =
-            rows::query_first(self.connection, sql, params, |row| row.try_into())?;
-        Ok(found.filter(|(origin, _)| origin != session))
+        let found = rows::query_first(self.connection, sql, params, |row| {
+            Ok(Origin {
+                session: row.get(0)?,
+                at: row.get(1)?,
+                task: row.get(2)?,
+            })
+        })?;
+        Ok(found.filter(|origin| origin.session != session))
     }
 
     fn note_copy(&self, session: &str, origin: &str, at: i64) -> DbResult<()> {

@@ -19,8 +19,9 @@ use crate::board::timeline::Moment;
 
 /// Where a response is stored.
 struct Stored {
-    /// `None` if it is another session's, of which this one has a copy.
-    row: Option<i64>,
+    row: i64,
+    /// Otherwise the session has a copy of it.
+    is_own: bool,
     task: Option<i64>,
     moment: Moment,
 }
@@ -75,8 +76,7 @@ impl Transaction<'_> {
         let sql = "
             SELECT total
             FROM client_totals
-            WHERE project = :project AND session = :session
-            ORDER BY started_at, size";
+            WHERE project = :project AND session = :session";
         let params = named_params! { ":project": self.project, ":session": session };
         rows::query_all(self.connection, sql, params, |row| {
             row.get(0).map(|Json(total)| total)
@@ -84,7 +84,7 @@ impl Transaction<'_> {
     }
 
     fn settle_session(&self, session: &str) -> DbResult<()> {
-        let totals = self.totals_of(session)?;
+        let mut totals = self.totals_of(session)?;
         if totals.is_empty() {
             return Ok(());
         }
@@ -97,14 +97,21 @@ impl Transaction<'_> {
         let deleted = rows::query_all(self.connection, sql, params, |row| row.get(0))?;
         let mut changed_tasks: BTreeSet<Option<i64>> = deleted.into_iter().collect();
 
-        for count in totals.chunk_by(|one, next| start_of(one) == start_of(next)) {
-            changed_tasks.extend(self.settle_count(session, count)?);
+        let mut settled_until = i64::MIN;
+        for count in remainder::counts_in(&mut totals) {
+            changed_tasks.extend(self.settle_count(session, count, settled_until)?);
+            settled_until = count[count.len() - 1].at.as_millisecond();
         }
         self.sum_tokens_of(changed_tasks.into_iter().flatten())
     }
 
-    /// Stores the remainders of totals that share their start, and returns their tasks.
-    fn settle_count(&self, session: &str, count: &[ClientTotal]) -> DbResult<Vec<Option<i64>>> {
+    /// Stores the remainders of the totals of one count, and returns their tasks.
+    fn settle_count(
+        &self,
+        session: &str,
+        count: &[ClientTotal],
+        settled_until: i64,
+    ) -> DbResult<Vec<Option<i64>>> {
         let (base, totals) = match self.base_of(&count[0], session)? {
             // The first total holds an unknown part of the parent's, so only its growth can count.
             None if count[0].parent.is_some() => (Some(count[0].clone()), &count[1..]),
@@ -114,7 +121,7 @@ impl Transaction<'_> {
             Some(base) => self.time_of_last_response(base)?,
             None => i64::MIN,
         };
-        let covered = self.responses_after(session, after)?;
+        let covered = self.responses_after(session, after.max(settled_until))?;
 
         let mut tasks = Vec::new();
         for stretch in remainder::stretches(totals, base.as_ref(), &covered.responses) {
@@ -132,9 +139,9 @@ impl Transaction<'_> {
                 UNION ALL
                 SELECT origin, until FROM copies WHERE project = :project AND session = :session
             )
-            SELECT iif(session = :session, spends.rowid, NULL), task, at, skew, model,
+            SELECT spends.rowid, task, at, skew, model,
                    input, output, cache_read, cache_write,
-                   cache_write_1h, service_tier, region, web_searches, summed
+                   cache_write_1h, service_tier, region, web_searches, summed, session = :session
             FROM sources
             CROSS JOIN spends INDEXED BY spends_by_session ON project = :project AND session = origin
             WHERE NOT remainder AND at - skew > :after AND (until IS NULL OR at - skew <= until)
@@ -144,6 +151,7 @@ impl Transaction<'_> {
         let pairs = rows::query_all(self.connection, sql, params, |row| {
             let stored = Stored {
                 row: row.get(0)?,
+                is_own: row.get(14)?,
                 task: row.get(1)?,
                 moment: rows::moment(row, 2)?,
             };
@@ -179,7 +187,7 @@ impl Transaction<'_> {
         if stretch.tokens.total() > 0 || stretch.terms.web_searches > 0 {
             let row;
             (row, task) = self.store_remainder(session, total, stretch, covered)?;
-            rows.push(Some(row));
+            rows.push(row);
             weights.push(stretch.tokens.total());
         }
 
@@ -202,8 +210,13 @@ impl Transaction<'_> {
     ) -> DbResult<(i64, Option<i64>)> {
         let mut by_task: BTreeMap<Option<i64>, (i64, Moment)> = BTreeMap::new();
         for index in stretch.responses_of_all_models.clone() {
-            let Stored { row, task, moment } = covered.stored[index];
-            if row.is_some() {
+            let Stored {
+                is_own,
+                task,
+                moment,
+                ..
+            } = covered.stored[index];
+            if is_own {
                 let (tokens, latest) = by_task.entry(task).or_insert((0, moment));
                 *tokens = tokens.saturating_add(covered.responses[index].tokens.total());
                 *latest = moment;
@@ -252,7 +265,7 @@ impl Transaction<'_> {
         Ok(user.flatten())
     }
 
-    fn set_clients_cost(&self, row: Option<i64>, cost: Money) -> DbResult<()> {
+    fn set_clients_cost(&self, row: i64, cost: Money) -> DbResult<()> {
         let sql = "
             UPDATE spends
             SET client_nanodollars = :cost

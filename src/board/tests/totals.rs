@@ -13,6 +13,8 @@ on_every_board!(
     a_total_adds_its_remainder_once_and_a_late_response_takes_its_place,
     a_resume_goes_on_from_the_last_total,
     the_responses_of_a_killed_run_are_not_taken_from_a_later_total,
+    a_total_goes_on_from_the_last_unless_it_is_smaller,
+    a_fork_that_reports_first_leaves_its_parents_task_and_cost_whole,
     a_remainder_goes_to_the_task_with_the_most_tokens,
     a_model_that_no_list_has_costs_what_the_client_says,
     a_model_that_a_gateway_renames_does_not_count_twice,
@@ -100,15 +102,13 @@ fn a_resume_goes_on_from_the_last_total(board: &dyn Board) {
 fn the_responses_of_a_killed_run_are_not_taken_from_a_later_total(board: &dyn Board) {
     // Without an earlier total, the count starts anew.
     let killed = response("1", 1000);
-    ticking_clock();
     let start = ticking_clock();
     let second = response("2", 10);
-    report(
-        board,
-        "a",
-        &[&killed, &second],
-        &[&total(start, &second, 310)],
-    );
+    let own = ClientTotal {
+        since: Some(start),
+        ..total(start, &second, 310)
+    };
+    report(board, "a", &[&killed, &second], &[&own]);
     assert_eq!(input(board), 1310);
 
     let killed = response("3", 20_000);
@@ -119,6 +119,42 @@ fn the_responses_of_a_killed_run_are_not_taken_from_a_later_total(board: &dyn Bo
     };
     report(board, "a", &[&killed, &fourth], &[&own]);
     assert_eq!(input(board), 21_711);
+}
+
+fn a_total_goes_on_from_the_last_unless_it_is_smaller(board: &dyn Board) {
+    let mut expected = 0;
+    for (id, in_total, added) in [("1", 31_000, 31_000), ("2", 33_000, 2000), ("3", 500, 500)] {
+        let start = ticking_clock();
+        let only = response(id, 10);
+        report(board, "a", &[&only], &[&total(start, &only, in_total)]);
+        expected += added;
+        assert_eq!(input(board), expected);
+    }
+}
+
+fn a_fork_that_reports_first_leaves_its_parents_task_and_cost_whole(board: &dyn Board) {
+    let start = ticking_clock();
+    let work_of = |session, id, input, in_total, cost| {
+        create_started(board, "Task", session);
+        let mut spend = response(id, input);
+        spend.model = "nova-9".into();
+        let mut own = total(start, &spend, in_total);
+        own.models[0].model = "nova-9".into();
+        own.models[0].cost = Some(cost);
+        (spend, own)
+    };
+    let (shared, parents) = work_of("parent", "1", 1000, 3000, 0.5);
+    let (own, forks) = work_of("fork", "2", 10, 3010, 0.6);
+
+    report(board, "fork", &[&shared, &own], &[&forks]);
+    report(board, "parent", &[&shared], &[&parents]);
+
+    let rows = board.usage(&UsageFilter::default()).unwrap().items;
+    let sums: Vec<_> = rows
+        .iter()
+        .map(|it| (it.task, it.tokens.input, it.cost))
+        .collect();
+    assert_eq!(json!(sums), json!([[1, 3000, 0.5], [2, 10, 0.1]]));
 }
 
 fn a_remainder_goes_to_the_task_with_the_most_tokens(board: &dyn Board) {

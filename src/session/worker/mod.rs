@@ -5,6 +5,7 @@
 //! what a killed client has left is found by the next hook of any other.
 
 mod courier;
+mod round;
 mod session;
 mod transcripts;
 
@@ -14,6 +15,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use self::courier::Courier;
+pub use self::round::Round;
 use self::session::SessionReporter;
 use self::transcripts::TranscriptFile;
 use super::outbox::Outbox;
@@ -23,7 +25,7 @@ use crate::agent::activity::AgentState;
 use crate::board::clock;
 use crate::config::Config;
 use crate::env::Env;
-use crate::error::{Error, Kind, Result};
+use crate::error::Result;
 use crate::repo::Repo;
 
 /// The pause between two rounds, in which a command can get its turn to send.
@@ -37,36 +39,6 @@ pub struct Worker<'a> {
     config: &'a Config,
     env: &'a Env,
     pub outbox: Outbox,
-}
-
-/// What has come of a round. One failure holds up nothing else.
-#[derive(Default)]
-pub struct Round {
-    /// How many reports the boards have taken.
-    pub sent: usize,
-    pub responses: usize,
-    /// The first thing that kept a state or tokens from their board.
-    pub failure: Option<Error>,
-    pub failure_of_commits: Option<Error>,
-    /// Until when a client may still write lines that came before its last hook.
-    late_lines_until: Option<Timestamp>,
-}
-
-impl Round {
-    fn note<T>(&mut self, result: Result<T>) -> Option<T> {
-        result
-            .map_err(|error| self.failure.get_or_insert(error))
-            .ok()
-    }
-
-    fn finish(mut self, courier: Courier) -> Self {
-        self.sent = courier.sent;
-        let advice = "the reports are kept, and the next hook sends them";
-        self.failure = self
-            .failure
-            .or(courier.failure.map(|error| error.hint(advice)));
-        self
-    }
 }
 
 impl<'a> Worker<'a> {
@@ -127,32 +99,37 @@ impl<'a> Worker<'a> {
         let mut round = Round::default();
         let mut courier = self.courier();
 
-        // The states come first, since people watch them.
         let mut sessions = Vec::new();
         for note in self.outbox.open_sessions() {
-            let Some(record) = round.note(self.record_in(&note)).flatten() else {
-                continue;
-            };
-            let mut session = SessionReporter::new(record, &self.outbox.directory, &mut courier);
-            if session.has_new_state() {
-                round.note(session.report_state(&mut courier));
+            if let Some(record) = round.note(self.record_in(&note)).flatten() {
+                let until = late_lines_until(&record).filter(|until| *until > started_at);
+                round.late_lines_until = round.late_lines_until.max(until);
+
+                let directory = &self.outbox.directory;
+                sessions.push((note, SessionReporter::new(record, directory, &mut courier)));
             }
-            sessions.push((note, session));
+        }
+
+        // The transcripts come first, since they may be deleted while a board is waited for.
+        for (_, session) in &mut sessions {
+            // A session that had no prompt never gets a transcript, and an old one may be gone.
+            let mut files = session.transcripts();
+            files.retain(TranscriptFile::exists);
+            round.report_transcripts(session, &files, &mut courier);
+        }
+        for (_, session) in sessions.iter_mut().filter(|(_, it)| it.has_new_state()) {
+            round.note(session.report_state(&mut courier));
         }
         round.note(courier.send_kept());
 
-        for (note, mut session) in sessions {
-            let until = late_lines_until(&session.record).filter(|until| *until > started_at);
-            round.late_lines_until = round.late_lines_until.max(until);
-
-            // A session that had no prompt never gets a transcript, and an old one may be deleted.
-            let mut files = session.transcripts();
-            files.retain(TranscriptFile::exists);
-            let is_complete = self.report_usage(&mut session, &files, &mut courier, &mut round);
-            round.note(self.close_if_over(&note, &session.record, is_complete));
+        for (_, session) in &mut sessions {
+            round.report_commits_and_turns(session, &mut courier, self.env);
+        }
+        for (note, session) in &sessions {
+            round.note(self.close_if_over(note, &session.record, !round.is_worth_repeating));
         }
 
-        if courier.failure.is_none() && !round.failure.as_ref().is_some_and(may_pass) {
+        if courier.failure.is_none() && !round.is_worth_repeating {
             round.note(self.outbox.finish_work());
         }
         Ok(round.finish(courier))
@@ -181,12 +158,13 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// Sends what the outbox holds, and what is new in the record's transcripts and work trees.
+    /// Sends what is new in the record's transcripts and work trees, and what the outbox holds.
     pub fn report_transcripts(&self, record: Record) -> Result<Round> {
         self.report_one(record, |session, courier, round| {
-            round.note(courier.send_kept());
             let files = session.transcripts();
-            self.report_usage(session, &files, courier, round);
+            round.report_transcripts(session, &files, courier);
+            round.note(courier.send_kept());
+            round.report_commits_and_turns(session, courier, self.env);
         })
     }
 
@@ -201,27 +179,6 @@ impl<'a> Worker<'a> {
         let mut session = SessionReporter::new(record, &self.outbox.directory, &mut courier);
         report(&mut session, &mut courier, &mut round);
         Ok(round.finish(courier))
-    }
-
-    /// Returns whether nothing is left that another try could report.
-    fn report_usage(
-        &self,
-        session: &mut SessionReporter,
-        files: &[TranscriptFile],
-        courier: &mut Courier,
-        round: &mut Round,
-    ) -> bool {
-        let mut is_complete = true;
-        for file in files {
-            let result = session.report_transcript(file, courier);
-            is_complete &= !result.as_ref().is_err_and(may_pass);
-            round.responses += round.note(result).unwrap_or(0);
-        }
-        if let Err(error) = session.report_commits(courier, self.env) {
-            round.failure_of_commits.get_or_insert(error);
-        }
-        let has_turns = round.note(session.report_turns(courier)).is_some();
-        is_complete && has_turns
     }
 
     fn close_if_over(&self, note: &SessionNote, record: &Record, is_complete: bool) -> Result<()> {
@@ -272,11 +229,6 @@ impl<'a> Worker<'a> {
     fn courier(&self) -> Courier<'_> {
         Courier::new(self.repo, self.config, self.env, &self.outbox)
     }
-}
-
-/// A file that is no transcript stays one, while a full disk or a full outbox does not.
-fn may_pass(error: &Error) -> bool {
-    error.kind != Kind::Invalid
 }
 
 fn late_lines_until(record: &Record) -> Option<Timestamp> {

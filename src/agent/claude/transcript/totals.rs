@@ -74,12 +74,17 @@ impl Runs {
 
     /// `latest` is the latest time in the file so far.
     pub fn total(&mut self, state: CostState, latest: Option<Timestamp>) -> Option<Total> {
-        let since = self.start_of_run(state.duration, latest);
+        let started_at = state.start_time;
+        let started_at = started_at.and_then(|time| Timestamp::from_millisecond(time).ok());
+
+        // A run that goes on from a session without a total starts the count itself.
+        let goes_on = self.resumed_at.is_some() || self.last_copy.is_some();
+        let since = self
+            .start_of_run(state.duration, latest)
+            .max(started_at.filter(|_| goes_on));
         self.duration = state.duration;
         self.resumed_at = None;
 
-        let started_at = state.start_time;
-        let started_at = started_at.and_then(|time| Timestamp::from_millisecond(time).ok());
         // The fork of a session that has no total yet starts a count of its own.
         let last_copy = self.last_copy.clone();
         let parent = last_copy.filter(|(at, _)| started_at.is_some_and(|start| start <= *at));
