@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::repo::Repo;
 use crate::session::record::Record;
 use crate::session::worker::Worker;
+use crate::session::{background, membership};
 
 use super::ui;
 
@@ -24,12 +25,22 @@ pub struct Project {
 impl Project {
     /// Returns the workban repo around the current directory.
     pub fn find(env: &Env) -> Result<Self> {
-        Self::load(config::require_repo(env)?)
+        let calling = Agent::default().calling_session(env);
+        let session = background::session(env).or(calling.map(|(_, session)| session));
+        Self::find_for(session, env)
+    }
+
+    /// As `find`, for a command that knows for which session it acts.
+    pub fn find_for(session: Option<&str>, env: &Env) -> Result<Self> {
+        match membership::find_repo(&env.cwd, env, session) {
+            Some(repo) => Self::load(repo, session),
+            None => Self::load(config::require_repo(env)?, session),
+        }
     }
 
     /// Reads the repo's config, and warns of its unknown keys.
-    pub fn load(repo: Repo) -> Result<Self> {
-        let config = Config::load(&repo)?;
+    fn load(repo: Repo, session: Option<&str>) -> Result<Self> {
+        let config = membership::config(&repo, session)?;
         for warning in &config.warnings {
             ui::warning(warning.describe(config::file_name(&repo)));
         }
@@ -37,11 +48,12 @@ impl Project {
     }
 
     /// As `find`, but returns `None` where there is no board to report to.
-    pub fn for_reports(env: &Env) -> Result<Option<Self>> {
-        let Some(repo) = config::find_repo(&env.cwd, env) else {
+    pub fn for_reports(reporting: &Reporting, env: &Env) -> Result<Option<Self>> {
+        let session = reporting.session(env).ok();
+        let Some(repo) = membership::find_repo(&env.cwd, env, session) else {
             return Ok(None);
         };
-        let project = Self::load(repo)?;
+        let project = Self::load(repo, session)?;
         Ok(board::has_access(&project.config, env).then_some(project))
     }
 

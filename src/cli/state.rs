@@ -22,7 +22,7 @@ pub enum Command {
 
 pub fn run(command: &Command, env: &Env) -> Result<Exit> {
     let Command::Report { state, reporting } = command;
-    let Some(project) = Project::for_reports(env)? else {
+    let Some(project) = Project::for_reports(reporting, env)? else {
         return Ok(Exit::Fine);
     };
 

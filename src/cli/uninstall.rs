@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::reconcile::plan::Status;
 use crate::reconcile::{self, Mode, Report, Scope, ScopeKind, messages};
 use crate::repo::Repo;
+use crate::session::membership;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +31,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let scope = find_scope(args, env)?;
+    let repo = config::find_repo(&env.cwd, env);
+    let is_in_workban_repo = repo.is_some();
+    let repo = repo.or_else(|| Repo::containing(&env.cwd).ok());
+
+    let scope = match find_scope(args, env) {
+        Ok(scope) => scope,
+        // On a branch without the config, its sessions are all that is left of workban.
+        Err(_) if !is_in_workban_repo && release_sessions(args, repo.as_ref())? > 0 => {
+            ui::say("The sessions that started with workban in this clone now go on without it");
+            return Ok(Exit::Fine);
+        }
+        Err(error) => return Err(error),
+    };
     let subject = if args.parts.is_empty() {
         paint(BOLD, "workban")
     } else {
@@ -59,11 +72,20 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     }
 
     let report = reconcile::uninstall(&scope, &args.parts, reconciling::mode(false))?;
+    release_sessions(args, repo.as_ref())?;
     reconciling::print_changes(&report, &format!("Removed {subject}"), false);
     if args.parts.is_empty() {
         print_what_stays(&report, env);
     }
     Ok(Exit::Fine)
+}
+
+/// Ends the guard for sessions that would go on with the config that they last saw, and counts them.
+fn release_sessions(args: &Args, repo: Option<&Repo>) -> Result<usize> {
+    match repo {
+        Some(repo) if !args.global && args.parts.is_empty() => membership::forget_all(repo),
+        _ => Ok(0),
+    }
 }
 
 fn find_scope(args: &Args, env: &Env) -> Result<Scope> {

@@ -80,8 +80,17 @@ pub fn is_home(repo: &Repo, env: &Env) -> bool {
 /// A submodule or a nested clone without a config of its own belongs to the repo around it. The
 /// exception is a repo around it that is the user's home, which would otherwise own every project.
 pub fn find_repo(directory: &Path, env: &Env) -> Option<Repo> {
+    find_repo_where(directory, env, is_set_up)
+}
+
+/// As `find_repo`, with another test of whether a work tree is a workban repo.
+pub fn find_repo_where(
+    directory: &Path,
+    env: &Env,
+    counts: impl Fn(&Repo) -> bool,
+) -> Option<Repo> {
     for (depth, repo) in Repo::around(directory).enumerate() {
-        if !is_set_up(&repo) {
+        if !counts(&repo) {
             continue;
         }
         if depth > 0 && is_home(&repo, env) {
@@ -102,8 +111,9 @@ pub fn require_repo(env: &Env) -> Result<Repo> {
     }
 
     let repo = Repo::containing(&env.cwd)?;
-    let message = format!("{} has no {CONFIG_FILE}", repo.root.display());
-    Err(Error::new(message).hint("run `workban init`"))
+    let root = repo.root.display();
+    let error = Error::new(format!("{root} has no {CONFIG_FILE} on this branch"));
+    Err(error.hint("run `workban init`, or `workban init --private`, which covers all branches"))
 }
 
 /// Looks for a config that should apply to `directory` and cannot.

@@ -7,7 +7,9 @@ pub mod team;
 pub mod toml;
 pub mod user;
 
-pub use discovery::{Source, file_name, find_repo, is_home, is_set_up, require_repo, stray_config};
+pub use discovery::{
+    Source, file_name, find_repo, find_repo_where, is_home, is_set_up, require_repo, stray_config,
+};
 pub use origin::{Origin, is_loopback};
 pub use team::{CONFIG_FILE, Config, Offline, project_name};
 pub use user::UserConfig;

@@ -52,8 +52,12 @@ impl Config {
     }
 
     pub fn load_from(repo: &Repo, source: Source) -> Result<Self> {
+        Self::load_with_text(repo, source).map(|(config, _)| config)
+    }
+
+    pub fn load_with_text(repo: &Repo, source: Source) -> Result<(Self, String)> {
         let parsed = match source.read(repo) {
-            Ok(Some(text)) => Self::parse(&text),
+            Ok(Some(text)) => Self::parse(&text).map(|config| (config, text)),
             Ok(None) => Err(Problem::new("the file is missing")),
             Err(problem) => Err(problem),
         };

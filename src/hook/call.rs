@@ -11,10 +11,11 @@ use crate::agent::activity::AgentState;
 use crate::agent::event::Event;
 use crate::board::model::{Actor, Task};
 use crate::board::{self, Board};
-use crate::config::{self, Config};
+use crate::config::Config;
 use crate::env::Env;
 use crate::error::Result;
 use crate::repo::Repo;
+use crate::session::membership;
 use crate::session::record::SessionNote;
 
 /// How long a hook waits for the board.
@@ -55,7 +56,7 @@ impl HookCall<'_> {
 
     /// Whether a `workban task` command would reach the session's board from where the agent is.
     pub fn stands_in_repo(&self) -> bool {
-        config::find_repo(&self.cwd(), self.env)
+        membership::find_repo(&self.cwd(), self.env, self.session())
             .is_some_and(|repo| repo.common_dir == self.repo.common_dir)
     }
 

@@ -19,11 +19,11 @@ use jiff::Timestamp;
 use self::call::HookCall;
 use crate::agent::Agent;
 use crate::agent::event::{Action, Answer, Event};
-use crate::config::{self, Config};
+use crate::config;
 use crate::env::Env;
 use crate::repo::Repo;
 use crate::session::background::Job;
-use crate::session::{calls, openings, start, subagents};
+use crate::session::{calls, membership, openings, start, subagents};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hook {
@@ -93,7 +93,7 @@ pub fn session_repo(agent: Agent, event: &Event, env: &Env) -> Option<Repo> {
 
     let mut found: Option<Repo> = None;
     for directory in directories {
-        let Some(repo) = config::find_repo(&directory, env) else {
+        let Some(repo) = membership::find_repo(&directory, env, event.session.as_deref()) else {
             continue;
         };
         // Among the work trees of one repository, the one where the agent now stands counts.
@@ -146,11 +146,12 @@ pub fn run(
         return Answer::Nothing.into();
     }
 
+    let config = membership::see_config(repo, event.session.as_deref(), hook == Hook::Session);
     let call = HookCall {
         agent,
         event,
         repo,
-        config: Config::load(repo),
+        config,
         env,
         now,
     };

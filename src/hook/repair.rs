@@ -2,7 +2,7 @@
 
 use super::call::HookCall;
 use crate::board;
-use crate::config::{Config, UserConfig};
+use crate::config::{self, CONFIG_FILE, Config, UserConfig};
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{self, Report, Scope, ScopeKind, messages};
 
@@ -13,10 +13,18 @@ pub fn run(call: &HookCall, config: &Config, user: Option<&UserConfig>) -> Vec<S
     // An unreadable config may well say `auto_update = false`.
     let auto_update = config.auto_update && user.is_some_and(|user| user.auto_update);
 
-    let project_scope = Scope::of_project(call.repo, Some(config));
-    let server_version = board::server_version(config, call.env);
-    let versions = Versions::new(config.server.is_some(), server_version);
-    let mut lines = repair(call, &project_scope, &versions, auto_update);
+    let mut lines = if config::is_set_up(call.repo) {
+        let project_scope = Scope::of_project(call.repo, Some(config));
+        let server_version = board::server_version(config, call.env);
+        let versions = Versions::new(config.server.is_some(), server_version);
+        repair(call, &project_scope, &versions, auto_update)
+    } else {
+        // A repair would put workban's files on a branch that has none.
+        vec![format!(
+            "This branch has no {CONFIG_FILE}, so this session goes on with the one that it last \
+             saw. Tell the user that new sessions here have no guard until `workban init --private`."
+        )]
+    };
 
     if let Some(user) = user
         && Scope::user_has_lock(call.env)

@@ -15,6 +15,10 @@ use crate::session::record::{Record, SessionNote};
 
 /// Records the call, and returns the job that starts the worker if one is needed.
 pub fn run(call: &HookCall, hook: Hook) -> Option<Job> {
+    record(call, hook).map(|job| job.for_session(call.session()))
+}
+
+fn record(call: &HookCall, hook: Hook) -> Option<Job> {
     let config = call.config.as_ref().ok()?;
     let outbox = Outbox::of(call.repo.state_dir(), call.env);
     let has_access = || board::has_access(config, call.env);

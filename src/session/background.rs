@@ -6,15 +6,18 @@ use std::process::Command;
 
 use jiff::Timestamp;
 
+use super::membership;
 use crate::env::Env;
 use crate::error::Error;
 use crate::repo::Repo;
+use crate::text;
 #[cfg(windows)]
 use crate::windows::start_detached;
-use crate::{config, text};
 
 /// This variable marks a detached process, which has no one to print an error to.
 const DETACHED_VARIABLE: &str = "WORKBAN_BACKGROUND";
+/// The session whose hook has started a detached process. Its config applies on a branch with none.
+const SESSION_VARIABLE: &str = "WORKBAN_BACKGROUND_SESSION";
 const FAILURE_LOG: &str = "background.log";
 const MAX_LOG_BYTES: u64 = 64 * 1024;
 const MAX_MESSAGE_BYTES: usize = 1000;
@@ -23,6 +26,7 @@ const MAX_MESSAGE_BYTES: usize = 1000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Job {
     arguments: Vec<OsString>,
+    session: Option<String>,
 }
 
 pub struct Failure {
@@ -34,7 +38,13 @@ impl Job {
     pub fn new(arguments: &[&str]) -> Self {
         Self {
             arguments: arguments.iter().map(OsString::from).collect(),
+            session: None,
         }
+    }
+
+    pub fn for_session(mut self, session: Option<&str>) -> Self {
+        self.session = session.map(str::to_owned);
+        self
     }
 
     pub fn with_option(mut self, name: &str, value: impl Into<OsString>) -> Self {
@@ -57,7 +67,11 @@ impl Job {
         command
             .args(&self.arguments)
             .current_dir(&repo.root)
-            .env(DETACHED_VARIABLE, "1");
+            .env(DETACHED_VARIABLE, "1")
+            .env(
+                SESSION_VARIABLE,
+                self.session.as_deref().unwrap_or_default(),
+            );
         start_detached(&mut command)
     }
 }
@@ -83,12 +97,17 @@ pub fn is_detached(env: &Env) -> bool {
     env.var(DETACHED_VARIABLE).is_some()
 }
 
+/// Returns the session whose hook has started this process.
+pub fn session(env: &Env) -> Option<&str> {
+    env.var(SESSION_VARIABLE)
+}
+
 /// Logs `error` if this process is a detached one.
 pub fn note_failure(env: &Env, error: &Error, now: Timestamp) {
     if !is_detached(env) {
         return;
     }
-    if let Some(repo) = config::find_repo(&env.cwd, env) {
+    if let Some(repo) = membership::find_repo(&env.cwd, env, session(env)) {
         log_failure(&repo, error, now);
     }
 }

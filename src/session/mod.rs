@@ -7,6 +7,7 @@ pub mod commits;
 pub mod evidence;
 mod incidents;
 pub mod last_guard;
+pub mod membership;
 mod note;
 pub mod openings;
 pub mod outbox;

@@ -113,6 +113,23 @@ impl<T: Serialize + DeserializeOwned> LockedNote<T> {
     }
 }
 
+/// Removes every note of one kind, and returns how many there were.
+pub fn remove_all(directory: &StateDir, kind: &str) -> Result<usize> {
+    let Some(folder) = directory.existing(FOLDER)? else {
+        return Ok(0);
+    };
+
+    let mut count = 0;
+    for entry in fs::read_dir(&folder).cannot("read", &folder)? {
+        let path = entry.cannot("read", &folder)?.path();
+        if path.extension().is_some_and(|extension| extension == kind) {
+            crate::fs::if_present(fs::remove_file(&path)).cannot("remove", &path)?;
+            count += 1;
+        }
+    }
+    Ok(count)
+}
+
 /// Removes the notes of sessions that are long over.
 pub fn prune(directory: &StateDir, now: Timestamp) {
     let Ok(Some(folder)) = directory.existing(FOLDER) else {

@@ -25,6 +25,7 @@ mod markdown;
 mod mcp;
 mod network;
 mod never_open;
+mod old_branch;
 mod outbox;
 mod planning;
 mod platforms;

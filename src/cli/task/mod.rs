@@ -14,21 +14,25 @@ use self::args::{Command, ListArgs};
 use self::view::{Action, Format};
 use super::project::Project;
 use super::{Exit, ui};
+use crate::agent::Agent;
 use crate::board::model::{Actor, Change, Edit, NewTask, Status, Task, TaskFilter};
 use crate::board::{Board, all_pages, first_items};
 use crate::env::Env;
 use crate::error::Result;
-use crate::repo::Repo;
 use crate::session::cache::GuardCache;
 use crate::session::commits::Journal;
 use crate::session::evidence;
 use crate::{text, tracker};
 
 pub fn run(args: Args, env: &Env) -> Result<Exit> {
-    let project = Project::find(env)?;
+    let (agent, session) = caller(&args, env);
+    let project = Project::find_for(session, env)?;
+    let mut actor = Actor::in_repo(&project.repo, env, agent, session);
+    actor.branch = project.repo.branch();
+
     let tasks = TaskCommands {
         board: project.board(env)?,
-        actor: calling_actor(&args, &project.repo, env),
+        actor,
         format: if args.json {
             Format::Json
         } else {
@@ -94,17 +98,12 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
 ///
 /// The session is the one in `--session`, or else that of the client which started this process.
 /// With neither, the actor is a person.
-fn calling_actor(args: &Args, repo: &Repo, env: &Env) -> Actor {
-    let mut actor = if let Some(session) = &args.session {
-        Actor::in_repo(repo, env, args.agent, Some(session))
-    } else if let Some((agent, session)) = args.agent.calling_session(env) {
-        Actor::in_repo(repo, env, agent, Some(session))
-    } else {
-        Actor::in_repo(repo, env, args.agent, None)
-    };
-
-    actor.branch = repo.branch();
-    actor
+fn caller<'a>(args: &'a Args, env: &'a Env) -> (Agent, Option<&'a str>) {
+    match (&args.session, args.agent.calling_session(env)) {
+        (Some(session), _) => (args.agent, Some(session)),
+        (None, Some((agent, session))) => (agent, Some(session)),
+        (None, None) => (args.agent, None),
+    }
 }
 
 /// The subcommands, with what all of them need.

@@ -84,7 +84,7 @@ pub fn run(command: Command, env: &Env) -> Result<Exit> {
 
 fn report(transcript: &Path, reporting: &Reporting, env: &Env) -> Result<()> {
     // Hooks run this command, so having no board to report to is not an error.
-    let Some(project) = Project::for_reports(env)? else {
+    let Some(project) = Project::for_reports(reporting, env)? else {
         return Ok(());
     };
 

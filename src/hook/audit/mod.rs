@@ -27,6 +27,7 @@ use crate::repo::{Baseline, Change, ChangeKind, Repo};
 use crate::session::cache::{Cached, GuardCache};
 use crate::session::calls::{self, CallNote, CallStart};
 use crate::session::commits::Journal;
+use crate::session::membership;
 use crate::session::record::SessionNote;
 
 const TIMEOUT: Duration = Duration::from_secs(1);
@@ -57,11 +58,12 @@ pub fn run(agent: Agent, event: Event, repo: &Repo, env: &Env, now: Timestamp) -
     if work_tree.root != start.work_tree || work_tree.common_dir != repo.common_dir {
         return Answer::Nothing;
     }
+    let config = membership::config(&work_tree, event.session.as_deref());
     let call = HookCall {
         agent,
         event,
         repo: &work_tree,
-        config: Config::load(&work_tree),
+        config,
         env,
         now,
     };
