@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use crate::agent::Agent;
 use crate::board::model::Actor;
@@ -12,14 +12,13 @@ use crate::env::Env;
 use crate::error::Result;
 use crate::finding::Finding;
 use crate::repo::Repo;
+use crate::session::incidents::RECENT;
 use crate::session::outbox::dropped;
 use crate::session::worker::Worker;
 use crate::session::{background, last_guard, openings};
 use crate::text::{age, count};
 
 const BOARD_TIMEOUT: Duration = Duration::from_secs(5);
-/// An older failure of background work is shown, but is no warning.
-const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
 pub fn login(config: &Config, env: &Env) -> Option<Finding> {
     let server = config.server.as_ref()?;

@@ -5,7 +5,7 @@ pub mod cache;
 pub mod calls;
 pub mod commits;
 pub mod evidence;
-mod incidents;
+pub mod incidents;
 pub mod last_guard;
 pub mod membership;
 mod note;

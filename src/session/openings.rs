@@ -35,10 +35,8 @@ pub fn record(state_dir: &StateDir, cause: &str, now: Timestamp) {
 
 /// Records one more opening with the cause of the one before, as for an outage that is cached.
 pub fn record_again(state_dir: &StateDir, now: Timestamp) {
-    let cause = match LOG.since(state_dir, Timestamp::MIN) {
-        Some(openings) => openings.last_cause,
-        None => "the board cannot be reached".to_owned(),
-    };
+    let cause = LOG.last_cause(state_dir);
+    let cause = cause.unwrap_or_else(|| "the board cannot be reached".to_owned());
     record(state_dir, &cause, now);
 }
 
