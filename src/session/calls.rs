@@ -3,6 +3,7 @@
 //! Each tool call has a note of its own, since calls can overlap. Only one audit gets to take it,
 //! even if the client runs the hook twice.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind, Write};
@@ -20,9 +21,14 @@ use crate::repo::{Baseline, Change, ChangeKind, FileTime, Repo};
 use crate::state_dir::StateDir;
 
 const FOLDER: &str = "calls";
-const INDEX_EXTENSION: &str = "index";
+/// The folder of the kept indexes, each under the name of its note.
+const INDEX_FOLDER: &str = "indexes";
+/// Each pins a file that git has replaced, and a call that the user refuses never frees its own.
+const MAX_KEPT_INDEXES: usize = 16;
 /// A note of this age belongs to a call that never ran, or after which no audit did.
 const RETENTION: SignedDuration = SignedDuration::from_hours(24);
+/// Few calls last longer, and the audit of one that does only knows a little less.
+const INDEX_RETENTION: SignedDuration = SignedDuration::from_hours(1);
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 /// More would not fit into a note.
 const MAX_REMEMBERED_CHANGES: usize = 1200;
@@ -39,6 +45,7 @@ pub struct CallStart {
 pub struct CallNote {
     directory: StateDir,
     name: String,
+    index_name: String,
 }
 
 impl CallNote {
@@ -48,6 +55,7 @@ impl CallNote {
         Self {
             directory,
             name: format!("{FOLDER}/{}", &key[..32]),
+            index_name: format!("{INDEX_FOLDER}/{}", &key[..32]),
         }
     }
 
@@ -68,7 +76,10 @@ impl CallNote {
             work_tree: repo.root.clone(),
             baseline: repo.baseline(time),
         };
-        repo.keep_index(&path.with_extension(INDEX_EXTENSION));
+        let index = self.directory.prepare(&self.index_name)?;
+        crate::fs::if_present(fs::remove_file(&index)).cannot("remove", &index)?;
+        keep_latest_indexes(&self.directory, MAX_KEPT_INDEXES - 1);
+        repo.keep_index(&index);
 
         let json = serde_json::to_vec(&start).map_err(io::Error::other);
         file.write_all(&json.cannot("write", &path)?)
@@ -82,7 +93,7 @@ impl CallNote {
 
         let json = self.directory.read_note(&self.name)?;
         fs::remove_file(&path).ok()?;
-        let index = KeptIndex(path.with_extension(INDEX_EXTENSION));
+        let index = KeptIndex(self.directory.unchecked(&self.index_name));
         Some((serde_json::from_str(&json).ok()?, index))
     }
 }
@@ -94,7 +105,6 @@ fn create_anew(path: &Path) -> io::Result<fs::File> {
         created => return created,
     }
 
-    crate::fs::if_present(fs::remove_file(path.with_extension(INDEX_EXTENSION)))?;
     crate::fs::if_present(fs::remove_file(path))?;
     options.open(path)
 }
@@ -114,23 +124,46 @@ impl Drop for KeptIndex {
     }
 }
 
-/// Removes the notes that no audit has taken.
+/// Removes the notes that no audit has taken, and their indexes.
 pub fn prune(directory: &StateDir, now: Timestamp) {
-    let Ok(Some(folder)) = directory.existing(FOLDER) else {
-        return;
-    };
-    let Ok(entries) = fs::read_dir(folder) else {
-        return;
-    };
-
-    for entry in entries.flatten() {
-        // A kept index has git's time, so it goes by that of its note.
-        let path = entry.path();
-        let written = crate::fs::modified(&path.with_extension(""));
+    for path in files_in(directory, FOLDER) {
+        let written = crate::fs::modified(&path);
         if written.is_none_or(|written| now.duration_since(written) > RETENTION) {
             let _ = fs::remove_file(path);
         }
     }
+
+    for index in files_in(directory, INDEX_FOLDER) {
+        let kept_at = kept_at(directory, &index);
+        if kept_at.is_none_or(|kept_at| now.duration_since(kept_at) > INDEX_RETENTION) {
+            let _ = fs::remove_file(index);
+        }
+    }
+}
+
+fn keep_latest_indexes(directory: &StateDir, count: usize) {
+    let mut indexes = files_in(directory, INDEX_FOLDER);
+    if indexes.len() <= count {
+        return;
+    }
+
+    indexes.sort_by_cached_key(|index| Reverse(kept_at(directory, index)));
+    for index in &indexes[count..] {
+        let _ = fs::remove_file(index);
+    }
+}
+
+/// A kept index has git's time, so it goes by that of its note.
+fn kept_at(directory: &StateDir, index: &Path) -> Option<Timestamp> {
+    crate::fs::modified(&directory.unchecked(FOLDER).join(index.file_name()?))
+}
+
+fn files_in(directory: &StateDir, folder: &str) -> Vec<PathBuf> {
+    let Ok(Some(folder)) = directory.existing(folder) else {
+        return Vec::new();
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).collect()
 }
 
 /// Something that an audit has found.
