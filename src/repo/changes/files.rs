@@ -18,6 +18,9 @@ pub fn written(search: &Search, files: &[ChangedFile]) -> Vec<Change> {
 
     let mut changes = Vec::new();
     for file in files {
+        if is_mount_point(&file.metadata) && search.earlier.get(&file.path).is_none() {
+            continue;
+        }
         if !is_branch_work(search, file, comparison) && !is_as_before(search, file, comparison) {
             changes.push(Change {
                 path: file.path.to_str_lossy().into_owned(),
@@ -26,6 +29,12 @@ pub fn written(search: &Search, files: &[ChangedFile]) -> Vec<Change> {
         }
     }
     changes
+}
+
+/// Whether a file looks like those that Claude Code's sandbox makes, and mounts over, for as long as
+/// a command runs. They keep the command from creating files such as `.bashrc`.
+pub fn is_mount_point(metadata: &Metadata) -> bool {
+    metadata.is_file() && metadata.len() == 0 && metadata.permissions().readonly()
 }
 
 fn is_branch_work(search: &Search, file: &ChangedFile, comparison: Comparison) -> bool {

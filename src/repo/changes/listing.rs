@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use gix_glob::pattern::Case;
 use serde::{Deserialize, Serialize};
 
+use super::files::is_mount_point;
 use crate::repo::patterns::{Kind, Patterns};
 
 const MAX_FOLDERS: usize = 24;
@@ -41,7 +42,7 @@ impl Listing {
                 break;
             }
             let on_disk = root.join(&folder);
-            let Some(mut names) = names_in(&on_disk) else {
+            let Some(mut names) = names_in(&on_disk, folder == ".claude/") else {
                 names_read += MAX_NAMES_PER_FOLDER;
                 continue;
             };
@@ -72,7 +73,9 @@ impl Listing {
 }
 
 /// Returns `None` if the folder cannot be read or has too many names.
-fn names_in(folder: &Path) -> Option<Vec<String>> {
+///
+/// Mount points are hidden files, or lie in Claude Code's folder. No other name costs a system call.
+fn names_in(folder: &Path, is_claudes: bool) -> Option<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder).ok()? {
         let entry = entry.ok()?;
@@ -86,6 +89,11 @@ fn names_in(folder: &Path) -> Option<Vec<String>> {
 
         if entry.file_type().ok()?.is_dir() {
             name.push('/');
+        } else if (is_claudes || name.starts_with('.'))
+            && entry.metadata().is_ok_and(|file| is_mount_point(&file))
+        {
+            // It belongs to a call that runs at the same time, and goes when that one ends.
+            continue;
         }
         names.push(name);
     }

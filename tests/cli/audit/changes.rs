@@ -163,3 +163,15 @@ fn a_repo_without_commits_is_audited() {
     let commit = "touch b; git add -A; git commit -qm First";
     assert_eq!(audited(&world, commit), ["b"]);
 }
+
+#[test]
+fn the_mount_points_of_a_sandbox_are_not_named_when_they_come_or_go() {
+    let world = shop();
+    let names = ".bashrc .gitconfig .claude/commands";
+    let mount = format!("touch {names}; chmod 444 {names}");
+    assert_eq!(audited(&world, &mount), NOTHING);
+    assert_eq!(audited(&world, &format!("rm -f {names}")), NOTHING);
+
+    let with_content = "echo x > .bashrc; chmod 444 .bashrc";
+    assert_eq!(audited(&world, with_content), [".bashrc"]);
+}
