@@ -161,23 +161,20 @@ fn reason_not_to_look(
     None
 }
 
-/// Whether the session that holds `task` is neither ended nor silent.
+/// Whether the session that holds `task` has not ended, and has been heard from lately.
+///
+/// Its state says nothing more, since a client that is killed keeps the one that it had.
 fn is_alive(call: &HookCall, task: &Task) -> bool {
-    let Some(holder) = &task.session else {
-        return true;
-    };
+    let state_dir = call.repo.state_dir();
+    let note = SessionNote::of(&state_dir, task.session.as_deref().unwrap_or_default());
 
     // The holder works in this clone, whose notes are ahead of the board.
-    let state_dir = call.repo.state_dir();
-    let note = SessionNote::of(&state_dir, holder);
-
-    match (note.state().or(task.known_state()), note.last_heard_from()) {
-        (Some(AgentState::Ended), _) => false,
-        (Some(state), Some(noted_at)) => {
-            !clock::is_silent(state, noted_at.max(task.status_since), call.now)
-        }
-        _ => !task.silent,
+    if note.state().or(task.known_state()) == Some(AgentState::Ended) {
+        return false;
     }
+    let heard_at = note.last_heard_from().or(task.heard_at);
+    let heard_at = heard_at.unwrap_or_default().max(task.status_since);
+    call.now.duration_since(heard_at) < clock::SILENCE
 }
 
 /// Searches in a thread, which can be abandoned even while it waits for a slow disk.

@@ -77,12 +77,18 @@ fn a_neighbour_silences_the_audit_until_it_ends() {
 
 #[test]
 fn a_silent_neighbour_does_not_silence_the_audit() {
+    for state in ["working", "waiting", "needs-approval"] {
+        assert_only_a_recent_sign_of_life_counts(state);
+    }
+}
+
+fn assert_only_a_recent_sign_of_life_counts(state: &str) {
     const HOUR: Duration = Duration::from_hours(1);
 
     let world = shop();
     world.task("s2", "create Cart --start").ok();
-    world.ok("state report working --session s2");
-    eventually(|| world.show(1)["agent_state"].clone(), &json!("working"));
+    world.ok(&format!("state report {state} --session s2"));
+    eventually(|| world.show(1)["agent_state"].clone(), &json!(state));
     let board = rusqlite::Connection::open(world.repo.join(".git/workban/board.sqlite")).unwrap();
     let sql = "UPDATE tasks SET status_since = 0; UPDATE sessions SET since = 0";
     board.execute_batch(sql).unwrap();
@@ -145,4 +151,22 @@ fn a_session_start_prunes_the_notes_that_were_never_taken() {
     assert_eq!(note_count(&world), per_call);
     after(&world, &opaque("recent"));
     assert_eq!(note_count(&world), 0);
+}
+
+#[test]
+fn calls_that_are_never_audited_pin_only_a_few_indexes_and_not_for_long() {
+    let world = shop();
+    let pinned = || {
+        fs::read_dir(world.repo.join(".git/workban/indexes"))
+            .unwrap()
+            .count()
+    };
+    for number in 0..20 {
+        before(&world, &opaque(&format!("refused-{number}")));
+    }
+    assert_eq!(pinned(), 16);
+
+    age_files(&world, NOTES, Duration::from_hours(2));
+    world.start_session();
+    assert_eq!(pinned(), 0);
 }
