@@ -59,9 +59,9 @@ pub struct Task {
     /// What that session last reported. It is only given while the task is In Progress.
     pub agent_state: Option<OrUnknown<AgentState>>,
     pub agent_state_since: Option<Timestamp>,
-    /// The work tree in which the task was last started.
+    /// The work tree in which the task was last started, or set aside by its session.
     pub work_tree: Option<String>,
-    /// The branch on which the task was last started.
+    /// The branch of that work tree at that time.
     pub branch: Option<String>,
     /// The sum of all tokens that were spent on the task.
     pub tokens: Tokens,
@@ -130,15 +130,13 @@ pub struct Actor {
 
 impl Actor {
     /// The current user, working in `repo`.
-    ///
-    /// The branch is left out, since finding it costs a file read and only a start records it.
     pub fn in_repo(repo: &Repo, env: &Env, agent: Agent, session: Option<&str>) -> Self {
         Self {
             user: env.user(),
             session: session.map(str::to_owned),
             client: agent.into(),
             work_tree: Some(repo.root.display().to_string()),
-            branch: None,
+            branch: repo.branch(),
         }
     }
 }
@@ -165,6 +163,8 @@ pub struct Standing {
     pub running: Option<i64>,
     /// The session's task that most recently went to Testing or On Hold.
     pub parked: Option<Task>,
+    /// The user's latest task in Testing or On Hold that was worked on in this work tree and branch.
+    pub parked_here: Option<Task>,
     /// The user's running tasks that other sessions started in this work tree, latest first.
     pub nearby: Vec<Task>,
     /// The user's running tasks that were started in this work tree with no session, latest first.
@@ -187,6 +187,8 @@ pub struct Briefing {
     pub nearby: Vec<Task>,
     /// The user's running tasks that were started in this work tree with no session, latest first.
     pub unbound: Vec<Task>,
+    /// The user's latest task in Testing or On Hold that was worked on in this work tree and branch.
+    pub parked_here: Option<Task>,
     /// Everyone's running tasks, oldest first.
     pub running: Excerpt,
     /// The backlog tasks that the user may claim, in the order in which `claim` takes them.

@@ -109,6 +109,10 @@ pub fn apply(
         }
         Change::Move { status } if !starts_for_session(change, actor) => {
             let details = move_to(&mut task, *status);
+            if is_set_aside_by_holder(before, *status, actor) {
+                // The work has often moved to a branch of its own since the start.
+                bind(&mut task, actor);
+            }
             history_entry("moved", details, actor, now)
         }
         Change::Start { take_over: false } | Change::Move { .. } => {
@@ -148,6 +152,14 @@ pub fn starts_for_session(change: &Change, actor: &Actor) -> bool {
         | Change::Archive { .. }
         | Change::Revert { .. } => false,
     }
+}
+
+fn is_set_aside_by_holder(task: &Task, status: Status, actor: &Actor) -> bool {
+    task.status == Status::InProgress
+        && matches!(status, Status::Testing | Status::OnHold)
+        && actor.session.is_some()
+        && actor.session == task.session
+        && actor.work_tree.is_some()
 }
 
 /// Refuses to claim a task that has left the backlog.

@@ -29,6 +29,7 @@ pub fn text(call: &HookCall, board: &Briefing, nearby: &NearbyTasks, max_bytes: 
         },
         unbound_list(call, &board.unbound),
         abandoned_list(call, nearby),
+        parked_list(call, board.parked_here.as_ref()),
         neighbours_list(board, nearby, call.now),
         List {
             heading: "Backlog",
@@ -94,6 +95,20 @@ fn abandoned_list(call: &HookCall, nearby: &NearbyTasks) -> List {
         heading: "Left in this work tree by a session that has ended; \
                   pick one up if you go on with it",
         items: offers(call, &nearby.abandoned),
+        has_more: false,
+    }
+}
+
+fn parked_list(call: &HookCall, parked: Option<&Task>) -> List {
+    let offer = |task: &Task| {
+        let status = one_line(task.status.title(), MAX_NAME_BYTES);
+        let command = call.task_command(format_args!("start {}", task.number));
+        format!("{} ({status}): {command}", label(task))
+    };
+    List {
+        heading: "Last worked on in this work tree and branch; \
+                  start it again if you go on with it, as after a review",
+        items: parked.into_iter().map(offer).collect(),
         has_more: false,
     }
 }

@@ -22,7 +22,7 @@ pub struct Denial {
 pub enum Cause {
     /// The session has no task In Progress.
     NoTask {
-        /// The session's latest own task on Testing or On Hold.
+        /// The session's latest task in Testing or On Hold, or else the user's from this branch.
         parked: Option<Box<Task>>,
         /// The user's running tasks that were started in this work tree with no session.
         unbound: Vec<Task>,

@@ -162,7 +162,7 @@ fn ask_board(call: &HookCall, config: &Config, session: &str, write: Write) -> V
     }
 
     let cause = Cause::NoTask {
-        parked: standing.parked.map(Box::new),
+        parked: standing.parked.or(standing.parked_here).map(Box::new),
         unbound: standing.unbound,
         nearby: call.sort_nearby(standing.nearby),
     };

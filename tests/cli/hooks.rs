@@ -80,7 +80,7 @@ fn a_full_board_fits_and_long_held_tasks_show_once() {
             world.task("s2", &format!("move {number} {status}")).ok();
         }
     }
-    assert!(!world.start_session().contains("On Hold"));
+    assert!(!world.start_session().contains("three days"));
 
     // Three days pass. The board stores times in milliseconds.
     let board = rusqlite::Connection::open(world.repo.join(".git/workban/board.sqlite")).unwrap();
@@ -103,4 +103,19 @@ fn a_full_board_fits_and_long_held_tasks_show_once() {
     );
     assert!(context.len() < 4000);
     assert!(!world.start_session().contains("On Hold"));
+}
+
+#[test]
+fn a_new_session_is_offered_the_task_that_waits_for_review_on_its_branch() {
+    let world = World::set_up();
+    world.task("earlier", "create Cart --start").ok();
+    world.git("switch -q -c cart");
+    world.task("earlier", "move 1 testing").ok();
+
+    let offer = "`workban task start 1`";
+    assert_has(&world.start_session(), &["1 Cart (Testing)", offer]);
+    assert_has(&world.edit_as("s1").denial(), &["is Testing", offer]);
+
+    world.git("switch -q -c tax");
+    assert!(!world.edit_as("s1").denial().contains(offer));
 }

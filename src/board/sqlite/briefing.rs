@@ -32,6 +32,7 @@ impl Transaction<'_> {
         Ok(Standing {
             running: None,
             parked: parked.into_iter().max_by_key(|task| task.status_since),
+            parked_here: self.task_parked_here(actor)?,
             nearby: self.nearby_tasks(actor)?,
             unbound: self.unbound_tasks(actor)?,
         })
@@ -42,6 +43,7 @@ impl Transaction<'_> {
             own: self.session_tasks(actor, Status::InProgress)?,
             nearby: self.nearby_tasks(actor)?,
             unbound: self.unbound_tasks(actor)?,
+            parked_here: self.task_parked_here(actor)?,
             running: excerpt(self.oldest_tasks(Status::InProgress, EXCERPT_QUERY_LIMIT)?),
             backlog: excerpt(self.claimable_tasks(actor, EXCERPT_QUERY_LIMIT)?),
             long_on_hold: excerpt(self.tasks_long_on_hold(actor)?),
@@ -110,6 +112,31 @@ impl Transaction<'_> {
             ":work_tree": actor.work_tree,
         };
         self.select_few_tasks(&clauses, params)
+    }
+
+    /// The user's latest task in Testing or On Hold from the actor's work tree and branch.
+    fn task_parked_here(&self, actor: &Actor) -> DbResult<Option<Task>> {
+        let clauses = "owner = :user
+               AND status = :status
+               AND work_tree = :work_tree
+               AND branch IS :branch
+               AND NOT archived
+             ORDER BY status_since DESC
+             LIMIT 1";
+
+        // With one status at a time, the index gives the order.
+        let mut latest = Vec::new();
+        for status in [Status::Testing, Status::OnHold] {
+            let params = named_params! {
+                ":project": self.project,
+                ":user": actor.user,
+                ":status": status.name(),
+                ":work_tree": actor.work_tree,
+                ":branch": actor.branch,
+            };
+            latest.extend(self.select_few_tasks(clauses, params)?);
+        }
+        Ok(latest.into_iter().max_by_key(|task| task.status_since))
     }
 
     fn tasks_long_on_hold(&self, actor: &Actor) -> DbResult<Vec<Task>> {

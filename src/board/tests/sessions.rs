@@ -18,6 +18,7 @@ on_every_board!(
     an_ended_session_keeps_its_task_until_another_starts_it,
     another_sessions_task_is_nearby_but_does_not_count,
     a_session_without_a_running_task_is_told_its_latest_parked_one,
+    a_task_is_parked_on_the_branch_where_its_session_left_it,
     a_task_that_was_started_here_without_a_session_is_unbound,
 );
 
@@ -109,6 +110,33 @@ fn a_session_without_a_running_task_is_told_its_latest_parked_one(board: &dyn Bo
     let standing = board.standing(&session("a")).unwrap();
     assert_eq!(standing.running, None);
     assert_eq!(standing.parked.unwrap().number, 1);
+}
+
+fn a_task_is_parked_on_the_branch_where_its_session_left_it(board: &dyn Board) {
+    let on = |work_tree: &str, branch: &str, id| Actor {
+        work_tree: Some(work_tree.into()),
+        branch: Some(branch.into()),
+        ..session(id)
+    };
+    let offered = |actor: Actor| {
+        let parked = board.standing(&actor).unwrap().parked_here;
+        assert_eq!(board.briefing(&actor).unwrap().parked_here, parked);
+        parked.map(|task| task.number)
+    };
+    for title in ["One", "Two", "Three"] {
+        create_started(board, title, "a");
+    }
+
+    let status = Status::Testing;
+    let on_cart = on("/shop", "cart", "a");
+    board.change(1, &Change::Move { status }, &on_cart).unwrap();
+    move_task(board, 2, Status::OnHold);
+    move_task(board, 3, Status::Done);
+
+    assert_eq!(offered(on("/shop", "cart", "b")), Some(1));
+    assert_eq!(offered(on("/shop", "main", "b")), Some(2));
+    assert_eq!(offered(on("/shop", "tax", "b")), None);
+    assert_eq!(offered(on("/other", "cart", "b")), None);
 }
 
 fn a_task_that_was_started_here_without_a_session_is_unbound(board: &dyn Board) {

@@ -27,12 +27,9 @@ use crate::{text, tracker};
 pub fn run(args: Args, env: &Env) -> Result<Exit> {
     let (agent, session) = caller(&args, env);
     let project = Project::find_for(session, env)?;
-    let mut actor = Actor::in_repo(&project.repo, env, agent, session);
-    actor.branch = project.repo.branch();
-
     let tasks = TaskCommands {
         board: project.board(env)?,
-        actor,
+        actor: Actor::in_repo(&project.repo, env, agent, session),
         format: if args.json {
             Format::Json
         } else {
