@@ -44,6 +44,7 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
 
     let mut checks = Checks::default();
     checks.add("config", setup::config(&loaded_config, scopes, repo, env));
+    checks.add("nested-config", setup::nested_configs(repo, env));
     match &repo_plan {
         Ok(plan) => checks.add("drift", setup::repo_drift(plan, scopes)),
         Err(error) => checks.add("drift", Finding::from(error)),

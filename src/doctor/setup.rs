@@ -1,11 +1,14 @@
 //! Checks of the repo's set-up and of the installation.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 
+use walkdir::WalkDir;
+
 use super::scopes::Scopes;
 use crate::agent::Agent;
-use crate::config::{self, Config, UserConfig};
+use crate::config::{self, CONFIG_FILE, Config, UserConfig};
 use crate::env::Env;
 use crate::error::{Error, Result};
 use crate::finding::Finding;
@@ -15,6 +18,9 @@ use crate::reconcile::{ScopeKind, messages};
 use crate::repo::Repo;
 use crate::update::{Install, daily};
 use crate::{VERSION, board, text};
+
+/// How many misplaced configs a finding names.
+const MAX_NAMED_CONFIGS: usize = 5;
 
 pub fn config(config: &Result<Config>, scopes: Scopes, repo: &Repo, env: &Env) -> Finding {
     let config = match config {
@@ -47,6 +53,46 @@ pub fn unreadable_config(error: &Error, repo: &Repo) -> Finding {
         format!("{error}; the guard is open until that is fixed"),
         format!("edit {}", config::file_name(repo)),
     )
+}
+
+/// Names the configs below the root, which people expect to apply and which nothing reads.
+///
+/// It finds those that git tracks, and any between the current directory and the root.
+pub fn nested_configs(repo: &Repo, env: &Env) -> Option<Finding> {
+    let mut nested = BTreeSet::new();
+    let cwd = real_path(&env.cwd).ok()?;
+    for folder in cwd.ancestors().take_while(|folder| *folder != repo.root) {
+        let file = folder.join(CONFIG_FILE);
+        if file.exists() {
+            nested.insert(repo.display(&file));
+        }
+    }
+
+    let index = repo.index();
+    let tracked = WalkDir::new(&repo.root).min_depth(1).into_iter();
+    let tracked = tracked.filter_entry(|entry| {
+        let can_matter = entry.file_type().is_dir() || entry.file_name() == CONFIG_FILE;
+        can_matter && index.is_tracked(entry.path())
+    });
+    for entry in tracked.flatten() {
+        if entry.depth() > 1 && entry.file_name() == CONFIG_FILE {
+            nested.insert(repo.display(entry.path()));
+        }
+    }
+
+    let count = nested.len();
+    if count == 0 {
+        return None;
+    }
+    let mut names = Vec::from_iter(nested.into_iter().take(MAX_NAMED_CONFIGS)).join(", ");
+    if count > MAX_NAMED_CONFIGS {
+        let _ = write!(names, " and {} more", count - MAX_NAMED_CONFIGS);
+    }
+    let config = config::file_name(repo);
+    Some(Finding::warn(
+        format!("workban ignores {names}, since it reads a config only at the root"),
+        format!("move what you need into the root's {config}, and delete the rest"),
+    ))
 }
 
 pub fn repo_drift(plan: &Plan, scopes: Scopes) -> Finding {

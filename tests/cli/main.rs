@@ -17,6 +17,7 @@ mod gemini;
 mod guard;
 mod hooks;
 mod idempotency;
+mod joining;
 mod launchers;
 mod layouts;
 mod links;

@@ -9,7 +9,7 @@ use super::{Exit, reconciling, ui};
 use crate::agent::Agent;
 use crate::config::{self, Config, Origin, Source};
 use crate::env::Env;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{self, InitRequest, Scope};
 use crate::repo::Repo;
@@ -100,11 +100,19 @@ fn set_up_project(mut request: InitRequest, args: &Args, env: &Env) -> Result<()
 
     let existing = existing_config(&repo, source)?;
     if let Some(config) = &existing {
+        check_board_stays_in_subdirectory(args, config, &repo, env)?;
         request.project = request.project.or(Some(config.project.clone()));
         request.server = request.server.or(config.server.clone());
     }
     if request.project.is_none() {
         request.project = Some(choose_project_name(args, &repo)?);
+    }
+
+    if args.project.is_none()
+        && let (Some(origin), Some(project)) = (&args.server, &request.project)
+        && !uses_board(&repo, origin, project)
+    {
+        server::check_name_is_free(origin, project, args.is_interactive(), env)?;
     }
 
     let scope = match (source, &existing) {
@@ -158,6 +166,45 @@ fn existing_config(repo: &Repo, source: Source) -> Result<Option<Config>> {
         ui::warning(warning.describe(source.name(repo)));
     }
     Ok(Some(config))
+}
+
+/// Fails if the flags name another board while `init` runs below the root.
+///
+/// Whoever does that in a package of a monorepo means that package, but would move the whole repo.
+fn check_board_stays_in_subdirectory(
+    args: &Args,
+    config: &Config,
+    repo: &Repo,
+    env: &Env,
+) -> Result<()> {
+    if crate::fs::real_path(&env.cwd).is_ok_and(|cwd| cwd == repo.root) {
+        return Ok(());
+    }
+
+    let current = &config.project;
+    let change = match (&args.project, &args.server) {
+        (Some(project), _) if project != current => {
+            format!("rename the whole repo's project from {current} to {project}")
+        }
+        (_, Some(server)) if args.server != config.server => {
+            format!("move the whole repo's project {current} to {server}")
+        }
+        _ => return Ok(()),
+    };
+
+    let root = repo.root.display();
+    let message = format!("a subdirectory has no board of its own, so this would {change}");
+    Err(Error::new(message).hint(format!(
+        "nothing was written; if you mean the whole repo, run the command in {root}"
+    )))
+}
+
+/// Whether one of the repo's configs names this board already, as in a teammate's clone.
+fn uses_board(repo: &Repo, server: &Origin, project: &str) -> bool {
+    [Source::Committed, Source::Private]
+        .into_iter()
+        .filter_map(|source| Config::load_from(repo, source).ok())
+        .any(|config| config.server.as_ref() == Some(server) && config.project == project)
 }
 
 /// Fills in the agents and permissions that the flags left open, by asking or from the defaults.

@@ -55,6 +55,16 @@ pub fn wants_user_scope() -> Result<bool> {
     )
 }
 
+/// Asks whether to take a name that may be another repo's. Enter alone declines.
+pub fn wants_name_anyway(project: &str) -> Result<bool> {
+    ui::ask(|theme| {
+        Confirm::with_theme(theme)
+            .with_prompt(format!("Use {project} anyway, and share its board?"))
+            .default(false)
+            .interact()
+    })
+}
+
 fn confirm(question: &str) -> Result<bool> {
     ui::ask(|theme| {
         Confirm::with_theme(theme)

@@ -1,5 +1,6 @@
-//! What `init` asks of a team's server. A failure here is a warning, and the set-up stands.
+//! What `init` asks of a team's server.
 
+use super::questions;
 use crate::board::model::{Actor, TaskFilter};
 use crate::board::remote::RemoteBoard;
 use crate::board::remote::logins::ServerFiles;
@@ -20,6 +21,37 @@ pub fn warn_of_local_tasks(repo: &Repo) {
     }
 }
 
+/// Fails unless the server says that the project has no tasks, or the user takes the name knowingly.
+///
+/// The default name is that of the repo's folder, which an unrelated repo may have too. No later
+/// command could tell whose tasks it finds, so a server that cannot be asked stops `init` as well.
+pub fn check_name_is_free(server: &Origin, project: &str, may_ask: bool, env: &Env) -> Result<()> {
+    let refusal = match open(server, project, env).and_then(|board| has_tasks(&board)) {
+        Ok(false) => return Ok(()),
+        Ok(true) => Error::new(format!(
+            "the project {project} already exists at {server} with tasks, \
+             which may be another repo's"
+        )),
+        Err(cause) => Error {
+            hints: cause.hints.clone(),
+            ..Error::new(format!(
+                "cannot tell whether another repo has the project {project}: {cause}"
+            ))
+        },
+    };
+
+    if may_ask {
+        ui::warning(&refusal);
+        if questions::wants_name_anyway(project)? {
+            return Ok(());
+        }
+    }
+    Err(refusal.hint(format!(
+        "nothing was written; add `--project NAME` with a name that no other repo has, \
+         or with {project} to share that board"
+    )))
+}
+
 /// Creates the project on the server, or says that it is in use there. A dry run creates nothing.
 pub fn join(server: &Origin, project: &str, is_dry_run: bool, env: &Env) {
     // The first write creates the project too, so nothing is missing if this fails.
@@ -29,9 +61,7 @@ pub fn join(server: &Origin, project: &str, is_dry_run: bool, env: &Env) {
 }
 
 fn try_to_join(server: &Origin, project: &str, is_dry_run: bool, env: &Env) -> Result<()> {
-    let board = RemoteBoard::open(ServerFiles::of(env, server)?, project, BOARD_TIMEOUT)?;
-
-    // The default name is that of the repo's folder, which an unrelated repo may have too.
+    let board = open(server, project, env)?;
     if has_tasks(&board)? {
         let message = format!(
             "the project {project} already exists at {server} with tasks, \
@@ -45,7 +75,19 @@ fn try_to_join(server: &Origin, project: &str, is_dry_run: bool, env: &Env) -> R
     Ok(())
 }
 
+fn open(server: &Origin, project: &str, env: &Env) -> Result<RemoteBoard> {
+    RemoteBoard::open(ServerFiles::of(env, server)?, project, BOARD_TIMEOUT)
+}
+
 fn has_tasks(board: &dyn Board) -> Result<bool> {
-    let page = board.list(&TaskFilter::default(), &Actor::default())?;
-    Ok(!page.items.is_empty())
+    for archived in [false, true] {
+        let filter = TaskFilter {
+            archived,
+            ..TaskFilter::default()
+        };
+        if !board.list(&filter, &Actor::default())?.items.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
