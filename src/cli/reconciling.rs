@@ -55,7 +55,7 @@ pub fn print_changes(report: &Report, headline: &str, with_diff: bool) {
     if with_diff {
         ui::say("");
         for change in files {
-            ui::diff::show(change);
+            ui::diff::show(change, report.plan.scope);
         }
     }
     warn_all(messages::approvals(&report.changes));

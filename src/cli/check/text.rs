@@ -10,7 +10,7 @@ use crate::{VERSION, text};
 
 pub fn print(report: &CheckReport, repairs: &Changes) {
     for change in &repairs.files {
-        ui::diff::show(change);
+        ui::diff::show(change, report.plan.scope);
         ui::say("");
     }
     print_summary(report);

@@ -6,15 +6,19 @@ use anstyle::Style;
 use similar::TextDiff;
 
 use super::{BOLD, CYAN, GREEN, PLAIN, RED, paint, say};
+use crate::edit::{Editor, excerpt};
+use crate::reconcile::Scope;
 use crate::reconcile::changes::FileChange;
 
 /// After this time, the search for the shortest diff stops and settles for a longer one.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 /// A diff opens with the `---` and `+++` lines that name the file.
 const HEADER_LINES: usize = 2;
+/// Follows the line numbers of a hunk where they count within an excerpt, and not within the file.
+const EXCERPT_HEADING: &str = " workban's entries only";
 
-pub fn show(change: &FileChange) {
-    for (index, line) in unified_diff(change).lines().enumerate() {
+pub fn show(change: &FileChange, scope: &Scope) {
+    for (index, line) in unified_diff(change, scope).lines().enumerate() {
         let style = if index < HEADER_LINES {
             BOLD
         } else {
@@ -24,7 +28,7 @@ pub fn show(change: &FileChange) {
     }
 }
 
-fn unified_diff(change: &FileChange) -> String {
+fn unified_diff(change: &FileChange, scope: &Scope) -> String {
     let before = change.before.as_deref();
     let after = change.after.as_deref();
 
@@ -37,11 +41,47 @@ fn unified_diff(change: &FileChange) -> String {
         Some(_) => format!("b/{}", change.path),
         None => "/dev/null".to_owned(),
     };
+    let header = format!("--- {old_name}\n+++ {new_name}\n");
 
+    let editors = settings_editors(change, scope);
+    let after = after.unwrap_or_default();
+    match before {
+        Some(before) if !editors.is_empty() => header + &excerpt_hunks(before, after, &editors),
+        _ => header + &hunks(before.unwrap_or_default(), after, ""),
+    }
+}
+
+/// Returns the editors that make the change, if it is one to a settings file.
+fn settings_editors<'s>(change: &FileChange, scope: &'s Scope) -> Vec<&'s Editor> {
+    let mut editors = Vec::new();
+    for part in &scope.parts {
+        if change.parts.contains(&part.name) {
+            editors.extend(part.files.iter().map(|file| &file.editor));
+        }
+    }
+    editors.retain(|editor| excerpt::is_for_settings(editor));
+    editors
+}
+
+fn excerpt_hunks(before: &str, after: &str, editors: &[&Editor]) -> String {
+    let before = excerpt::of(before, editors);
+    let after = excerpt::of(after, editors);
+    if before == after {
+        return "Only the file's form changes, or a value that is not shown\n".to_owned();
+    }
+    hunks(&before, &after, EXCERPT_HEADING)
+}
+
+fn hunks(before: &str, after: &str, heading: &str) -> String {
     let diff = TextDiff::configure()
         .timeout(DIFF_TIMEOUT)
-        .diff_lines(before.unwrap_or_default(), after.unwrap_or_default());
-    diff.unified_diff().header(&old_name, &new_name).to_string()
+        .diff_lines(before, after);
+
+    let mut text = String::new();
+    for hunk in diff.unified_diff().iter_hunks() {
+        text += &hunk.to_string().replacen('\n', &format!("{heading}\n"), 1);
+    }
+    text
 }
 
 fn hunk_line_style(line: &str) -> Style {
