@@ -17,6 +17,7 @@ mod protocol;
 pub mod selection;
 mod shared;
 mod stdin;
+pub mod switches;
 #[cfg(test)]
 mod tests;
 mod tool_input;

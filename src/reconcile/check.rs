@@ -5,6 +5,8 @@ use super::plan::{PartPlan, Plan, Status};
 use super::policy::Decision;
 use super::scope::Scope;
 use super::{messages, repair};
+use crate::agent::Agent;
+use crate::agent::switches::{self, Switch};
 use crate::env::Env;
 use crate::error::Result;
 
@@ -14,14 +16,17 @@ pub enum Strictness<'a> {
     /// Nothing else does. A missing part even passes if git ignores it, as no checkout could have it.
     Lenient,
     /// So does whatever can hide a set-up that does not work: a part that git ignores, a part that
-    /// this release cannot judge, and each of these unknown keys of the config.
+    /// this release cannot judge, a shared setting that turns hooks or the guard off, and each of
+    /// these unknown keys of the config.
     Strict { unknown_keys: &'a [String] },
 }
 
 pub struct CheckReport<'s> {
     pub plan: Plan<'s>,
-    /// The faults that a strict check has found outside the known parts.
-    pub other_faults: Vec<String>,
+    /// The keys of the config and the parts of the lock that a strict check does not know.
+    pub unknown: Vec<String>,
+    /// The settings that a strict check has found to turn hooks or the guard off.
+    pub switches: Vec<Switch>,
     is_strict: bool,
     /// The parts that git ignores. A lenient check asks this only of missing ones.
     ignored: Vec<&'static str>,
@@ -54,19 +59,37 @@ impl LockState {
 pub fn check<'s>(scope: &'s Scope, strictness: Strictness, env: &Env) -> Result<CheckReport<'s>> {
     let plan = Plan::read_quickly(scope)?;
 
-    let mut other_faults = Vec::new();
+    let mut unknown = Vec::new();
+    let mut switches = Vec::new();
     if let Strictness::Strict { unknown_keys } = strictness {
-        other_faults.extend_from_slice(unknown_keys);
-        other_faults.extend(messages::unknown_locked_parts(&plan));
+        unknown.extend_from_slice(unknown_keys);
+        unknown.extend(messages::unknown_locked_parts(&plan));
+        if let Some(repo) = scope.work_tree() {
+            switches = switches::find(&guarded_agents(&plan), repo, env);
+        }
     }
 
     let is_strict = matches!(strictness, Strictness::Strict { .. });
     Ok(CheckReport {
         ignored: ignored_parts(&plan, is_strict, env),
         plan,
-        other_faults,
+        unknown,
+        switches,
         is_strict,
     })
+}
+
+/// Returns the agents whose hooks the team relies on, unless a blocked file fails the check anyway.
+fn guarded_agents(plan: &Plan) -> Vec<Agent> {
+    let mut hooks: Vec<&PartPlan> = plan.managed().collect();
+    hooks.retain(|planned| planned.part.is_hooks());
+    // A repo without hooks relies on the user scope, which its settings can turn off too.
+    if hooks.is_empty() {
+        return Agent::ALL.to_vec();
+    }
+
+    hooks.retain(|planned| planned.status != Status::Blocked);
+    hooks.iter().map(|planned| planned.part.agent).collect()
 }
 
 fn ignored_parts(plan: &Plan, is_strict: bool, env: &Env) -> Vec<&'static str> {
@@ -99,8 +122,15 @@ fn ignored_parts(plan: &Plan, is_strict: bool, env: &Env) -> Vec<&'static str> {
 impl CheckReport<'_> {
     pub fn is_clean(&self) -> bool {
         self.lock_state() == LockState::Ok
-            && self.other_faults.is_empty()
+            && self.other_faults().is_empty()
             && !self.parts().any(|part| part.fails)
+    }
+
+    /// Describes the faults that a strict check has found outside the known parts.
+    pub fn other_faults(&self) -> Vec<String> {
+        let mut faults = self.unknown.clone();
+        faults.extend(self.switches.iter().map(|switch| switch.message.clone()));
+        faults
     }
 
     /// Whether `sync` has something to do with the reason why the check fails.

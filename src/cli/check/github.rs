@@ -36,9 +36,12 @@ pub fn annotate(report: &CheckReport, folder: &str) {
         let problem = Problem::new(format!("The lock is {}. Run `{sync}`.", lock.name()));
         print("error", &scope.lock_file, &problem);
     }
-    for fault in &report.other_faults {
+    for fault in &report.unknown {
         let file = scope.config_file.as_ref().unwrap_or(&scope.lock_file);
         print("error", file, &Problem::new(fault));
+    }
+    for switch in &report.switches {
+        print("error", switch.file, &Problem::new(&switch.message));
     }
 }
 

@@ -51,7 +51,7 @@ impl Report {
             version: VERSION,
             lock: report.lock_state().name(),
             parts,
-            faults: report.other_faults.clone(),
+            faults: report.other_faults(),
         }
     }
 }

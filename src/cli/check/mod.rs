@@ -17,7 +17,8 @@ pub struct Args {
     /// How to report; `github` adds annotations for GitHub Actions
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// Also fail on a part that git ignores, a part from a newer workban, and an unknown config key
+    /// Also fail on a part that git ignores or a newer workban wrote, an unknown config key, and a
+    /// committed setting that turns hooks or the guard off
     #[arg(long)]
     strict: bool,
     /// Check the parts in your home instead of the repo's

@@ -52,7 +52,7 @@ fn print_report(report: &CheckReport, path: &Path, format: Format, env: &Env) {
     if report.lock_state() != LockState::Ok {
         faults.push(format!("the lock is {}", report.lock_state().name()));
     }
-    faults.extend_from_slice(&report.other_faults);
+    faults.extend(report.other_faults());
 
     if format == Format::Github {
         github::annotate(report, &format!("{}/", fleet::relative(env, path)));

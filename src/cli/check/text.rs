@@ -24,12 +24,11 @@ pub fn print(report: &CheckReport, repairs: &Changes) {
     if lock != LockState::Ok {
         print_line(RED, lock.name(), "lock", &report.plan.scope.lock_file);
     }
-    for fault in &report.other_faults {
-        ui::say(format_args!(
-            " {} {}",
-            paint(RED, "unknown   "),
-            paint(DIM, fault)
-        ));
+    for fault in &report.unknown {
+        print_fault("unknown", fault);
+    }
+    for switch in &report.switches {
+        print_fault("off", &switch.message);
     }
 
     print_hints(report);
@@ -70,6 +69,11 @@ fn print_hints(report: &CheckReport) {
     if report.parts().any(|part| part.fails && part.is_ignored) {
         ui::hint("teammates do not get what git ignores; commit it with `git add --force`");
     }
+    if !report.switches.is_empty() {
+        ui::hint(
+            "these settings apply to the whole team, and `sync` leaves them; edit them by hand",
+        );
+    }
 }
 
 /// Says in a few words what is wrong with a part.
@@ -95,6 +99,11 @@ fn print_part(checked: &CheckedPart) {
 
     let style = if checked.fails { RED } else { YELLOW };
     print_line(style, planned.status.name(), planned.part.name, &detail);
+}
+
+fn print_fault(label: &str, fault: &str) {
+    let label = paint(RED, format_args!("{label:10}"));
+    ui::say(format_args!(" {label} {}", paint(DIM, fault)));
 }
 
 fn print_line(style: Style, status: &str, name: &str, detail: &str) {
