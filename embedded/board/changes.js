@@ -128,7 +128,8 @@ async function mayStop(task, question) {
     return true;
   }
   const agent = `${task.owner}'s ${agentTitle(task.client ?? "agent")}`;
-  return confirm(question, `This stops ${agent}: it can change no more files for this task. You can undo it.`);
+  const consequence = `This stops ${agent}: it can change no more files for this task. You can undo it.`;
+  return confirm(question, consequence, { no: "Leave it running", yes: "Stop the agent" });
 }
 
 /**

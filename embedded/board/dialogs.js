@@ -72,12 +72,15 @@ export function onSubmit(form, submit) {
  * Asks before a step that does harm, and returns whether the user wants it.
  * @param {string} question
  * @param {string} consequence
+ * @param {{no: string, yes: string}} answers The labels of the two buttons.
  * @returns {Promise<boolean>}
  */
-export function confirm(question, consequence) {
+export function confirm(question, consequence, answers) {
   const dialog = find("#confirm", HTMLDialogElement);
   setText(find("h2", HTMLElement, dialog), question);
   setText(find("p", HTMLElement, dialog), consequence);
+  setText(find("[value=no]", HTMLElement, dialog), answers.no);
+  setText(find("[value=yes]", HTMLElement, dialog), answers.yes);
 
   dialog.returnValue = "";
   dialog.showModal();

@@ -2,9 +2,64 @@
 //
 // Drafts are in `localStorage`, so they outlast a closed dialog, a reload and a new sign-in. All tabs
 // share that, so each also has a copy in `sessionStorage`, which no other tab can replace.
+//
+// Each user's drafts are in a folder with a random name. Signing out forgets that name, which also
+// voids the copies in other tabs, and they delete those when they next load.
 
 import { newKey, write } from "./api.js";
+import { tabUser } from "./token.js";
 import * as view from "./view.js";
+
+/** A draft's key is this, its folder, its project's path and its name. */
+const DRAFT_PREFIX = "workban-draft/";
+/** This and a user's name are the key under which the name of their folder is stored. */
+const FOLDER_PREFIX = "workban-drafts-of/";
+/** Releases up to 0.2.0 had no folders, so their drafts do not say who typed them. */
+const OWNERLESS_PREFIX = `${DRAFT_PREFIX}projects/`;
+
+/**
+ * Prepares the folder of the user who has just signed in.
+ * @param {boolean} takesOwnerless Whether the drafts without an owner are theirs, or are deleted.
+ */
+export function open(takesOwnerless) {
+  if (folder() === null) {
+    localStorage.setItem(folderKey(), newKey());
+  }
+
+  for (const storage of [sessionStorage, localStorage]) {
+    for (const key of keysIn(storage, OWNERLESS_PREFIX)) {
+      if (takesOwnerless) {
+        storage.setItem(key.replace(DRAFT_PREFIX, ownPrefix()), storage.getItem(key) ?? "null");
+      }
+      storage.removeItem(key);
+    }
+  }
+}
+
+/** Whether the user has a draft in any project. */
+export function hasAny() {
+  return [sessionStorage, localStorage].some((storage) => keysIn(storage, ownPrefix()).length > 0);
+}
+
+/** Deletes the user's drafts in all projects. */
+export function removeAll() {
+  localStorage.removeItem(folderKey());
+  removeSignedOut();
+}
+
+/** Deletes the drafts of everyone who has signed out. */
+export function removeSignedOut() {
+  const folders = keysIn(localStorage, FOLDER_PREFIX).map((key) => localStorage.getItem(key));
+  const kept = [OWNERLESS_PREFIX, ...folders.map((name) => `${DRAFT_PREFIX}${name}/`)];
+
+  for (const storage of [sessionStorage, localStorage]) {
+    for (const key of keysIn(storage, DRAFT_PREFIX)) {
+      if (!kept.some((prefix) => key.startsWith(prefix))) {
+        storage.removeItem(key);
+      }
+    }
+  }
+}
 
 /**
  * Returns `null` if there is no such draft.
@@ -22,6 +77,10 @@ export function get(name) {
  * @param {unknown} draft
  */
 export function set(name, draft) {
+  // The user has signed out in another tab, and this one is about to follow.
+  if (folder() === null) {
+    return;
+  }
   for (const storage of [sessionStorage, localStorage]) {
     storage.setItem(storageKey(name), JSON.stringify(draft));
   }
@@ -81,5 +140,25 @@ function attemptName(name) {
 
 /** @param {string} name */
 function storageKey(name) {
-  return `workban-draft/${view.projectPath()}/${name}`;
+  return `${ownPrefix()}${view.projectPath()}/${name}`;
+}
+
+function ownPrefix() {
+  return `${DRAFT_PREFIX}${folder()}/`;
+}
+
+function folder() {
+  return localStorage.getItem(folderKey());
+}
+
+function folderKey() {
+  return `${FOLDER_PREFIX}${tabUser()}`;
+}
+
+/**
+ * @param {Storage} storage
+ * @param {string} prefix
+ */
+function keysIn(storage, prefix) {
+  return Object.keys(storage).filter((key) => key.startsWith(prefix));
 }

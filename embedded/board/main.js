@@ -16,7 +16,7 @@ import * as header from "./header.js";
 import * as live from "./live.js";
 import * as notices from "./notices.js";
 import { chooseProject } from "./project.js";
-import { currentUser } from "./sign-in.js";
+import { currentUser, followOtherTabs } from "./sign-in.js";
 import { keyIn, takeKeyFromAddress } from "./token.js";
 import * as view from "./view.js";
 
@@ -108,6 +108,7 @@ window.addEventListener("hashchange", () => {
 
 const { isLocal, user, projects } = await connect();
 header.showUser(user, isLocal);
+followOtherTabs();
 
 if (projects) {
   for (const part of document.querySelectorAll("[data-needs-project]")) {

@@ -1,8 +1,10 @@
-// Asks for a token or a local board's key, until the server accepts one.
+// Asks for a token or a local board's key, until the server accepts one, and signs out again.
 
 import { read, Unauthorized } from "./api.js";
+import { confirm } from "./dialogs.js";
 import { find, messageOf, setText } from "./dom.js";
-import { forgetToken, keyIn, saveToken } from "./token.js";
+import * as drafts from "./drafts.js";
+import { currentToken, forgetToken, isFromEarlierRelease, keyIn, saveToken, setTabUser, tabUser } from "./token.js";
 
 const RESTARTED = "The board has been started again since, with a new key.";
 
@@ -12,8 +14,9 @@ const RESTARTED = "The board has been started again since, with a new key.";
  * @returns {Promise<string>}
  */
 export async function currentUser(isLocal) {
+  drafts.removeSignedOut();
   try {
-    return await userName();
+    return tabUser() ?? (await signIn(isLocal));
   } catch (error) {
     if (!(error instanceof Unauthorized)) {
       throw error;
@@ -22,14 +25,40 @@ export async function currentUser(isLocal) {
   }
 }
 
-export function signOut() {
+export async function signOut() {
+  const consequence = "You have typed text that the board has not stored. Signing out deletes it.";
+  const answers = { no: "Stay signed in", yes: "Delete and sign out" };
+  if (drafts.hasAny() && !(await confirm("Sign out?", consequence, answers))) {
+    return;
+  }
+
+  drafts.removeAll();
   forgetToken();
   location.reload();
 }
 
-async function userName() {
+/** Takes the user's text off the screen as soon as another tab signs out, or in as someone else. */
+export function followOtherTabs() {
+  window.addEventListener("storage", () => {
+    if (currentToken() === "") {
+      location.reload();
+    }
+  });
+}
+
+/**
+ * Asks the server whose the stored token is, and makes that user this tab's.
+ * @param {boolean} isLocal
+ */
+async function signIn(isLocal) {
+  const token = currentToken();
+  // A local board has one user. On a server, only a sign-in that could already read them gets them.
+  const takesOwnerlessDrafts = isLocal || isFromEarlierRelease();
+
   /** @type {{name: string}} */
   const user = await read("user");
+  setTabUser(token, user.name);
+  drafts.open(takesOwnerlessDrafts);
   return user.name;
 }
 
@@ -42,7 +71,7 @@ function reasonToAsk(isLocal, rejection) {
     return "";
   }
   const cause = isLocal ? RESTARTED : `You have been signed out: ${rejection}.`;
-  return `${cause} Anything that you had typed is kept.`;
+  return `${cause} Anything that you had typed is kept for you.`;
 }
 
 /**
@@ -70,7 +99,7 @@ function ask(isLocal, reason) {
       saveToken(keyIn(typed) ?? typed);
 
       try {
-        resolve(await userName());
+        resolve(await signIn(isLocal));
       } catch (error) {
         setText(errorLine, `That did not work: ${messageOf(error) || "it is empty"}.`);
         return;

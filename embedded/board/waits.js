@@ -15,7 +15,7 @@ const list = find("ul", HTMLElement, form);
 let taskNumber = 0;
 
 export function setUp() {
-  input.addEventListener("input", () => drafts.set(draftName(taskNumber), input.value));
+  input.addEventListener("input", keepDraft);
   onSubmit(form, add);
 
   list.addEventListener("click", ({ target }) => {
@@ -57,6 +57,14 @@ async function add() {
   if (number === taskNumber && input.value === typed) {
     drafts.remove(draftName(number));
     input.value = "";
+  }
+}
+
+function keepDraft() {
+  if (input.value === "") {
+    drafts.remove(draftName(taskNumber));
+  } else {
+    drafts.set(draftName(taskNumber), input.value);
   }
 }
 

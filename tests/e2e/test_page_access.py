@@ -27,11 +27,11 @@ def test_a_revoked_token_is_told_and_loses_no_text(board, page):
     expect(page.locator(".card")).to_have_count(0)
     board.sign_in("wb_wrong")
     expect(page.locator("#sign-in")).to_contain_text("That did not work")
-    board.sign_in(board.world.run("workban", "token", "create", "ada"))
+    board.sign_in(board.world.run("workban", "token", "create", "dev"))
 
     expect(board.field("Comment")).to_have_value("Half a thought")
     board.button("Add comment").click()
-    expect(board.details.locator(".history")).to_contain_text("ada commented")
+    expect(board.details.locator(".history")).to_contain_text("dev commented")
 
 
 @on_server
