@@ -126,6 +126,9 @@ pub fn examine_stray_config(env: &Env, cause: &Error) -> Checks {
         }
     }
     checks.add("config", failure);
+    if let Some(repo) = Repo::around(&env.cwd).next() {
+        checks.add("nested-config", setup::nested_configs(&repo, env));
+    }
     checks.add("versions", setup::versions(None, None, env));
     checks.add("path", setup::path(env));
     checks

@@ -63,7 +63,8 @@ pub fn nested_configs(repo: &Repo, env: &Env) -> Option<Finding> {
     let cwd = real_path(&env.cwd).ok()?;
     for folder in cwd.ancestors().take_while(|folder| *folder != repo.root) {
         let file = folder.join(CONFIG_FILE);
-        if file.exists() {
+        // Beside a `.git` that is of no use, the config is in its right place.
+        if file.exists() && !folder.join(".git").exists() {
             nested.insert(repo.display(&file));
         }
     }
@@ -84,7 +85,8 @@ pub fn nested_configs(repo: &Repo, env: &Env) -> Option<Finding> {
     if count == 0 {
         return None;
     }
-    let mut names = Vec::from_iter(nested.into_iter().take(MAX_NAMED_CONFIGS)).join(", ");
+    let first: Vec<String> = nested.into_iter().take(MAX_NAMED_CONFIGS).collect();
+    let mut names = first.join(", ");
     if count > MAX_NAMED_CONFIGS {
         let _ = write!(names, " and {} more", count - MAX_NAMED_CONFIGS);
     }

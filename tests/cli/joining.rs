@@ -92,4 +92,8 @@ fn doctor_names_a_config_below_the_root() {
     assert_has(&doctor("packages/web/src"), &[nested]);
     world.commit();
     assert_has(&doctor("."), &[nested]);
+
+    world.remove(CONFIG);
+    let without_root_config = world.workban("-C packages/web doctor").exits(1);
+    assert_has(&without_root_config, &[nested]);
 }
