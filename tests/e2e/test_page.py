@@ -131,7 +131,8 @@ def test_a_silent_agent_and_a_tasks_commits_are_shown(board, page):
     board.world.run("git", "commit", "-q", "--allow-empty", "-m", "Add a cart")
     board.spend("s1", "a-model", 1)
     with sqlite3.connect(max(board.world.home.rglob("*.sqlite"), key=lambda path: "/.git/" not in str(path))) as file:
-        file.execute("UPDATE sessions SET since = since - :age, reported_at = reported_at - :age", {"age": 1_200_000})
+        earlier = "since = since - :age, reported_at = reported_at - :age, heard_at = heard_at - :age"
+        file.execute(f"UPDATE sessions SET {earlier}", {"age": 1_200_000})
     board.open()
 
     expect(board.card(1)).to_contain_text("Silent 20 min")
