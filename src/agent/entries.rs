@@ -1,6 +1,6 @@
 //! workban's handlers in the hook files of the clients that share Claude Code's format.
 
-use super::matcher;
+use super::matcher::Syntax;
 use super::selection::{Running, Trigger, Variable};
 use crate::edit::handlers::{self, Handler};
 use crate::edit::json::{Json, Value};
@@ -72,9 +72,7 @@ impl Entry {
     }
 
     /// Fails unless its matcher covers one of `names`, which all stand for the same tool or source.
-    ///
-    /// `separators` are the characters that the client accepts between plain names.
-    pub fn check_matcher(&self, names: &[&str], separators: &[char]) -> Result<(), Error> {
+    pub fn check_matcher(&self, names: &[&str], syntax: Syntax) -> Result<(), Error> {
         let (Some(matcher), Some(name)) = (&self.handler.matcher, names.first()) else {
             return Ok(());
         };
@@ -82,10 +80,10 @@ impl Entry {
         let shown = one_line(&pattern, MAX_QUOTED_BYTES);
         let file = &self.file;
 
-        let cause = match matcher::matches_any(&pattern, names, separators) {
+        let cause = match syntax.matches_any(&pattern, names) {
             Some(true) => return Ok(()),
             Some(false) => format!("the matcher `{shown}` in {file} does not cover {name}"),
-            None => format!("workban cannot tell whether `{shown}` in {file} covers {name}"),
+            None => format!("the matcher `{shown}` in {file} is no valid expression"),
         };
         Err(Error::new(cause).hint(format!("name {name} in that matcher")))
     }

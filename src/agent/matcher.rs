@@ -3,30 +3,54 @@
 //! Compiling an expression takes time, so a list, which is all that a session start usually meets,
 //! is compared without one.
 
-use regex::bytes::RegexBuilder;
-
 const MAX_PATTERN_BYTES: usize = 1000;
 
-/// Whether `pattern` matches one of `names`, or `None` if the expression is invalid, or needs
-/// look-around or a backreference.
-pub fn matches_any(pattern: &str, names: &[&str], separators: &[char]) -> Option<bool> {
-    let is_list = pattern
-        .chars()
-        .all(|letter| is_in_name(letter) || separators.contains(&letter));
-    if is_list {
-        return Some(pattern.split(separators).any(|name| names.contains(&name)));
-    }
-    if pattern.len() > MAX_PATTERN_BYTES {
-        return None;
-    }
+/// How a client reads a matcher.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    /// The characters that may stand between plain names.
+    pub separators: &'static [char],
+    pub dialect: Dialect,
+}
 
-    // Tool names are ASCII, and so is a class such as `\w` in JavaScript.
-    let expression = RegexBuilder::new(pattern).unicode(false).build().ok()?;
-    Some(
-        names
-            .iter()
-            .any(|name| expression.is_match(name.as_bytes())),
-    )
+/// Only JavaScript's expressions have look-around, and only Rust's start with flags such as `(?i)`.
+#[derive(Clone, Copy)]
+pub enum Dialect {
+    JavaScript,
+    Rust,
+}
+
+impl Syntax {
+    /// Whether `pattern` matches one of `names`, or `None` if the expression is invalid.
+    pub fn matches_any(self, pattern: &str, names: &[&str]) -> Option<bool> {
+        let is_list = pattern
+            .chars()
+            .all(|letter| is_in_name(letter) || self.separators.contains(&letter));
+        if is_list {
+            let mut listed = pattern.split(self.separators);
+            return Some(listed.any(|name| names.contains(&name)));
+        }
+        self.dialect.matches_any(pattern, names)
+    }
+}
+
+impl Dialect {
+    /// Whether the expression matches a part of one of `names`, or `None` if it is invalid.
+    pub fn matches_any(self, pattern: &str, names: &[&str]) -> Option<bool> {
+        if pattern.len() > MAX_PATTERN_BYTES {
+            return None;
+        }
+        match self {
+            Self::JavaScript => {
+                let expression = regress::Regex::new(pattern).ok()?;
+                Some(names.iter().any(|name| expression.find(name).is_some()))
+            }
+            Self::Rust => {
+                let expression = regex_lite::Regex::new(pattern).ok()?;
+                Some(names.iter().any(|name| expression.is_match(name)))
+            }
+        }
+    }
 }
 
 fn is_in_name(letter: char) -> bool {
@@ -55,12 +79,28 @@ mod tests {
             (r"^[A-Z]\w+$", "apply_patch", Some(false)),
             (r"^[^R]\S{3,4}$", "Write", Some(true)),
             (r"\bEdit\b", "NotebookEdit", Some(false)),
-            ("^(?!Read)", "Bash", None),
             ("Bash(", "Bash", None),
             ("Bash)", "Bash", None),
         ] {
-            let found = matches_any(pattern, &[name], &['|', ',', ' ']);
-            assert_eq!(found, expected, "{pattern} on {name}");
+            for dialect in [Dialect::JavaScript, Dialect::Rust] {
+                let separators = &['|', ',', ' '];
+                let found = Syntax {
+                    separators,
+                    dialect,
+                }
+                .matches_any(pattern, &[name]);
+                assert_eq!(found, expected, "{pattern} on {name}");
+            }
         }
+    }
+
+    #[test]
+    fn each_dialect_refuses_what_only_the_other_has() {
+        let verdicts = |pattern| {
+            [Dialect::JavaScript, Dialect::Rust].map(|it| it.matches_any(pattern, &["Bash"]))
+        };
+        assert_eq!(verdicts("^(?!Read)"), [Some(true), None]);
+        assert_eq!(verdicts("^(?!Bash)"), [Some(false), None]);
+        assert_eq!(verdicts("(?i)bash"), [None, Some(true)]);
     }
 }

@@ -3,7 +3,7 @@
 //! The rest can hold secrets, and may share a line with workban's entries. So the piece is built
 //! anew from those entries, and no text is cut out of the file.
 
-use regex::{Captures, Regex};
+use regex_lite::{Captures, Regex};
 
 use super::Editor;
 use super::handlers::{self, HANDLERS_KEY, Handler, MATCHER_KEY};

@@ -4,12 +4,15 @@ use serde_json::Value;
 
 use super::settings::{Layer, Owner, PROJECT_FILE, Settings};
 use crate::agent::entries::{self, Entry};
+use crate::agent::matcher::{Dialect, Syntax};
 use crate::agent::selection::{Selection, Start, Trigger};
 use crate::env::Env;
 use crate::error::{Error, Result};
 
-/// The characters that may stand between the names in a matcher.
-const SEPARATORS: &[char] = &['|', ',', ' '];
+const MATCHERS: Syntax = Syntax {
+    separators: &['|', ',', ' '],
+    dialect: Dialect::JavaScript,
+};
 /// Handlers that agree in these keys run once, and the one of the winning layer counts.
 const IDENTITY_KEYS: [&str; 4] = ["command", "args", "shell", "if"];
 const TRUE_WORDS: [&str; 4] = ["1", "true", "yes", "on"];
@@ -163,10 +166,10 @@ fn check_policy(name: &str, settings: &Settings) -> Result<()> {
 /// Fails unless the handler's matcher and condition cover every occasion of the trigger.
 fn check_applies(entry: &Entry, trigger: Trigger) -> Result<()> {
     let tool = match trigger {
-        Trigger::SessionStart(source) => return entry.check_matcher(source.as_slice(), SEPARATORS),
+        Trigger::SessionStart(source) => return entry.check_matcher(source.as_slice(), MATCHERS),
         Trigger::Tool(tool) => tool,
     };
-    entry.check_matcher(&[tool], SEPARATORS)?;
+    entry.check_matcher(&[tool], MATCHERS)?;
 
     if let Some(condition) = entry.string_of("if")
         && condition.trim_end_matches("(*)") != tool

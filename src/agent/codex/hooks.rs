@@ -8,12 +8,16 @@ use super::layers::{HookFolder, Layers, Owner};
 use super::settings::{self, Approval, Settings};
 use super::{approval, hook_file};
 use crate::agent::entries::{self, Entry};
+use crate::agent::matcher::{Dialect, Syntax};
 use crate::agent::selection::{Selection, Start, Trigger};
 use crate::error::{Error, Result};
 
 pub const APPROVE: &str =
     r#"approve them under "Hooks need review" at Codex's next start, or in `/hooks`"#;
-const SEPARATORS: &[char] = &['|'];
+const MATCHERS: Syntax = Syntax {
+    separators: &['|'],
+    dialect: Dialect::Rust,
+};
 
 /// One of workban's handlers, and how it stands with Codex.
 pub struct Found {
@@ -212,7 +216,7 @@ fn check_matcher(entry: &Entry, trigger: Trigger) -> Result<()> {
         Trigger::Tool(tool) => vec![tool],
         Trigger::SessionStart(source) => Vec::from_iter(source),
     };
-    entry.check_matcher(&names, SEPARATORS)
+    entry.check_matcher(&names, MATCHERS)
 }
 
 fn check_runs(found: &Found, hooks: &Hooks, start: Start) -> Result<()> {

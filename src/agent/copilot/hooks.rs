@@ -18,6 +18,11 @@ use crate::edit::launch::Launch;
 use crate::error::{Error, Result};
 use crate::text::one_line;
 
+/// How Copilot CLI reads the matchers in Claude Code's settings.
+const CLAUDE_MATCHERS: matcher::Syntax = matcher::Syntax {
+    separators: &['|'],
+    dialect: matcher::Dialect::JavaScript,
+};
 const MAX_QUOTED_BYTES: usize = 80;
 
 /// A handler in the client's own format. The client skips one whose keys have other types.
@@ -212,7 +217,8 @@ impl Search<'_> {
             return Ok(());
         };
         // The expression has to match the whole name.
-        if matcher::matches_any(&format!("^(?:{pattern})$"), &[tool], &[]) == Some(true) {
+        let whole = format!("^(?:{pattern})$");
+        if matcher::Dialect::JavaScript.matches_any(&whole, &[tool]) == Some(true) {
             return Ok(());
         }
         let shown = one_line(pattern, MAX_QUOTED_BYTES);
@@ -241,7 +247,7 @@ impl Search<'_> {
                 continue;
             }
             let enabled = self.check_is_enabled(&Handler::of_claude_entry(&entry), &file);
-            match enabled.and(entry.check_matcher(names, &['|'])) {
+            match enabled.and(entry.check_matcher(names, CLAUDE_MATCHERS)) {
                 Ok(()) => self.selection.running.push(entry.into_running(Vec::new())),
                 Err(cause) => self.selection.skipped.push(cause),
             }

@@ -130,7 +130,7 @@ fn check_matcher(entry: &Entry, trigger: Trigger) -> Result<()> {
         Trigger::SessionStart(Some(source)) => (source, Some(pattern == source)),
         Trigger::Tool(tool) => (
             tool,
-            matcher::matches_any(&format!("({pattern})"), &[tool], &[]),
+            matcher::Dialect::JavaScript.matches_any(pattern, &[tool]),
         ),
     };
 
@@ -139,7 +139,7 @@ fn check_matcher(entry: &Entry, trigger: Trigger) -> Result<()> {
     let cause = match covers {
         Some(true) => return Ok(()),
         Some(false) => format!("the matcher `{shown}` in {file} does not cover {name}"),
-        None => format!("workban cannot tell whether `{shown}` in {file} covers {name}"),
+        None => format!("the matcher `{shown}` in {file} is no valid expression"),
     };
     Err(Error::new(cause).hint(format!("name {name} in that matcher")))
 }
