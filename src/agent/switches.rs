@@ -9,7 +9,6 @@ use toml_edit::Item;
 use super::Agent;
 use super::entries;
 use super::selection::GUARD_VARIABLE;
-use crate::edit::excerpt;
 use crate::edit::json::{Dialect, Json};
 use crate::edit::launch::Launch;
 use crate::env::Env;
@@ -219,7 +218,7 @@ impl Search<'_> {
             return Some(text);
         };
         if entries::mentions_hooks(&text) {
-            self.is_dropped(file, &excerpt::without_values(&reason));
+            self.is_dropped(file, &reason);
         }
         None
     }

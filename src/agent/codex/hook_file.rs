@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::edit::excerpt;
 use crate::text;
 
 pub const NAME: &str = "hooks.json";
@@ -24,7 +25,8 @@ pub fn parse(file: &str) -> Result<Value, String> {
 
     // Unlike a `Value`, these types refuse a known key that has the wrong type or appears twice.
     if let Err(error) = serde_json::from_str::<File>(file) {
-        let cause = error.to_string().replace("u64", "a whole number");
+        // The error quotes the wrong value, which may be a secret.
+        let cause = excerpt::without_values(&error.to_string()).replace("u64", "a whole number");
         return Err(text::one_line(&cause, 200));
     }
     Ok(root)
