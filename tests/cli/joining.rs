@@ -51,14 +51,16 @@ fn a_teammates_init_is_not_the_first() {
 }
 
 #[test]
-fn a_server_that_cannot_be_asked_needs_a_named_project() {
+fn a_server_that_cannot_be_asked_stops_nothing_and_init_says_so() {
     let world = World::new();
     let server = Running::serve(&world, "127.0.0.1:0");
-    let init = || world.workban("init --yes --server").args(&server.url);
 
-    assert_has(&init().exits(2), &["workban login", "--project"]);
-    assert!(!world.has(CONFIG));
-    init().args("--project shop").ok();
+    let output = world
+        .workban("init --yes --server")
+        .args(&server.url)
+        .exits(0);
+    assert_has(&output, &["another repo", "workban login"]);
+    assert!(world.has(CONFIG));
 }
 
 #[test]

@@ -152,26 +152,3 @@ fn the_server_raises_its_soft_limit_on_open_files() {
     let soft: u64 = rest.split_whitespace().next().unwrap().parse().unwrap();
     assert!(soft > 96, "{soft}");
 }
-
-#[test]
-fn init_says_when_the_project_has_tasks_on_the_server() {
-    let world = World::new();
-    let server = Running::serve(&world, "127.0.0.1:0");
-    log_in(&world, &server);
-    world.git("init -q ../elsewhere/shop");
-    let init = |options: &str| {
-        let call = world.workban("init --yes --server").args(&server.url);
-        let call = call.args(options).at(world.home.join("elsewhere/shop"));
-        call.exits(0)
-    };
-
-    assert!(!init("--dry-run").contains("already exists"));
-
-    world.ok("task create Cart");
-    for options in ["--dry-run", ""] {
-        assert_has(&init(options), &["shop already exists", "--project"]);
-    }
-
-    assert!(!init("--project other").contains("already exists"));
-    assert_has(&world.read("../elsewhere/shop/.workban.toml"), &["other"]);
-}

@@ -21,25 +21,27 @@ pub fn warn_of_local_tasks(repo: &Repo) {
     }
 }
 
-/// Fails unless the server says that the project has no tasks, or the user takes the name knowingly.
+/// Fails if the project has tasks on the server, unless the user takes the name knowingly.
 ///
-/// The default name is that of the repo's folder, which an unrelated repo may have too. No later
-/// command could tell whose tasks it finds, so a server that cannot be asked stops `init` as well.
+/// The default name is that of the repo's folder, which an unrelated repo may have too. A server that
+/// cannot be asked stops nothing, since scripts set repos up before anyone has logged in.
 pub fn check_name_is_free(server: &Origin, project: &str, may_ask: bool, env: &Env) -> Result<()> {
-    let refusal = match open(server, project, env).and_then(|board| has_tasks(&board)) {
+    match open(server, project, env).and_then(|board| has_tasks(&board)) {
+        Ok(true) => {}
         Ok(false) => return Ok(()),
-        Ok(true) => Error::new(format!(
-            "the project {project} already exists at {server} with tasks, \
-             which may be another repo's"
-        )),
-        Err(cause) => Error {
-            hints: cause.hints.clone(),
-            ..Error::new(format!(
-                "cannot tell whether another repo has the project {project}: {cause}"
-            ))
-        },
-    };
+        Err(_) => {
+            let message =
+                format!("cannot ask {server} whether another repo has the project {project}");
+            ui::warning_with_hints(&Error::new(message).hint(
+                "before you commit, see that `workban task list` shows no other repo's tasks",
+            ));
+            return Ok(());
+        }
+    }
 
+    let refusal = Error::new(format!(
+        "the project {project} already exists at {server} with tasks, which may be another repo's"
+    ));
     if may_ask {
         ui::warning(&refusal);
         if questions::wants_name_anyway(project)? {
