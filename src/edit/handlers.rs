@@ -10,6 +10,8 @@
 //! A handler is workban's *own* if it calls `workban hook`, in any spelling, and does nothing else.
 //! Any other is *foreign*.
 
+use std::collections::BTreeMap;
+
 use super::json::node::{self, Node};
 use super::json::{Json, Value};
 use super::launch::Launch;
@@ -94,10 +96,15 @@ pub fn all(json: &Json) -> Vec<Handler> {
         return handlers;
     };
 
+    // If an event is listed twice, the clients read only the last list.
+    let mut last_lists = BTreeMap::new();
+    for (member_index, member) in node::members(events).iter().enumerate() {
+        last_lists.insert(member.name.as_str(), member_index);
+    }
+
     for (member_index, member) in node::members(events).iter().enumerate() {
         let event = member.name.as_str();
-        // If an event is listed twice, the clients read only the last list.
-        if node::member_index(events, event) != Some(member_index) {
+        if last_lists[event] != member_index {
             continue;
         }
 

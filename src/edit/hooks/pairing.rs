@@ -10,14 +10,19 @@ use crate::edit::handlers::Handler;
 pub fn pair<'f>(found: &'f [Handler], wanted: &[Handler]) -> Vec<Option<&'f Handler>> {
     let mut paired = Vec::new();
     for wanted in wanted {
-        let candidates = found.iter().filter(|own| own.matcher == wanted.matcher);
+        let candidates = found
+            .iter()
+            .filter(|own| own.is_variant_of(wanted) && own.matcher == wanted.matcher);
         paired.push(best_variant(found, candidates, wanted));
     }
 
     for (index, entry) in wanted.iter().enumerate() {
         if paired[index].is_none() {
+            // The last test reads every handler, so only the few variants may reach it.
             let candidates = found.iter().filter(|own| {
-                !has_wanted_matcher(own, wanted) && may_change_matcher(own, found, &paired)
+                own.is_variant_of(entry)
+                    && !has_wanted_matcher(own, wanted)
+                    && may_change_matcher(own, found, &paired)
             });
             paired[index] = best_variant(found, candidates, entry);
         }
@@ -59,10 +64,6 @@ fn best_variant<'f>(
     let mut best = None;
     let mut best_merit = None;
     for own in candidates {
-        if !own.is_variant_of(wanted) {
-            continue;
-        }
-
         let precedes_foreign = found
             .iter()
             .any(|other| !other.is_own() && other.is_in_group_of(own) && other.index > own.index);

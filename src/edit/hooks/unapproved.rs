@@ -1,5 +1,7 @@
 //! Works out which approvals an edit has cost, for a client that approves handlers by position.
 
+use std::collections::HashSet;
+
 use crate::edit::handlers::{self, Handler};
 use crate::edit::json::Json;
 
@@ -15,7 +17,7 @@ pub struct Unapproved {
 impl Unapproved {
     /// Compares a hook file before and after an edit.
     pub fn between(before: &str, after: &str) -> Self {
-        let known: Vec<Identity> = read_handlers(before).iter().map(Identity::of).collect();
+        let known: HashSet<Identity> = read_handlers(before).iter().map(Identity::of).collect();
 
         let mut unapproved = Self::default();
         for handler in read_handlers(after) {
@@ -24,7 +26,8 @@ impl Unapproved {
             }
             if handler.is_own() {
                 unapproved.own = true;
-            } else if !unapproved.shifted.contains(&handler.event) {
+            } else if unapproved.shifted.last() != Some(&handler.event) {
+                // The handlers of one event come in a row.
                 unapproved.shifted.push(handler.event);
             }
         }
@@ -33,7 +36,7 @@ impl Unapproved {
 }
 
 /// What must stay the same for a handler to stay approved.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 struct Identity {
     group: usize,
     index: usize,
