@@ -124,7 +124,12 @@ fn read_file(
 ) -> Result<File, Problem> {
     let location = scope.locate(path);
     let Resolved { real, stand_in } = resolver.resolve(&location, owner)?;
-    let text = crate::fs::read_text(&real)?;
+    let text = crate::fs::read_text(&real);
+    // Windows reports a path that leads through a file as one that does not exist.
+    if text.is_err() || cfg!(windows) {
+        check_folders_above(scope, &real)?;
+    }
+    let text = text?;
 
     Ok(File {
         is_linked: real != location,
@@ -134,6 +139,17 @@ fn read_file(
         text,
         real,
     })
+}
+
+/// Fails if a file stands where one of the folders above `file` belongs.
+fn check_folders_above(scope: &Scope, file: &Path) -> Result<(), Problem> {
+    match file.ancestors().skip(1).find(|folder| folder.exists()) {
+        Some(found) if !found.is_dir() => Err(Problem::new(format!(
+            "{} is a file, but a folder belongs there",
+            scope.display(found)
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Whether a sparse checkout leaves out the file, or a link above it that would lead elsewhere.

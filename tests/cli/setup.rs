@@ -178,7 +178,6 @@ fn a_blocked_file_stops_init_before_any_write() {
         ),
         ("AGENTS.md", &huge, "AGENTS.md: the file is over 16 MiB"),
         ("AGENTS.md/inner", b"", "AGENTS.md: not a regular file"),
-        (".codex", b"", ".codex/hooks.json: cannot be read"),
     ] {
         let world = World::new();
         world.write(name, content);
@@ -263,4 +262,22 @@ fn an_unknown_part_of_any_shape_stays_in_the_lock() {
     world.ok("uninstall --yes --part claude-rule");
     world.ok("check");
     assert_has(&world.read(LOCK), &["[parts.later]\nshape = 1\n"]);
+}
+
+#[test]
+fn a_file_in_the_place_of_a_folder_is_named() {
+    for (file, command) in [
+        (".claude", "init --yes"),
+        (".codex", "init --yes"),
+        (".agents/skills", "init --yes"),
+        ("../.codex", "init --yes --global"),
+    ] {
+        let world = World::new();
+        world.write(file, "");
+        let before = world.tree();
+
+        let cause = format!("{} is a file", file.replace("../", "~/"));
+        assert_has(&world.workban(command).exits(2), &[&cause]);
+        assert_eq!(world.tree(), before);
+    }
 }
