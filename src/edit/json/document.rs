@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{
+    CollectOptions, CommentCollectionStrategy, ParseOptions, Scanner, ScannerOptions,
+};
 use serde::de::IgnoredAny;
 
 use super::comments::{self, Comment, Dialect};
@@ -26,6 +29,9 @@ const STRICT: ParseOptions = ParseOptions {
     allow_non_finite_numbers: false,
     allow_extended_string_escapes: false,
 };
+
+/// An item takes up to a hundred times its size in memory, and hooks may run under a cap on that.
+const MAX_ITEMS: usize = 400_000;
 
 /// A JSON file with its syntax tree.
 pub struct Json<'a> {
@@ -57,6 +63,8 @@ impl<'a> Json<'a> {
         if is_blank(file) {
             source = "{}";
         }
+
+        check_item_count(source)?;
 
         let allow_comments = dialect == Dialect::WithComments;
         let options = ParseOptions {
@@ -250,6 +258,35 @@ impl<'a> Json<'a> {
 pub fn is_blank(file: &str) -> bool {
     let is_white_space = |byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n');
     text::without_bom(file).bytes().all(is_white_space)
+}
+
+/// Fails if the file has too many values and comments to be parsed.
+fn check_item_count(source: &str) -> Result<(), Problem> {
+    if source.len() <= MAX_ITEMS {
+        return Ok(());
+    }
+
+    let mut scanner = Scanner::new(source, &ScannerOptions::default());
+    let mut count = 0;
+    // A syntax error is left to the parser, which gets no further either.
+    while let Ok(Some(token)) = scanner.scan() {
+        if matches!(
+            token,
+            Token::OpenBrace
+                | Token::OpenBracket
+                | Token::Comma
+                | Token::CommentLine(_)
+                | Token::CommentBlock(_)
+        ) {
+            count += 1;
+        }
+        if count > MAX_ITEMS {
+            return Err(Problem::new(format!(
+                "the file has over {MAX_ITEMS} values"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Fails on what the parser takes for a comment, but a client or a person would not.

@@ -6,10 +6,14 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::marker::BEGIN;
+use crate::error::Problem;
 use crate::text;
 
 /// The lines around YAML and TOML front matter.
 const FRONT_MATTER_DELIMITERS: [&str; 2] = ["---", "+++"];
+
+/// The parser takes up to a hundred times a text's size in memory, and hooks may run under a cap.
+const MAX_PARSED_BYTES: usize = 2 << 20;
 
 /// The offset at which the Markdown begins, after any byte order mark and front matter.
 pub fn content_start(file: &str) -> usize {
@@ -51,11 +55,14 @@ pub struct Fences {
 }
 
 impl Fences {
-    pub fn find(file: &str) -> Self {
+    pub fn find(file: &str) -> Result<Self, Problem> {
         let mut spans = Vec::new();
         // Without a fence, the file need not be parsed.
         if !file.contains("```") && !file.contains("~~~") {
-            return Self { spans };
+            return Ok(Self { spans });
+        }
+        if file.len() > MAX_PARSED_BYTES {
+            return Err(Problem::new("the file has code fences and is over 2 MiB"));
         }
 
         let start = content_start(file);
@@ -65,7 +72,7 @@ impl Fences {
                 spans.push(start + span.start..start + span.end);
             }
         }
-        Self { spans }
+        Ok(Self { spans })
     }
 
     pub fn contain(&self, offset: usize) -> bool {

@@ -7,6 +7,9 @@ use super::marker::{self, BEGIN, END, Kind, Marker};
 use crate::edit::conflict;
 use crate::error::Problem;
 
+/// Each doubled section is removed by an edit of its own, which copies the file.
+const MAX_SECTIONS: usize = 100;
+
 /// The span of each section, from the start of its begin marker to the end of its end marker.
 ///
 /// Fails on a marker without its partner, and on a merge conflict.
@@ -22,6 +25,10 @@ pub fn sections(file: &str) -> Result<Vec<Range<usize>>, Problem> {
         }
     }
 
+    if sections.len() > MAX_SECTIONS {
+        let cause = format!("the file has over {MAX_SECTIONS} copies of workban's section");
+        return Err(Problem::new(cause));
+    }
     match open {
         Some(start) => Err(unclosed(file, start)),
         None => Ok(sections),
@@ -44,7 +51,7 @@ fn section_markers(file: &str) -> Result<Vec<Marker>, Problem> {
         return Ok(Vec::new());
     };
     // The text after the last candidate has no bearing on which of them are fenced.
-    let fences = Fences::find(&file[..last.span.end]);
+    let fences = Fences::find(&file[..last.span.end])?;
 
     let mut markers = Vec::new();
     let mut conflict_start = None;
