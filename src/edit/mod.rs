@@ -47,7 +47,7 @@ pub enum Editor {
     /// The lines between workban's two markers in a Markdown file.
     Section {
         body: &'static str,
-        /// How many bytes of the file the client reads. A new section is placed within them.
+        /// How many bytes of the file the client reads. The section pushes no text past them.
         byte_limit: usize,
     },
     /// workban's handlers in a JSON file of hooks.
@@ -119,15 +119,15 @@ impl Editor {
             }
             Self::Section { body, byte_limit } => {
                 let found = markdown::found(file)?;
-                if let Some(found) = &found
-                    && markdown::is_equivalent(found, body)
-                {
-                    return Ok(self.wanted());
-                }
+                let is_wanted = found
+                    .as_ref()
+                    .is_some_and(|it| markdown::is_equivalent(it, body));
                 // Try the edit now. If it can only fail, the plan marks this one part as blocked,
                 // and the others are still repaired.
-                markdown::install(file, body, *byte_limit)?;
-                Ok(found)
+                if !is_wanted || markdown::displaces_text(file, *byte_limit) {
+                    markdown::install(file, body, *byte_limit)?;
+                }
+                Ok(if is_wanted { self.wanted() } else { found })
             }
             Self::Hooks(hooks) => hooks.found(file),
             Self::ListEntry {
@@ -136,6 +136,15 @@ impl Editor {
                 dialect,
             } => list_entry::found(file, keys, rule, *dialect),
         }
+    }
+
+    /// Whether workban's content keeps a client from the user's own instructions. It then needs
+    /// writing even if it has the wanted meaning.
+    pub fn hides_instructions(&self, file: &str) -> bool {
+        let Self::Section { byte_limit, .. } = self else {
+            return false;
+        };
+        markdown::displaces_text(file, *byte_limit)
     }
 
     /// Returns the file with the wanted content in it. `None` stands for a file that does not
@@ -149,7 +158,7 @@ impl Editor {
             Some(file) => self.found(file)?,
             None => None,
         };
-        if found == self.wanted() {
+        if found == self.wanted() && !file.is_some_and(|it| self.hides_instructions(it)) {
             return Ok(file.map(str::to_owned));
         }
 

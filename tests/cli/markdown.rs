@@ -100,3 +100,16 @@ fn a_file_that_was_emptied_is_missing_rather_than_blocked() {
     world.ok("sync");
     assert_eq!(world.read(SETTINGS), original);
 }
+
+#[test]
+fn the_section_makes_way_for_text_that_outgrows_what_codex_reads() {
+    let world = World::set_up();
+    let section = world.read(INSTRUCTIONS);
+    let own = "- A rule of ours.\n".repeat(1800);
+    world.write(INSTRUCTIONS, format!("{section}\n{own}"));
+    assert_eq!(world.drift(), ["codex-instructions outdated"]);
+
+    world.start_session();
+    assert_eq!(world.read(INSTRUCTIONS), format!("{own}\n{section}"));
+    assert_eq!(world.drift(), [""; 0]);
+}

@@ -76,8 +76,19 @@ impl Fences {
     }
 
     pub fn contain(&self, offset: usize) -> bool {
+        self.around(offset).is_some()
+    }
+
+    /// The backticks or tildes that open the block in which `offset` of `file` lies.
+    pub fn opening_around<'f>(&self, file: &'f str, offset: usize) -> Option<&'f str> {
+        let block = file[self.around(offset)?.clone()].trim_start();
+        let rest = block.trim_start_matches(block.chars().next()?);
+        Some(&block[..block.len() - rest.len()])
+    }
+
+    fn around(&self, offset: usize) -> Option<&Range<usize>> {
         let next = self.spans.partition_point(|span| span.end <= offset);
-        self.spans.get(next).is_some_and(|it| it.contains(&offset))
+        self.spans.get(next).filter(|span| span.contains(&offset))
     }
 }
 

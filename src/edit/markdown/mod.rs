@@ -6,12 +6,14 @@
 mod blocks;
 mod layout;
 mod marker;
+mod placement;
 mod scan;
 
 use std::ops::Range;
 
 pub use layout::is_equivalent;
 pub use marker::{BEGIN, END};
+pub use placement::displaces_text;
 pub use scan::{check_no_conflict, sections};
 
 use crate::error::Problem;
@@ -36,66 +38,29 @@ pub fn found(file: &str) -> Result<Option<String>, Problem> {
 
 /// Returns the file with exactly one section, which holds `body`.
 ///
-/// An existing section is rewritten where it stands. A new one is appended, unless the client
-/// would not see it there: past the first `byte_limit` bytes, or within an unclosed fence.
+/// An existing section is rewritten where it stands, unless it would push the user's text past the
+/// first `byte_limit` bytes there. Then it is placed like a new one.
 pub fn install(file: &str, body: &str, byte_limit: usize) -> Result<String, Problem> {
-    let line_ending = text::line_ending(file);
-    let section = format!("{BEGIN}\n{body}{END}").replace('\n', line_ending);
+    let section = format!("{BEGIN}\n{body}{END}").replace('\n', text::line_ending(file));
+    let sections = sections(file)?;
+    let Some((first, duplicates)) = sections.split_first() else {
+        return placement::insert(file, &section, byte_limit);
+    };
 
-    if let Some((first, duplicates)) = sections(file)?.split_first() {
-        let mut edited = without_sections(file, duplicates);
-        edited.replace_range(first.clone(), &section);
-        check_section_count(&edited, 1)?;
-        return Ok(edited);
+    let mut edited = without_sections(file, duplicates);
+    edited.replace_range(first.clone(), &section);
+    check_section_count(&edited, 1)?;
+    if displaces_text(&edited, byte_limit) {
+        return placement::insert(&remove(&edited)?, &section, byte_limit);
     }
-
-    let appended = append(file, &section, line_ending);
-    if length_with_crlf(&appended) <= byte_limit && has_sections(&appended, 1) {
-        return Ok(appended);
-    }
-
-    let prepended = prepend(file, &section, line_ending);
-    if has_sections(&prepended, 1) {
-        return Ok(prepended);
-    }
-    Err(Problem::new(
-        "the section has no place outside a code fence; close the open fence",
-    ))
+    Ok(edited)
 }
 
 /// Returns the file without any section.
 pub fn remove(file: &str) -> Result<String, Problem> {
     let edited = without_sections(file, &sections(file)?);
     check_section_count(&edited, 0)?;
-    Ok(edited)
-}
-
-/// Puts the section last, after a blank line.
-fn append(file: &str, section: &str, eol: &str) -> String {
-    if text::without_bom(file).is_empty() {
-        format!("{file}{section}{eol}")
-    } else if file.ends_with('\n') {
-        format!("{file}{eol}{section}{eol}")
-    } else {
-        // The file still has no final line break afterwards, so that a removal can restore it.
-        format!("{file}{eol}{eol}{section}")
-    }
-}
-
-/// Puts the section first, or after the front matter and a blank line if there is front matter.
-fn prepend(file: &str, section: &str, eol: &str) -> String {
-    let (head, content) = file.split_at(blocks::content_start(file));
-    if text::without_bom(head).is_empty() {
-        format!("{head}{section}{eol}{eol}{content}")
-    } else {
-        format!("{head}{eol}{section}{eol}{content}")
-    }
-}
-
-/// The size of the file in a Windows checkout, where the section must be within the limit too.
-fn length_with_crlf(file: &str) -> usize {
-    let bare_line_feeds = file.matches('\n').count() - file.matches("\r\n").count();
-    file.len() + bare_line_feeds
+    Ok(placement::without_added_fence(&edited).unwrap_or(edited))
 }
 
 fn has_sections(file: &str, count: usize) -> bool {
@@ -122,7 +87,7 @@ fn without_sections(file: &str, sections: &[Range<usize>]) -> String {
     file
 }
 
-/// Removes a section, and the blank line that [`append`] or [`prepend`] added with it.
+/// Removes a section, and the blank line that was added with it.
 fn without_section(file: &str, section: &Range<usize>) -> String {
     let eol = text::line_ending(&file[section.clone()]);
     let before = without_final_blank_line(&file[..section.start], eol);

@@ -73,7 +73,9 @@ proptest! {
     fn any_markdown_survives_a_round_trip(file in foreign_file()) {
         let editor = embedded_section();
         if editor.found(&file) == Ok(None) {
-            prop_assert!(install(&editor, &file).rfind(END).unwrap() < BYTE_LIMIT);
+            let installed = install(&editor, &file);
+            let is_all_read = installed.trim_end().len() <= BYTE_LIMIT;
+            prop_assert!(is_all_read || installed.starts_with(&file));
             assert_round_trip(&[editor], &file);
         }
     }
@@ -87,17 +89,31 @@ proptest! {
 }
 
 #[test]
-fn the_section_goes_where_the_client_reads_it() {
+fn the_section_goes_where_it_displaces_no_text() {
     let section = format!("{BEGIN}\nx\n{END}");
     let long = "long line\n".repeat(4000);
     for (before, after) in [
         ("# Own\n".to_owned(), format!("# Own\n\n{section}\n")),
         ("# Own".into(), format!("# Own\n\n{section}")),
         ("```\nopen\n".into(), format!("{section}\n\n```\nopen\n")),
-        (format!("{BOM}{long}"), format!("{BOM}{section}\n\n{long}")),
+        (format!("{BOM}{long}"), format!("{BOM}{long}\n{section}\n")),
         (
-            format!("---\na: b\n---\n\n{long}"),
-            format!("---\na: b\n---\n\n{section}\n\n{long}"),
+            format!("{section}\n\n{long}"),
+            format!("{long}\n{section}\n"),
+        ),
+        (
+            format!("{long}\n{section}\n\nunread\n"),
+            format!("{long}\n{section}\n\nunread\n"),
+        ),
+        (
+            "---\na: b\n---\n\n```\n".into(),
+            format!("---\na: b\n---\n\n{section}\n\n```\n"),
+        ),
+        (
+            format!("~~~~ sh\n{long}"),
+            format!(
+                "~~~~ sh\n{long}~~~~\n\n<!-- workban has closed the code fence above. -->\n\n{section}\n"
+            ),
         ),
         (
             format!("a\n\n{BEGIN} \nold\n{END}\n\nb\n\n{section}\n"),
@@ -113,14 +129,15 @@ fn the_section_goes_where_the_client_reads_it() {
 }
 
 #[test]
-fn the_byte_limit_holds_in_a_checkout_with_crlf() {
-    let appended = format!("# Own\n\n{BEGIN}\nx\n{END}\n");
-    let prepended = format!("{BEGIN}\nx\n{END}\n\n# Own\n");
-    let size = appended.replace('\n', "\r\n").len();
-    for (byte_limit, expected) in [(size, appended), (size - 1, prepended)] {
+fn a_section_that_grows_moves_behind_the_text_also_for_a_checkout_with_crlf() {
+    let shorter = format!("{BEGIN}\n{END}\n\n# Own\n");
+    let first = format!("{BEGIN}\nx\n{END}\n\n# Own\n");
+    let last = format!("# Own\n\n{BEGIN}\nx\n{END}\n");
+    let size = first.trim_end().replace('\n', "\r\n").len();
+    for (byte_limit, expected) in [(size, first), (size - 1, last)] {
         let body = "x\n";
         let editor = Editor::Section { body, byte_limit };
-        assert_eq!(install(&editor, "# Own\n"), expected);
+        assert_eq!(install(&editor, &shorter), expected);
     }
 }
 

@@ -15,7 +15,7 @@ impl Plan<'_> {
         if *found == embedded {
             let lock_agrees = locked
                 .is_some_and(|entry| entry.version == part.version && entry.hashes == embedded);
-            if lock_agrees && !self.lock.had_conflicts {
+            if lock_agrees && !self.lock.had_conflicts && !self.hides_instructions(part) {
                 return Status::Current;
             }
             return Status::Outdated;
@@ -48,6 +48,13 @@ impl Plan<'_> {
         } else {
             Status::Outdated
         }
+    }
+
+    fn hides_instructions(&self, part: &Part) -> bool {
+        part.files.iter().any(|file| {
+            let text = self.snapshot.text(&file.path).unwrap_or_default();
+            file.editor.hides_instructions(text)
+        })
     }
 }
 

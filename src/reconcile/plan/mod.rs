@@ -33,6 +33,7 @@ pub enum Status {
     /// It means the same as the embedded part, and the lock agrees.
     Current,
     /// It is as last written but this release has other content, or only the lock is stale.
+    /// So is a section that keeps a client from the user's own instructions.
     Outdated,
     /// It differs both from what was last written and from the embedded part. A permission part is
     /// also edited if no release has shipped its content, whatever the lock says.
