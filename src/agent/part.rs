@@ -2,6 +2,7 @@
 
 use semver::Version;
 
+pub use super::shared::INSTRUCTIONS_FILE;
 pub use crate::edit::hooks::ArgsKey;
 pub use crate::edit::json::Dialect;
 

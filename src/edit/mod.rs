@@ -32,6 +32,7 @@ use crate::error::Problem;
 use crate::text;
 use hooks::Hooks;
 use json::{Dialect, Json, blank};
+use markdown::referral;
 
 /// What workban owns in one file, together with the content that it wants there.
 #[derive(Clone, Debug)]
@@ -119,15 +120,13 @@ impl Editor {
             }
             Self::Section { body, byte_limit } => {
                 let found = markdown::found(file)?;
-                let is_wanted = found
-                    .as_ref()
-                    .is_some_and(|it| markdown::is_equivalent(it, body));
+                let meaning = found.as_deref().map(|it| referral::meaning(it, body));
                 // Try the edit now. If it can only fail, the plan marks this one part as blocked,
                 // and the others are still repaired.
-                if !is_wanted || markdown::displaces_text(file, *byte_limit) {
+                if meaning != Some(body) || markdown::displaces_text(file, *byte_limit) {
                     markdown::install(file, body, *byte_limit)?;
                 }
-                Ok(if is_wanted { self.wanted() } else { found })
+                Ok(meaning.map(str::to_owned))
             }
             Self::Hooks(hooks) => hooks.found(file),
             Self::ListEntry {
@@ -140,11 +139,12 @@ impl Editor {
 
     /// Whether workban's content keeps a client from the user's own instructions. It then needs
     /// writing even if it has the wanted meaning.
-    pub fn hides_instructions(&self, file: &str) -> bool {
+    pub fn hides_instructions(&self, file: &str, provenance: &Provenance) -> bool {
         let Self::Section { byte_limit, .. } = self else {
             return false;
         };
-        markdown::displaces_text(file, *byte_limit)
+        let lacks_referral = provenance.has_referral() && !referral::is_in(file);
+        lacks_referral || markdown::displaces_text(file, *byte_limit)
     }
 
     /// Returns the file with the wanted content in it. `None` stands for a file that does not
@@ -158,7 +158,8 @@ impl Editor {
             Some(file) => self.found(file)?,
             None => None,
         };
-        if found == self.wanted() && !file.is_some_and(|it| self.hides_instructions(it)) {
+        if found == self.wanted() && !file.is_some_and(|it| self.hides_instructions(it, provenance))
+        {
             return Ok(file.map(str::to_owned));
         }
 
@@ -168,6 +169,9 @@ impl Editor {
             }
             Self::HookFile(content) => hook_file::install(file, content)?,
             Self::Retired => return Ok(None),
+            Self::Section { body, byte_limit } if provenance.has_referral() => {
+                markdown::install(file.unwrap_or(""), &referral::added_to(body), *byte_limit)?
+            }
             Self::Section { body, byte_limit } => {
                 markdown::install(file.unwrap_or(""), body, *byte_limit)?
             }

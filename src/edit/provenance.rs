@@ -7,6 +7,9 @@ pub(super) const BLANK: &str = "blank file";
 /// The same for a file that did not end with a line break, such as one of no bytes.
 pub(super) const BLANK_WITHOUT_LINE_BREAK: &str = "blank file without a line break";
 
+/// The entry of `created` for a section that refers to CLAUDE.md.
+const REFERRAL: &str = "referral to CLAUDE.md";
+
 /// Which pieces of a part's files came from workban, and which were there before.
 ///
 /// The lock stores the two sets. Anyone can edit the lock, so their entries are only ever looked
@@ -14,7 +17,7 @@ pub(super) const BLANK_WITHOUT_LINE_BREAK: &str = "blank file without a line bre
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Provenance {
     /// The paths of the files and the pointers of the JSON containers that workban created. They
-    /// are removed once they are empty.
+    /// are removed once they are empty. A note here says that the section refers to CLAUDE.md.
     pub created: BTreeSet<String>,
     /// What a removal would take for workban's, although it was there before: a permission rule,
     /// the pointer of an empty JSON container that already had a line break in it, or a note that
@@ -27,6 +30,15 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    /// Notes that the section is to refer to CLAUDE.md from now on.
+    pub fn add_referral(&mut self) {
+        self.created.insert(REFERRAL.to_owned());
+    }
+
+    pub(super) fn has_referral(&self) -> bool {
+        self.created.contains(REFERRAL)
+    }
+
     /// Takes over from a part that leaves a shared file whether that file was blank.
     pub fn inherit_blank(&mut self, leaving: &Self) {
         for note in [BLANK, BLANK_WITHOUT_LINE_BREAK] {

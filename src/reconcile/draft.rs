@@ -11,7 +11,9 @@ use super::parts::{Part, PartFile};
 use super::plan::{PartPlan, Plan, Status};
 use super::scope::ScopeKind;
 use super::snapshot::File;
+use crate::agent::part::INSTRUCTIONS_FILE;
 use crate::edit::hooks::Unapproved;
+use crate::edit::markdown::referral;
 use crate::edit::{Editor, Provenance, json};
 use crate::error::Result;
 
@@ -54,6 +56,9 @@ impl<'p> Draft<'p> {
             if before.is_none() && file.editor.is_shared() {
                 provenance.created.insert(file.path.clone());
             }
+            if self.needs_referral(file, before.as_deref().unwrap_or_default(), &provenance) {
+                provenance.add_referral();
+            }
             // A permission that people had granted before workban came must outlive it.
             if let Editor::ListEntry { rule, .. } = file.editor
                 && is_new
@@ -90,6 +95,19 @@ impl<'p> Draft<'p> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the section in a file with this `text` has to refer to CLAUDE.md, or does already.
+    fn needs_referral(&self, file: &PartFile, text: &str, provenance: &Provenance) -> bool {
+        if !matches!(file.editor, Editor::Section { .. }) {
+            return false;
+        }
+        let hides_fallback = file.path == INSTRUCTIONS_FILE
+            && provenance.created.contains(&file.path)
+            && self.plan.snapshot.has_fallback_instructions;
+        // People may have referred to it in their own words.
+        let is_mentioned = referral::FILES.iter().any(|name| text.contains(name));
+        (hides_fallback && !is_mentioned) || referral::is_in(text)
     }
 
     /// Adds a part to the lock as another name for what an alias has installed, and writes no file.

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::links::{Owner, Resolved, Resolver};
 use super::scope::{Scope, ScopeKind};
+use crate::agent::part::INSTRUCTIONS_FILE;
+use crate::edit::markdown::referral;
 use crate::error::Problem;
 use crate::repo::Index;
 
@@ -48,6 +50,8 @@ pub struct Snapshot {
     files: BTreeMap<String, Result<File, Problem>>,
     /// The directories that stay even when they are empty: the scope's, and those that links lead to.
     pub permanent_dirs: BTreeSet<PathBuf>,
+    /// Whether there is a CLAUDE.md, which some clients read only while there is no AGENTS.md.
+    pub has_fallback_instructions: bool,
 }
 
 impl Snapshot {
@@ -77,9 +81,14 @@ impl Snapshot {
 
         let mut permanent_dirs = resolver.link_targets;
         permanent_dirs.extend(scope.permanent_dirs.iter().cloned());
+        let has_fallback_instructions = match files.get(INSTRUCTIONS_FILE) {
+            Some(Ok(instructions)) => has_fallback_besides(scope, instructions),
+            _ => false,
+        };
         Self {
             files,
             permanent_dirs,
+            has_fallback_instructions,
         }
     }
 
@@ -138,6 +147,14 @@ fn read_file(
         stand_in: stand_in.map(|path| scope.display(&path)),
         text,
         real,
+    })
+}
+
+/// Whether there is a CLAUDE.md that is not just another name for `instructions`.
+fn has_fallback_besides(scope: &Scope, instructions: &File) -> bool {
+    referral::FILES.iter().any(|name| {
+        let path = scope.locate(name);
+        path.is_file() && crate::fs::real_path(&path).is_ok_and(|real| real != instructions.real)
     })
 }
 

@@ -113,3 +113,45 @@ fn the_section_makes_way_for_text_that_outgrows_what_codex_reads() {
     assert_eq!(world.read(INSTRUCTIONS), format!("{own}\n{section}"));
     assert_eq!(world.drift(), [""; 0]);
 }
+
+#[test]
+fn a_new_agents_file_refers_to_the_file_that_it_hides() {
+    for hidden in ["CLAUDE.md", ".claude/CLAUDE.md"] {
+        let world = World::new();
+        world.write(hidden, "# Ours\n");
+        let before = world.tree();
+        assert!(!world.ok("init --yes").contains("CLAUDE.md"));
+        let written = world.read(INSTRUCTIONS);
+        assert!(written.contains(&format!("`{hidden}`")), "{written}");
+        assert!(written.lines().count() < 25);
+
+        // A teammate's checkout may lack the file.
+        world.remove(hidden);
+        let installed = world.tree();
+        assert_eq!(world.drift(), [""; 0]);
+        for lost in [INSTRUCTIONS, ".workban.lock"] {
+            world.remove(lost);
+            world.ok("sync");
+            assert_eq!(world.tree(), installed);
+        }
+
+        let referral = written.lines().find(|line| line.contains(hidden)).unwrap();
+        world.write(INSTRUCTIONS, written.replace(referral, ""));
+        world.start_session();
+        assert_eq!(world.tree(), installed);
+
+        world.write(hidden, "# Ours\n");
+        world.ok("uninstall --yes");
+        assert_eq!(world.tree(), before);
+    }
+}
+
+#[test]
+fn an_agents_file_that_hides_nothing_new_refers_to_nothing() {
+    let world = World::new();
+    world.write("CLAUDE.md", "# Ours\n");
+    world.write(INSTRUCTIONS, "# Ours too\n");
+    world.ok("init --yes --agents codex,gemini");
+    assert!(!world.read(INSTRUCTIONS).contains("CLAUDE.md"));
+    assert!(!world.read("GEMINI.md").contains("CLAUDE.md"));
+}

@@ -2,24 +2,23 @@
 
 use super::settings::Settings;
 use super::{INSTRUCTIONS_FILE, INSTRUCTIONS_PART};
+use crate::edit::markdown::referral;
 use crate::env::Env;
 use crate::error::Error;
 use crate::repo::Repo;
 use crate::text;
 
-/// Warns of a file that a new AGENTS.md hides from Codex.
+/// Warns of a file that a new AGENTS.md hides from Codex, unless the section refers to it.
+///
+/// Its name comes from a config, and no text from there may reach the team's instructions.
 pub fn hidden_by_new_instructions(repo: &Repo, env: &Env) -> Option<Error> {
-    let (file, who) = match configured_fallback(repo, env) {
-        Some(file) => (text::one_line(&file, 100), "Codex no longer reads"),
-        // A teammate's config cannot be seen from here, and this is the usual fallback.
-        None if repo.root.join("CLAUDE.md").is_file() => (
-            "CLAUDE.md".to_owned(),
-            "a Codex that has it as its fallback no longer reads",
-        ),
-        None => return None,
-    };
+    let file = configured_fallback(repo, env)?;
+    if referral::FILES.contains(&file.as_str()) {
+        return None;
+    }
 
-    let message = format!("{INSTRUCTIONS_FILE} is new, so {who} {file}");
+    let file = text::one_line(&file, 100);
+    let message = format!("{INSTRUCTIONS_FILE} is new, so Codex no longer reads {file}");
     Some(Error::new(message).hint(format!(
         "point to {file} in {INSTRUCTIONS_FILE}, \
          or run `workban uninstall --part {INSTRUCTIONS_PART}`"

@@ -169,8 +169,15 @@ fn scalar(written: &str) -> String {
     serde_json::from_str(written).unwrap_or_else(|_| written.to_owned())
 }
 
-fn single_spaced(text: &str) -> String {
-    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+pub(super) fn single_spaced(text: &str) -> String {
+    let mut spaced = String::new();
+    for word in text.split_ascii_whitespace() {
+        if !spaced.is_empty() {
+            spaced.push(' ');
+        }
+        spaced.push_str(word);
+    }
+    spaced
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod blocks;
 mod layout;
 mod marker;
 mod placement;
+pub mod referral;
 mod scan;
 
 use std::ops::Range;

@@ -1,6 +1,7 @@
 //! Telling a current part from one that is missing, outdated or edited.
 
 use super::{Plan, Status};
+use crate::edit::Provenance;
 use crate::reconcile::parts::{Hashes, Part};
 
 impl Plan<'_> {
@@ -13,9 +14,12 @@ impl Plan<'_> {
         let locked = self.lock.entries.get(&part.lock_key);
         let embedded = part.hashes();
         if *found == embedded {
-            let lock_agrees = locked
-                .is_some_and(|entry| entry.version == part.version && entry.hashes == embedded);
-            if lock_agrees && !self.lock.had_conflicts && !self.hides_instructions(part) {
+            let is_settled = locked.is_some_and(|entry| {
+                entry.version == part.version
+                    && entry.hashes == embedded
+                    && !self.hides_instructions(part, &entry.provenance)
+            });
+            if is_settled && !self.lock.had_conflicts {
                 return Status::Current;
             }
             return Status::Outdated;
@@ -50,10 +54,10 @@ impl Plan<'_> {
         }
     }
 
-    fn hides_instructions(&self, part: &Part) -> bool {
+    fn hides_instructions(&self, part: &Part, provenance: &Provenance) -> bool {
         part.files.iter().any(|file| {
             let text = self.snapshot.text(&file.path).unwrap_or_default();
-            file.editor.hides_instructions(text)
+            file.editor.hides_instructions(text, provenance)
         })
     }
 }
