@@ -71,9 +71,19 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         return Ok(Exit::Negative);
     }
 
-    let report = reconcile::uninstall(&scope, &args.parts, reconciling::mode(false))?;
+    let mut report = reconcile::uninstall(&scope, &args.parts, reconciling::mode(false))?;
     release_sessions(args, repo.as_ref())?;
+    let drops_edits = report
+        .changes
+        .files
+        .iter()
+        .any(|change| change.needs_backup);
+    let plain_copies = report.backups.take_if(|_| !drops_edits);
     reconciling::print_changes(&report, &format!("Removed {subject}"), false);
+    if let Some(folder) = plain_copies {
+        let folder = paint(BOLD, scope.display(&folder));
+        ui::say(format_args!("Saved a copy of these files in {folder}"));
+    }
     if args.parts.is_empty() {
         print_what_stays(&report, env);
     }

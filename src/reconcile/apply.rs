@@ -25,11 +25,9 @@ pub fn apply(plan: &Plan, changes: &Changes, backups: &mut Backups) -> Result<Ap
         let _ = fs::remove_file(leftover);
     }
 
-    for change in &changes.files {
-        if change.needs_backup {
-            backups.save(change)?;
-        }
-    }
+    let mut to_save: Vec<&FileChange> = changes.files.iter().collect();
+    to_save.retain(|change| change.needs_backup || changes.backs_up_every_file);
+    backups.save(&to_save)?;
 
     let lock_file = &plan.scope.lock_file;
     let mut lock_text = plan.snapshot.text(lock_file);
@@ -91,7 +89,7 @@ fn write(change: &FileChange, expected: Option<&str>, backups: &mut Backups) -> 
         Replaced::ChangedMeanwhile => Ok(false),
         Replaced::Impossible => {
             // A write in place can be cut short, so the old content is saved first.
-            backups.save(change)?;
+            backups.save(&[change])?;
             let after = change.after.as_deref().unwrap_or_default();
             replace::in_place_if_unchanged(path, expected.unwrap_or_default(), after)
         }

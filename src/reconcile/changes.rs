@@ -15,6 +15,8 @@ pub struct Changes {
     /// Directories to remove if they are then empty, innermost first.
     pub emptied_dirs: Vec<PathBuf>,
     pub approvals: Vec<NeededApproval>,
+    /// Whether even the files that drop only workban's content are backed up.
+    pub backs_up_every_file: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -199,9 +199,7 @@ impl<'p> Draft<'p> {
         let scope = self.plan.scope;
 
         // The lock may once have been rebuilt, and then what workban created is only a guess.
-        for change in &mut self.changes.files {
-            change.needs_backup = true;
-        }
+        self.changes.backs_up_every_file = true;
 
         // The parts that stay leave the lock first. If this run is killed after the config is gone,
         // the next one could not tell that they were kept, and would remove them.
@@ -225,7 +223,6 @@ impl<'p> Draft<'p> {
         {
             // If the config is a link, the link goes and its target stays.
             config.real = scope.locate(config_file);
-            config.needs_backup = true;
         }
         self.set(&scope.lock_file, None)?;
         self.into_changes()

@@ -38,7 +38,7 @@ pub struct Report<'s> {
     /// The scope as it was before the changes.
     pub plan: Plan<'s>,
     pub changes: Changes,
-    /// The folder with copies of what people had written, if any of that was replaced.
+    /// The folder with the copies of the files that were backed up, if any were.
     pub backups: Option<PathBuf>,
     pub held_back: Vec<HeldBack>,
 }
@@ -87,7 +87,7 @@ pub fn run(
     }
 
     let _run_lock = crate::fs::lock(&scope.prepare_state_file(RUN_LOCK)?, run_lock_timeout)?;
-    let mut backups = Backups::new(&scope.state_dir, &report.changes, now);
+    let mut backups = Backups::new(&scope.state_dir, now);
     let mut written = Changes::default();
 
     // Another run may have done the work while this one waited, so every attempt plans anew.
@@ -98,7 +98,7 @@ pub fn run(
             Applied::UpTo(path) => path,
             Applied::All => {
                 report.changes.prepend(written);
-                report.backups = backups.into_folder();
+                report.backups = backups.into_folder(&report.changes);
                 return Ok(report);
             }
         };

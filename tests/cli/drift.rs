@@ -370,3 +370,21 @@ fn a_file_too_large_to_parse_is_refused_with_the_cause() {
         assert!(world.read(file) == text);
     }
 }
+
+#[test]
+fn each_text_is_backed_up_once() {
+    let world = World::set_up();
+    let repair = |text: &str| {
+        world.write(RULE, text);
+        backup_folder(&world.start_session()).to_owned()
+    };
+    let earlier = ".git/workban/backups/20200101-000000-0123456789ab";
+    std::fs::rename(world.repo.join(repair("one\n")), world.repo.join(earlier)).unwrap();
+
+    let other = repair("two\n");
+    assert_eq!(repair("one\n"), earlier);
+    assert_eq!(world.read(&format!("{earlier}/{RULE}")), "one\n");
+    assert_eq!(world.read(&format!("{other}/{RULE}")), "two\n");
+    let folders = world.repo.join(".git/workban/backups").read_dir().unwrap();
+    assert_eq!(folders.count(), 2);
+}

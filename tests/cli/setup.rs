@@ -281,3 +281,13 @@ fn a_file_in_the_place_of_a_folder_is_named() {
         assert_eq!(world.tree(), before);
     }
 }
+
+#[test]
+fn uninstall_speaks_of_what_people_wrote_only_if_it_drops_some() {
+    let world = World::set_up();
+    assert!(!world.ok("uninstall --yes").contains("people"));
+
+    world.ok("init --yes");
+    world.write(RULE, "edited\n");
+    assert_has(&world.ok("uninstall --yes"), &["what people wrote"]);
+}
