@@ -80,6 +80,12 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         .any(|change| change.needs_backup);
     let plain_copies = report.backups.take_if(|_| !drops_edits);
     reconciling::print_changes(&report, &format!("Removed {subject}"), false);
+    for restored in &report.changes.restored {
+        let path = paint(BOLD, &restored.path);
+        ui::say(format_args!(
+            "Put back your own {path}, which an earlier workban had moved to the backups"
+        ));
+    }
     if let Some(folder) = plain_copies {
         let folder = paint(BOLD, scope.display(&folder));
         ui::say(format_args!("Saved a copy of these files in {folder}"));

@@ -58,6 +58,12 @@ pub fn apply(plan: &Plan, changes: &Changes, backups: &mut Backups) -> Result<Ap
     {
         return Ok(Applied::UpTo(change.path.clone()));
     }
+
+    for restored in &changes.restored {
+        plan.scope
+            .state_dir
+            .prepare_file(&restored.receipt.to_string_lossy())?;
+    }
     Ok(Applied::All)
 }
 

@@ -17,6 +17,15 @@ pub struct Changes {
     pub approvals: Vec<NeededApproval>,
     /// Whether even the files that drop only workban's content are backed up.
     pub backs_up_every_file: bool,
+    pub restored: Vec<Restored>,
+}
+
+/// A file of the user's that comes back from the backups.
+#[derive(Clone, Debug)]
+pub struct Restored {
+    pub path: String,
+    /// The file to create in the state directory once it is back.
+    pub receipt: PathBuf,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

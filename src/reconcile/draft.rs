@@ -5,7 +5,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::changes::{Changes, FileChange, NeededApproval};
+use super::changes::{Changes, FileChange, NeededApproval, Restored};
+use super::displaced::{self, Displaced};
 use super::lock::{Entries, Entry};
 use super::parts::{Part, PartFile};
 use super::plan::{PartPlan, Plan, Status};
@@ -140,6 +141,7 @@ impl<'p> Draft<'p> {
                         .map_err(|problem| problem.in_file(&file.path))?,
                     None => None,
                 };
+                let after = after.or_else(|| self.restore(planned.part, file));
                 self.record_edit(planned, file, after)?;
             }
 
@@ -150,6 +152,14 @@ impl<'p> Draft<'p> {
             }
         }
         Ok(())
+    }
+
+    /// Returns the text of the user's file that `file` once displaced, and records its return.
+    fn restore(&mut self, part: &Part, file: &PartFile) -> Option<String> {
+        let Displaced { text, receipt } = displaced::find(self.plan, part, file)?;
+        let path = file.path.clone();
+        self.changes.restored.push(Restored { path, receipt });
+        Some(text)
     }
 
     /// Returns the parts that will still have something in the file at `path`.

@@ -19,9 +19,11 @@
 //! that returns a report.
 
 mod apply;
+mod authorship;
 mod backups;
 pub mod changes;
 mod check;
+mod displaced;
 mod draft;
 mod init;
 mod links;

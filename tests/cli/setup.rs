@@ -291,3 +291,84 @@ fn uninstall_speaks_of_what_people_wrote_only_if_it_drops_some() {
     world.write(RULE, "edited\n");
     assert_has(&world.ok("uninstall --yes"), &["what people wrote"]);
 }
+
+const OWN_NOTES: &str = "Our notes on `workban task list`.\n";
+/// A folder of backups as 0.1.0 and 0.2.0 name them.
+const EARLIER_BACKUPS: &str = ".git/workban/backups/20260101-120000-0123abcd";
+
+#[test]
+fn a_file_of_the_users_in_the_place_of_a_part_blocks_init() {
+    for (file, scope) in [
+        (RULE, ""),
+        (CODEX_RULES, ""),
+        (".agents/skills/workban/SKILL.md", ""),
+        (".github/hooks/workban.json", ""),
+        ("../.claude/skills/workban/SKILL.md", "--global"),
+        ("../.gemini/policies/workban.toml", "--global"),
+    ] {
+        let world = World::new();
+        world.write(file, "{\"ours\": 1}\n");
+        let before = world.tree();
+
+        let init = format!("init --yes --agents claude,codex,copilot,gemini {scope}");
+        let cause = format!("{}: this file is not workban's", file.replace("../", "~/"));
+        assert_has(&world.workban(&init).exits(2), &[&cause]);
+        assert_eq!(world.tree(), before);
+        assert_eq!(world.read(file), "{\"ours\": 1}\n");
+    }
+}
+
+#[test]
+fn a_lost_lock_does_not_make_the_users_file_a_part() {
+    let world = World::new();
+    world.write(RULE, OWN_NOTES);
+    world.ok("init --yes --skip claude-rule");
+    world.remove(LOCK);
+    world.ok("sync");
+    world.ok("uninstall --yes");
+    assert_eq!(world.read(RULE), OWN_NOTES);
+}
+
+#[test]
+fn what_an_earlier_release_wrote_does_not_block_init() {
+    let world = World::new();
+    let released = include_str!("../data/released/0.1.0/home/shop/dot-claude/rules/workban.md");
+    world.write(RULE, released);
+    assert!(!world.ok("init --yes").contains("backups"));
+    assert_eq!(world.drift(), [""; 0]);
+}
+
+#[test]
+fn uninstall_puts_back_once_what_an_earlier_release_moved_away() {
+    let world = World::new();
+    world.write(&format!("{EARLIER_BACKUPS}/{RULE}"), OWN_NOTES);
+    world.ok("init --yes");
+    assert_has(&world.ok("uninstall --yes"), &["Put back your own"]);
+    assert_eq!(world.read(RULE), OWN_NOTES);
+
+    world.remove(RULE);
+    world.ok("init --yes");
+    world.ok("uninstall --yes");
+    assert!(!world.has(RULE));
+}
+
+#[test]
+fn uninstall_puts_back_no_hand_edit() {
+    let copy = format!("{EARLIER_BACKUPS}/{RULE}");
+    let released = include_str!("../data/released/0.1.0/home/shop/dot-claude/rules/workban.md");
+
+    // This one shows by its text, however old the copy is.
+    let world = World::new();
+    world.write(&copy, format!("{released}Ask first.\n"));
+    world.ok("init --yes");
+    world.ok("uninstall --yes");
+    assert!(!world.has(RULE));
+
+    // This one replaced all of the text, and shows by being younger than the hooks.
+    let world = World::set_up();
+    world.write(&copy, OWN_NOTES);
+    let hooks = fs::File::open(world.repo.join(SETTINGS)).unwrap();
+    hooks.set_modified(std::time::UNIX_EPOCH).unwrap();
+    world.ok("uninstall --yes");
+    assert!(!world.has(RULE));
+}

@@ -2,6 +2,7 @@
 
 use super::{Plan, Status};
 use crate::edit::Provenance;
+use crate::reconcile::authorship;
 use crate::reconcile::parts::{Hashes, Part};
 
 impl Plan<'_> {
@@ -40,6 +41,8 @@ impl Plan<'_> {
                 (Some(hash), _)
                     if self.was_written_by(aliases, file, hash) && may_have_shipped(part, hash) => {
                 }
+                (Some(hash), None)
+                    if authorship::is_released(hash) && may_have_shipped(part, hash) => {}
                 (Some(_), _) => return Status::Edited,
                 (None, Some(_)) => is_any_missing = true,
                 // This release is the first to ship the file.

@@ -4,11 +4,13 @@
 
 mod aliases;
 mod compare;
+mod occupied;
 
 use std::collections::BTreeSet;
 
 use semver::Version;
 
+use super::authorship::Authorship;
 use super::lock::{self, Entry, Lock};
 use super::parts::{self, Hashes, Part, PartFile};
 use super::scope::{Scope, ScopeKind};
@@ -24,7 +26,7 @@ pub enum Status {
     Kept,
     /// A sparse checkout leaves one of its files out. It is never written or removed.
     Sparse,
-    /// One of its files cannot be changed safely.
+    /// One of its files cannot be changed safely, or is the user's own.
     Blocked,
     /// A newer workban wrote it, so this one cannot judge it.
     Newer,
@@ -255,6 +257,13 @@ impl<'s> Plan<'s> {
             written_by = written_by.max(entry.map(|entry| &entry.version));
         }
 
+        // Without a lock, the parts that are found are taken to be the scope's.
+        let occupant = self.occupant(part, &aliases).filter(|_| !is_kept);
+        let is_adopted = self.lock_is_lost
+            && occupant.is_none()
+            && self.seems_installed(&found, blocker.as_ref());
+        let blocker = blocker.or(occupant);
+
         let is_newer = self.lock.format > lock::FORMAT || written_by > Some(&part.version);
         let status = if is_kept {
             Status::Kept
@@ -268,8 +277,6 @@ impl<'s> Plan<'s> {
             self.compare(part, &aliases, &found)
         };
 
-        // Without a lock, the parts that are found are taken to be the scope's.
-        let is_adopted = self.lock_is_lost && self.seems_installed(&found, blocker.as_ref());
         PartPlan {
             part,
             status,
@@ -387,6 +394,7 @@ fn seems_set_up(scope: &Scope, snapshot: &Snapshot) -> bool {
         for file in part.files.iter().filter(|file| !file.is_retired()) {
             if let Some(text) = snapshot.text(&file.path)
                 && let Ok(Some(_)) = file.editor.found(text)
+                && occupied::authorship(snapshot, file) != Some(Authorship::User)
             {
                 return true;
             }
