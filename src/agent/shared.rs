@@ -16,7 +16,7 @@ pub const INSTRUCTIONS_LIMIT: usize = 32 * 1024;
 pub const fn instructions(name: &'static str) -> PartSpec {
     PartSpec {
         name,
-        version: Version::new(0, 2, 0),
+        version: Version::new(0, 3, 0),
         path: Some(INSTRUCTIONS_FILE),
         user_path: None,
         content: Content::Section {

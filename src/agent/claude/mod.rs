@@ -48,7 +48,7 @@ static PROFILE: Profile = Profile {
 static PARTS: [PartSpec; 4] = [
     PartSpec {
         name: "claude-rule",
-        version: Version::new(0, 2, 0),
+        version: Version::new(0, 3, 0),
         path: Some(RULE_FILE),
         user_path: None,
         content: Content::File(include_str!("../../../embedded/claude/rule.md")),

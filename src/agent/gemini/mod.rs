@@ -40,7 +40,7 @@ static PROFILE: Profile = Profile {
 static PARTS: [PartSpec; 4] = [
     PartSpec {
         name: "gemini-instructions",
-        version: Version::new(0, 2, 0),
+        version: Version::new(0, 3, 0),
         path: Some(INSTRUCTIONS_FILE),
         user_path: None,
         content: Content::Section {
