@@ -11,6 +11,7 @@ use super::authorship::Authorship;
 use super::backups;
 use super::parts::{Part, PartFile};
 use super::plan::Plan;
+use crate::crypto;
 
 /// The length of the hash that ends the name of a folder of those releases.
 const HASH_LENGTH: usize = 8;
@@ -30,36 +31,66 @@ pub fn find(plan: &Plan, part: &Part, file: &PartFile) -> Option<Displaced> {
         return None;
     }
 
+    // Only the oldest copy can be from before the part was installed.
+    let copy = oldest_copy(plan, file)?;
+    let receipt = format!("{}{RESTORED_SUFFIX}", copy.name);
+    let is_restored = backups::find(&plan.scope.state_dir, &copy.folder, &receipt).is_some();
+    if is_restored || is_from_repair(plan, part, &copy) {
+        return None;
+    }
+
+    let text = crate::fs::read_text(&copy.path).ok()??;
+    let meaning = file.editor.found(&text).ok()??;
+    (Authorship::of(file, &meaning) == Authorship::User).then(|| Displaced {
+        text,
+        receipt: backups::name_in(&copy.folder, &receipt),
+    })
+}
+
+/// One file in the backups.
+struct Backup<'p> {
+    folder: String,
+    /// The path of the file that it is a copy of.
+    name: &'p str,
+    path: PathBuf,
+    saved_at: SystemTime,
+}
+
+fn oldest_copy<'p>(plan: &Plan<'p>, file: &PartFile) -> Option<Backup<'p>> {
     // Through a linked folder, the file may have been saved under another part's path.
-    let all_files = plan.scope.parts.iter().flat_map(|part| &part.files);
-    let mut names: Vec<&PartFile> = all_files.collect();
-    names.retain(|other| plan.snapshot.is_same_file(&other.path, &file.path));
+    let mut names = whole_files(plan);
+    names.retain(|name| plan.snapshot.is_same_file(name, &file.path));
 
     let state_dir = &plan.scope.state_dir;
+    let mut copies = Vec::new();
     for folder in backups::folders(state_dir) {
         if !may_be_from_earlier_init(plan, &folder) {
             continue;
         }
         for name in &names {
-            let Some(copy) = backups::find(state_dir, &folder, &name.path) else {
-                continue;
-            };
-
-            // Only the oldest copy can be from before the part was installed.
-            let receipt = format!("{}{RESTORED_SUFFIX}", name.path);
-            let is_restored = backups::find(state_dir, &folder, &receipt).is_some();
-            if is_restored || was_installed_before(plan, part, modified(&copy)?) {
-                return None;
+            if let Some(path) = backups::find(state_dir, &folder, name) {
+                copies.push(Backup {
+                    folder: folder.clone(),
+                    name,
+                    saved_at: modified(&path)?,
+                    path,
+                });
             }
-            let text = crate::fs::read_text(&copy).ok()??;
-            let meaning = file.editor.found(&text).ok()??;
-            return (Authorship::of(file, &meaning) == Authorship::User).then(|| Displaced {
-                text,
-                receipt: backups::name_in(&folder, &receipt),
-            });
         }
     }
-    None
+    // The folders' names do not order the runs of one second.
+    copies.into_iter().min_by_key(|copy| copy.saved_at)
+}
+
+/// Returns the paths of the files that parts own whole, in the order in which a run writes them.
+fn whole_files<'p>(plan: &Plan<'p>) -> Vec<&'p str> {
+    let mut paths = Vec::new();
+    for file in plan.scope.parts.iter().flat_map(|part| &part.files) {
+        if !file.editor.is_shared() && !paths.contains(&file.path.as_str()) {
+            paths.push(file.path.as_str());
+        }
+    }
+    paths
 }
 
 /// Only `uninstall` saves the lock.
@@ -69,11 +100,11 @@ fn may_be_from_earlier_init(plan: &Plan, folder: &str) -> bool {
     hash.len() == HASH_LENGTH && backups::find(&scope.state_dir, folder, &scope.lock_file).is_none()
 }
 
-/// Whether the files show that `part` was there before `time`.
+/// Whether the files show that `part` was installed already when `copy` was made.
 ///
 /// The run that installs an agent's parts saves its copies first, and then writes the agent's hooks
 /// and the lock. So if one of those is older than a copy, a later repair has made that copy.
-fn was_installed_before(plan: &Plan, part: &Part, time: SystemTime) -> bool {
+fn is_from_repair(plan: &Plan, part: &Part, copy: &Backup) -> bool {
     let mut agents = vec![part.agent];
     agents.extend(plan.aliases(part).iter().map(|alias| alias.agent));
 
@@ -83,9 +114,28 @@ fn was_installed_before(plan: &Plan, part: &Part, time: SystemTime) -> bool {
             witnesses.extend(planned.found.keys());
         }
     }
-    witnesses
-        .iter()
-        .any(|path| modified(&plan.scope.locate(path)).is_some_and(|written| written < time))
+    // An upgrade renews those files, but not the config. That is also older than a part that was
+    // added later, so it counts only for a run that left the lock alone.
+    if changed_only_its_copies(plan, &copy.folder) {
+        witnesses.extend(&plan.scope.config_file);
+    }
+
+    witnesses.iter().any(|path| {
+        modified(&plan.scope.locate(path)).is_some_and(|written| written < copy.saved_at)
+    })
+}
+
+/// The hash in a folder's name covers the old text of every file that the run changed.
+fn changed_only_its_copies(plan: &Plan, folder: &str) -> bool {
+    let mut hashes = String::new();
+    for name in whole_files(plan) {
+        if let Some(copy) = backups::find(&plan.scope.state_dir, folder, name)
+            && let Some(content) = crate::fs::read_regular_file(&copy)
+        {
+            hashes.push_str(&crypto::sha256(content));
+        }
+    }
+    folder.ends_with(&crypto::sha256(hashes)[..HASH_LENGTH])
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
