@@ -25,13 +25,8 @@ pub struct Marker {
 /// Every line that looks like a marker, even within a code fence.
 pub fn find_all(file: &str) -> Vec<Marker> {
     let mut markers = Vec::new();
-    for (offset, line) in text::lines_with_offsets(file) {
-        // This rules out nearly every line at the cost of one comparison.
-        if !line.starts_with(['<', '>']) {
-            continue;
-        }
-
-        let line = line.trim_end();
+    for offset in candidate_lines(file) {
+        let line = file[offset..].lines().next().unwrap_or_default().trim_end();
         let kind = match line {
             BEGIN => Kind::Begin,
             END => Kind::End,
@@ -43,4 +38,19 @@ pub fn find_all(file: &str) -> Vec<Marker> {
         markers.push(Marker { kind, span });
     }
     markers
+}
+
+/// The offsets of the lines that start with `<` or `>`, in order.
+///
+/// In a long file, searching for those is many times quicker than visiting every line.
+fn candidate_lines(file: &str) -> Vec<usize> {
+    let first_line = file.len() - text::without_bom(file).len();
+    let mut offsets: Vec<usize> = file
+        .match_indices('<')
+        .chain(file.match_indices('>'))
+        .map(|(offset, _)| offset)
+        .filter(|&offset| offset == first_line || file[..offset].ends_with('\n'))
+        .collect();
+    offsets.sort_unstable();
+    offsets
 }

@@ -23,7 +23,7 @@ pub fn insert(file: &str, section: &str, byte_limit: usize) -> Result<String, Pr
     let fences = Fences::find(&appended)?;
     let open_fence = fences.opening_around(&appended, appended.trim_end().len() - 1);
 
-    if open_fence.is_some() || length_with_crlf(&appended) > byte_limit {
+    if open_fence.is_some() || !fits(&appended, byte_limit) {
         let prepended = prepend(file, section, eol);
         if has_sections(&prepended, 1) && !displaces_text(&prepended, byte_limit) {
             return Ok(prepended);
@@ -45,7 +45,7 @@ pub fn insert(file: &str, section: &str, byte_limit: usize) -> Result<String, Pr
 /// Whether a section pushes some of the user's text past the first `byte_limit` bytes.
 pub fn displaces_text(file: &str, byte_limit: usize) -> bool {
     let file = file.trim_end();
-    if length_with_crlf(file) <= byte_limit {
+    if fits(file, byte_limit) {
         return false;
     }
     let displaces = |section: &Range<usize>| {
@@ -101,8 +101,11 @@ fn prepend(file: &str, section: &str, eol: &str) -> String {
     }
 }
 
-/// The size of the file in a Windows checkout, where the limit must hold too.
-fn length_with_crlf(file: &str) -> usize {
+/// Whether the file is within the limit even in a Windows checkout, where each line is longer.
+fn fits(file: &str, byte_limit: usize) -> bool {
+    if file.len() > byte_limit {
+        return false;
+    }
     let bare_line_feeds = file.matches('\n').count() - file.matches("\r\n").count();
-    file.len() + bare_line_feeds
+    file.len() + bare_line_feeds <= byte_limit
 }
