@@ -1,6 +1,6 @@
 //! What the audit needs from the analysis: which calls to look after, and which paths are free.
 
-use super::budget::Thread;
+use super::budget::Pass;
 use super::{Analysis, Host, Place, evaluate};
 use crate::agent::event::Action;
 
@@ -17,7 +17,7 @@ impl Analysis {
 
 /// Whether `guard.allow` or a folder for plans covers `path`, which is relative to `root`.
 pub fn is_allowed(path: &str, root: &str, host: &Host) -> bool {
-    let analysis = evaluate(&Action::Edit(path.to_owned()), root, host, Thread::Shared);
+    let analysis = evaluate(&Action::Edit(path.to_owned()), root, host, Pass::Quick);
     match analysis.writes.as_slice() {
         [write] => matches!(write.place, Place::Allowed | Place::Plan),
         _ => false,

@@ -3,6 +3,13 @@
 //! The command and the project's code that it runs have a budget each, so that a large script
 //! cannot get a short command denied.
 
+use std::time::Duration;
+
+/// Well below the 10 seconds after which a client gives the hook up and lets the call through.
+pub const TIMEOUT: Duration = Duration::from_secs(4);
+/// Followed code is left earlier, so that there is time for the rest of the command.
+pub const PROJECT_TIMEOUT: Duration = Duration::from_millis(3500);
+
 /// The work that the command may take, in bytes of text handled. It bounds time and memory where a
 /// short command expands without end.
 pub const COMMAND_BUDGET: usize = 96 << 20;
@@ -21,21 +28,21 @@ const SMALL_CODE_NESTING: usize = 8;
 /// Each of these may start a level of nesting.
 const NESTING_TOKENS: [&str; 8] = ["(", "{", "[", "if", "for", "while", "until", "case"];
 
-/// Where an analysis runs, which decides how much of the project's code it can follow.
+/// How much of the project's code an analysis follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Thread {
-    /// The caller's, whose stack may be small and which cannot be abandoned.
-    Shared,
-    /// One with a large stack and a timeout.
-    Own,
+pub enum Pass {
+    /// Only as much as a small stack and a moment allow, which is enough for most commands.
+    Quick,
+    /// All that the limits allow. It needs a thread with a large stack.
+    Full,
 }
 
-impl Thread {
+impl Pass {
     /// The work that all followed code may take together.
     pub fn project_budget(self) -> usize {
         match self {
-            Self::Shared => 1 << 20,
-            Self::Own => 24 << 20,
+            Self::Quick => 1 << 20,
+            Self::Full => 24 << 20,
         }
     }
 }

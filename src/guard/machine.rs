@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use super::aliases::Landmarks;
 use super::path::Flavor;
@@ -36,6 +37,9 @@ pub struct Child {
 
 pub trait Machine {
     fn flavor(&self) -> Flavor;
+
+    /// How long the analysis has taken so far.
+    fn elapsed(&self) -> Duration;
 
     /// What is at an absolute path. If its last name is a link, that link is not followed.
     fn entry(&self, path: &str) -> Entry;
@@ -95,6 +99,7 @@ pub struct Host {
     env: Env,
     repo: Repo,
     config: Config,
+    started: Instant,
     /// Filled on first use, since most commands write nothing.
     work_trees: OnceLock<Vec<String>>,
     /// Filled when the first path outside the work trees is met.
@@ -113,6 +118,7 @@ impl Host {
             env: env.clone(),
             repo: repo.clone(),
             config: config.clone(),
+            started: Instant::now(),
             work_trees: OnceLock::new(),
             landmarks: OnceLock::new(),
             plan_folders: OnceLock::new(),
@@ -150,6 +156,10 @@ fn spell(path: &Path) -> String {
 impl Machine for Host {
     fn flavor(&self) -> Flavor {
         Flavor::NATIVE
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.started.elapsed()
     }
 
     fn entry(&self, path: &str) -> Entry {

@@ -50,10 +50,10 @@ mod write;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::Instant;
 
 pub use self::audit::is_allowed;
-use self::budget::Thread;
+use self::budget::{Pass, TIMEOUT};
 pub use self::machine::Host;
 use self::machine::Machine;
 use self::process::Process;
@@ -66,8 +66,6 @@ use crate::agent::event::Action;
 const MAX_COMMAND_BYTES: usize = 16 << 20;
 /// Room for the deepest nesting that the limits allow.
 const STACK_BYTES: usize = 64 << 20;
-/// Well below the 10 seconds after which a client gives the hook up and lets the call through.
-const TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Finds the writes that `action` would make when run in `cwd`.
 ///
@@ -75,49 +73,51 @@ const TIMEOUT: Duration = Duration::from_secs(4);
 /// project's own code is the cause.
 pub fn analyse(action: Action, cwd: String, host: Host) -> Analysis {
     // Starting a thread costs more than the whole analysis of an everyday command.
-    let mut fallback = Analysis::unreadable(Limit::Effort);
+    let mut latest = Analysis::unreadable(Limit::Effort);
+    let mut passes: &[Pass] = &[Pass::Quick, Pass::Full];
     if budget::is_small(action.text()) {
-        let analysis = evaluate_catching_panics(&action, &cwd, &host, Thread::Shared);
-        if !analysis.needs_own_thread {
-            return analysis;
+        latest = evaluate(&action, &cwd, &host, Pass::Quick);
+        if !latest.needs_full_pass {
+            return latest;
         }
-        fallback = analysis;
+        passes = &[Pass::Full];
     }
 
-    // The thread provides a large stack, and can be abandoned at the timeout.
+    // The thread provides a large stack, and can be abandoned at the timeout. The quick pass has
+    // then judged the command's own code, and left the rest to the audit.
+    let deadline = Instant::now() + TIMEOUT.saturating_sub(host.elapsed());
     let (sender, receiver) = mpsc::channel();
-    let thread = thread::Builder::new()
+    let _thread = thread::Builder::new()
         .stack_size(STACK_BYTES)
-        .spawn(move || sender.send(evaluate_catching_panics(&action, &cwd, &host, Thread::Own)));
-    if thread.is_ok()
-        && let Ok(analysis) = receiver.recv_timeout(TIMEOUT)
-    {
-        return analysis;
+        .spawn(move || {
+            for &pass in passes {
+                let analysis = evaluate(&action, &cwd, &host, pass);
+                let is_final = !analysis.needs_full_pass;
+                if sender.send(analysis).is_err() || is_final {
+                    break;
+                }
+            }
+        });
+
+    let time_left = || deadline.saturating_duration_since(Instant::now());
+    while let Ok(analysis) = receiver.recv_timeout(time_left()) {
+        latest = analysis;
     }
-    fallback
+    latest
 }
 
-/// A parser that panics has met a command that it cannot parse.
-fn evaluate_catching_panics(
-    action: &Action,
-    cwd: &str,
-    machine: &dyn Machine,
-    thread: Thread,
-) -> Analysis {
-    match panic::catch_unwind(AssertUnwindSafe(|| evaluate(action, cwd, machine, thread))) {
-        Ok(analysis) => analysis,
-        Err(_) => Analysis::unreadable(Limit::Syntax),
-    }
-}
-
-fn evaluate(action: &Action, cwd: &str, machine: &dyn Machine, thread: Thread) -> Analysis {
+fn evaluate(action: &Action, cwd: &str, machine: &dyn Machine, pass: Pass) -> Analysis {
     if action.text().len() > MAX_COMMAND_BYTES {
         return Analysis::unreadable(Limit::Size);
     }
 
-    let mut trace = Trace::new(machine, thread);
-    follow_action(&mut trace, action, &Text::from(cwd));
-    trace.into_analysis()
+    let evaluated = panic::catch_unwind(AssertUnwindSafe(|| {
+        let mut trace = Trace::new(machine, pass);
+        follow_action(&mut trace, action, &Text::from(cwd));
+        trace.into_analysis()
+    }));
+    // A parser that panics has met a command that it cannot parse.
+    evaluated.unwrap_or_else(|_| Analysis::unreadable(Limit::Syntax))
 }
 
 fn follow_action(trace: &mut Trace, action: &Action, cwd: &Text) {

@@ -7,7 +7,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 
 use super::budget::{
-    self, COMMAND_BUDGET, NODE_COST, PARSED_BYTE_COST, SEARCH_COST, STEP_COST, Thread,
+    self, COMMAND_BUDGET, NODE_COST, PARSED_BYTE_COST, PROJECT_TIMEOUT, Pass, SEARCH_COST,
+    STEP_COST, TIMEOUT,
 };
 use super::disk::{Disk, LastLink};
 use super::ignored::InWorkTree;
@@ -23,8 +24,8 @@ pub const MAX_DEPTH: usize = 64;
 const MAX_CHAIN_LENGTH: usize = 16;
 /// How often one step may be in a chain. A script may call itself with other arguments.
 const MAX_REPEATS: usize = 2;
-/// How deep followed code may nest on a shared thread.
-const MAX_SHARED_DEPTH: usize = 24;
+/// How deep followed code may nest in a quick pass.
+const MAX_QUICK_DEPTH: usize = 24;
 const MAX_LISTED_WRITES: usize = 100;
 
 /// What a write does to its target.
@@ -92,12 +93,12 @@ pub struct Trace<'a> {
     /// The tasks and scripts that are being followed. It is empty in the command's own code.
     chain: Vec<Step>,
     project_budget: usize,
-    thread: Thread,
-    needs_own_thread: bool,
+    pass: Pass,
+    needs_full_pass: bool,
 }
 
 impl<'a> Trace<'a> {
-    pub fn new(machine: &'a dyn Machine, thread: Thread) -> Self {
+    pub fn new(machine: &'a dyn Machine, pass: Pass) -> Self {
         Self {
             machine,
             disk: Disk::new(machine),
@@ -110,9 +111,9 @@ impl<'a> Trace<'a> {
             depth: 0,
             budget: COMMAND_BUDGET,
             chain: Vec::new(),
-            project_budget: thread.project_budget(),
-            thread,
-            needs_own_thread: false,
+            project_budget: pass.project_budget(),
+            pass,
+            needs_full_pass: false,
         }
     }
 
@@ -122,7 +123,7 @@ impl<'a> Trace<'a> {
             is_opaque: self.opaque_count > 0 || self.may_write_more,
             skips_audit: self.skips_audit,
             commits_in: self.commits_in,
-            needs_own_thread: self.needs_own_thread,
+            needs_full_pass: self.needs_full_pass,
         }
     }
 
@@ -274,8 +275,8 @@ impl<'a> Trace<'a> {
             return self.spend(code.len());
         }
 
-        if self.thread == Thread::Shared && !budget::is_small(code) {
-            self.leave_to_own_thread();
+        if self.pass == Pass::Quick && !budget::is_small(code) {
+            self.leave_to_full_pass();
             return false;
         }
         self.spend(code.len() * PARSED_BYTE_COST)
@@ -294,12 +295,12 @@ impl<'a> Trace<'a> {
     /// Goes one level deeper, if the limits allow. If this is true, `leave` must follow.
     pub fn enter(&mut self) -> bool {
         if self.is_following() {
-            let max_depth = match self.thread {
-                Thread::Shared => MAX_SHARED_DEPTH,
-                Thread::Own => MAX_DEPTH,
+            let max_depth = match self.pass {
+                Pass::Quick => MAX_QUICK_DEPTH,
+                Pass::Full => MAX_DEPTH,
             };
             if self.depth > max_depth {
-                self.leave_to_own_thread();
+                self.leave_to_full_pass();
                 return false;
             }
         } else if self.depth > MAX_DEPTH {
@@ -411,16 +412,17 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// Notes that followed code is over a limit. Those of a shared thread are not the last word.
-    fn leave_to_own_thread(&mut self) {
+    /// Notes that followed code is over a limit. Those of a quick pass are not the last word.
+    fn leave_to_full_pass(&mut self) {
         self.note_opaque();
-        self.needs_own_thread = self.thread == Thread::Shared;
+        self.needs_full_pass = self.pass == Pass::Quick;
     }
 
     fn pay_for_project(&mut self, cost: usize) -> bool {
         self.project_budget = self.project_budget.saturating_sub(cost);
-        if self.project_budget == 0 {
-            self.leave_to_own_thread();
+        if self.project_budget == 0 || self.machine.elapsed() > PROJECT_TIMEOUT {
+            self.project_budget = 0;
+            self.leave_to_full_pass();
         }
         self.project_budget > 0
     }
@@ -434,7 +436,8 @@ impl<'a> Trace<'a> {
         }
 
         self.budget = self.budget.saturating_sub(cost);
-        if self.budget == 0 {
+        if self.budget == 0 || self.machine.elapsed() > TIMEOUT {
+            self.budget = 0;
             self.give_up(Limit::Effort);
         }
         self.budget > 0

@@ -14,8 +14,8 @@ pub struct Analysis {
     pub skips_audit: bool,
     /// The known directories in which the call runs a program that may make or discard a commit.
     pub commits_in: BTreeSet<String>,
-    /// Whether some of the project's code was left out, which a thread of its own could follow.
-    pub(super) needs_own_thread: bool,
+    /// Whether some of the project's code was left out, which a full pass could follow.
+    pub(super) needs_full_pass: bool,
 }
 
 impl Analysis {

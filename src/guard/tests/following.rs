@@ -1,7 +1,10 @@
 //! What counts in followed code, and what `guard.ignored` frees.
 
+use std::time::Duration;
+
 use super::machine::Fixture;
-use super::project::assert_verdicts;
+use super::project::{analysis, assert_verdicts};
+use crate::guard::Write;
 
 #[test]
 fn ignored_paths_are_free_on_request() {
@@ -61,4 +64,18 @@ fn a_followed_restore_counts_only_with_a_lock_file() {
 
     let machine = Fixture::with_files(&[makefile, ("src/packages.lock.json", "")]);
     assert_verdicts(&machine, &["make restore"], &[]);
+}
+
+#[test]
+fn time_runs_out_as_a_write_only_in_the_commands_own_code() {
+    let slow = "for a in {a,b,c}{a,b,c}{a,b,c}; do ls; ls; ls; ls; ls; ls; done";
+    for (command, is_denied) in [(slow, true), ("sh a.sh", false), ("sh a.sh; rm a", true)] {
+        let mut machine = Fixture::with_files(&[("a.sh", &format!("{slow}; touch b"))]);
+        machine.tick = Duration::from_millis(20);
+
+        let found = analysis(&machine, command);
+        let needs_task = found.writes.iter().any(Write::needs_task);
+        assert_eq!(needs_task, is_denied, "{command}");
+        assert!(needs_task || found.needs_audit(), "{command}");
+    }
 }

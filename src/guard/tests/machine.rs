@@ -1,6 +1,8 @@
 //! A home with the repo `shop`, as the labelled commands assume it.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use crate::guard::machine::{Child, Entry, Machine};
 use crate::guard::path::Flavor;
@@ -28,6 +30,9 @@ pub struct Fixture {
     pub allowed: Vec<glob::Pattern>,
     pub allows_ignored: bool,
     pub is_merging: bool,
+    /// How far the clock moves each time that it is read.
+    pub tick: Duration,
+    elapsed: Cell<Duration>,
     /// The files that can be read, by their absolute paths. Git tracks none of them.
     texts: BTreeMap<String, String>,
 }
@@ -49,6 +54,8 @@ impl Fixture {
             allowed: Vec::new(),
             allows_ignored: false,
             is_merging: false,
+            tick: Duration::ZERO,
+            elapsed: Cell::default(),
             texts: BTreeMap::from([(format!("{home}/shop/scripts/bump.sh"), BUMP.to_owned())]),
         }
     }
@@ -92,6 +99,10 @@ impl Fixture {
 impl Machine for Fixture {
     fn flavor(&self) -> Flavor {
         self.flavor
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.elapsed.replace(self.elapsed.get() + self.tick)
     }
 
     fn entry(&self, path: &str) -> Entry {

@@ -13,7 +13,7 @@ mod table;
 mod task_runners;
 
 use self::machine::Fixture;
-use super::budget::Thread;
+use super::budget::Pass;
 use super::machine::Machine;
 use super::path::Flavor;
 use super::{Limit, Place, Write, evaluate};
@@ -21,7 +21,7 @@ use crate::agent::event::Action;
 
 /// The writes of `action`, without the thread and the time limit of the real entry point.
 fn analyse(action: &Action, cwd: &str, machine: &dyn Machine) -> Vec<Write> {
-    evaluate(action, cwd, machine, Thread::Own).writes
+    evaluate(action, cwd, machine, Pass::Full).writes
 }
 
 /// The letters that stand for unknown pieces in a parser's input, and the one that escapes them.

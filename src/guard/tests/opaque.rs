@@ -2,14 +2,14 @@
 
 use super::machine::Fixture;
 use crate::agent::event::Action;
-use crate::guard::budget::Thread;
+use crate::guard::budget::Pass;
 use crate::guard::evaluate;
 use crate::guard::machine::Machine;
 use crate::guard::path::Flavor;
 
 fn needs_audit(action: &Action) -> bool {
     let machine = Fixture::new(Flavor::Posix);
-    evaluate(action, &machine.work_trees()[0], &machine, Thread::Own).needs_audit()
+    evaluate(action, &machine.work_trees()[0], &machine, Pass::Full).needs_audit()
 }
 
 #[test]

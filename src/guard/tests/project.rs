@@ -4,14 +4,14 @@ use std::thread;
 
 use super::machine::Fixture;
 use crate::agent::event::Action;
-use crate::guard::budget::Thread;
+use crate::guard::budget::Pass;
 use crate::guard::{Analysis, STACK_BYTES, Write, evaluate};
 
 /// The analysis of `command` in the root of `shop`.
 pub fn analysis(machine: &Fixture, command: &str) -> Analysis {
     let action = Action::Shell(command.into());
     thread::scope(|scope| {
-        let run = || evaluate(&action, "/home/dev/shop", machine, Thread::Own);
+        let run = || evaluate(&action, "/home/dev/shop", machine, Pass::Full);
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
         builder.spawn_scoped(scope, run).unwrap().join().unwrap()
     })
