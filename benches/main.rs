@@ -20,11 +20,13 @@ mod server;
 mod team;
 mod traffic;
 mod transcript;
+mod workspace;
 mod world;
 
-const BENCHMARKS: [(&str, fn()); 7] = [
+const BENCHMARKS: [(&str, fn()); 8] = [
     ("hooks", hooks::run),
     ("audit", audit::run),
+    ("workspace", workspace::run),
     ("fleet", fleet::run),
     ("server", server::run),
     ("crowd", crowd::run),

@@ -46,6 +46,10 @@ impl ProjectFile {
 
 /// Reads `path` as seen from `cwd`. If there is nothing to read, the caller notes that as opaque.
 pub fn read(trace: &mut Trace, cwd: &Text, path: &Text) -> Option<ProjectFile> {
+    if !trace.spend_on_project(0) {
+        return None;
+    }
+
     let real = trace.disk.real_path(cwd, path);
     let root = trace.disk.work_tree_around(&real);
 

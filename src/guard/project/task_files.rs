@@ -84,69 +84,67 @@ impl TurboTasks {
     /// The tasks `names` in the `selected` packages, and all that they depend on.
     pub fn plan(
         &self,
+        trace: &mut Trace,
         workspace: &Workspace,
         selected: &BTreeSet<usize>,
         names: &[String],
     ) -> BTreeSet<PackageTask> {
-        let mut pending = Vec::new();
-        for name in names {
-            pending.extend(self.resolve(workspace, selected, name));
-        }
-
+        let selected: Vec<usize> = selected.iter().copied().collect();
         let mut planned = BTreeSet::new();
-        while let Some(task) = pending.pop() {
-            if !planned.insert(task.clone()) {
-                continue;
-            }
 
-            let owner = turbo_name(workspace, task.package);
-            let own_settings = self.0.get(format!("{owner}#{}", task.name));
-            let settings = own_settings.unwrap_or(&self.0[&task.name]);
-            let package = BTreeSet::from([task.package]);
-            for dependency in strings(&settings["dependsOn"]) {
-                // `^build` is the task `build` of the packages that this one needs.
-                pending.extend(match dependency.strip_prefix('^') {
-                    Some(name) => {
-                        self.resolve(workspace, &workspace.dependencies_of(&package), name)
-                    }
-                    None => self.resolve(workspace, &package, &dependency),
-                });
+        // Each is the name of a task, with the packages in which it is wanted.
+        let mut pending: Vec<_> = names
+            .iter()
+            .map(|name| (name.clone(), selected.clone()))
+            .collect();
+        while let Some((name, packages)) = pending.pop()
+            && trace.spend_on_project(packages.len())
+        {
+            for task in self.resolve(workspace, packages, &name) {
+                if planned.insert(task.clone()) {
+                    pending.extend(self.dependencies(workspace, &task));
+                }
             }
         }
         planned
     }
 
-    /// The task `name` in each of `packages`, or the one task that `PACKAGE#NAME` stands for.
-    fn resolve(
-        &self,
-        workspace: &Workspace,
-        packages: &BTreeSet<usize>,
-        name: &str,
-    ) -> Vec<PackageTask> {
-        let mut tasks = Vec::new();
-        for package in 0..workspace.packages.len() {
-            let owner = turbo_name(workspace, package);
-            let name = match name.split_once('#') {
-                Some((wanted, name)) if wanted == owner => name,
-                None if packages.contains(&package) => name,
-                _ => continue,
-            };
+    /// `^build` is the task `build` of the packages that the task's own needs.
+    fn dependencies(&self, workspace: &Workspace, task: &PackageTask) -> Vec<(String, Vec<usize>)> {
+        let owner = if Some(task.package) == workspace.root {
+            TURBO_ROOT
+        } else {
+            workspace.packages[task.package].name()
+        };
+        let own_settings = self.0.get(format!("{owner}#{}", task.name));
+        let settings = own_settings.unwrap_or(&self.0[&task.name]);
 
-            // A script at the root is a task only if it is declared as one.
-            if owner != TURBO_ROOT || self.0.get(format!("{TURBO_ROOT}#{name}")).is_some() {
-                let name = name.to_owned();
-                tasks.push(PackageTask { package, name });
-            }
-        }
-        tasks
+        let locate = |dependency: String| match dependency.strip_prefix('^') {
+            Some(name) => (name.to_owned(), workspace.needs()[task.package].clone()),
+            None => (dependency, vec![task.package]),
+        };
+        strings(&settings["dependsOn"])
+            .into_iter()
+            .map(locate)
+            .collect()
     }
-}
 
-fn turbo_name(workspace: &Workspace, index: usize) -> &str {
-    let package = &workspace.packages[index];
-    if workspace.is_root(package) {
-        TURBO_ROOT
-    } else {
-        package.name()
+    /// The task `name` in each of `packages`, or the one task that `PACKAGE#NAME` stands for.
+    fn resolve(&self, workspace: &Workspace, packages: Vec<usize>, name: &str) -> Vec<PackageTask> {
+        let (mut packages, name) = match name.split_once('#') {
+            Some((TURBO_ROOT, name)) => (Vec::from_iter(workspace.root), name),
+            Some((owner, name)) => (Vec::from_iter(workspace.index_of(owner)), name),
+            None => (packages, name),
+        };
+
+        // A script at the root is a task only if it is declared as one.
+        if self.0.get(format!("{TURBO_ROOT}#{name}")).is_none() {
+            packages.retain(|&package| Some(package) != workspace.root);
+        }
+        let task = |package| PackageTask {
+            package,
+            name: name.to_owned(),
+        };
+        packages.into_iter().map(task).collect()
     }
 }

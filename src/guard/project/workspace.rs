@@ -1,7 +1,9 @@
 //! A JavaScript workspace: the packages of a monorepo, and the filters that pick among them.
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
+use glob::Pattern;
 use yaml_rust2::parser::{Event, Parser};
 
 use super::files;
@@ -11,11 +13,18 @@ use crate::guard::text::Text;
 use crate::guard::trace::Trace;
 
 pub const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
+/// What finding and parsing one package costs, besides its text.
+const PACKAGE_COST: usize = 2048;
 
 pub struct Workspace {
     pub directory: Text,
     /// The members, and the package at the root if there is one.
     pub packages: Vec<Package>,
+    /// The index of the package at the root.
+    pub root: Option<usize>,
+    by_name: BTreeMap<String, usize>,
+    /// For each package, those that it needs directly. Most commands never ask.
+    needs: OnceCell<Vec<Vec<usize>>>,
 }
 
 impl Workspace {
@@ -33,28 +42,51 @@ impl Workspace {
             }
 
             let mut packages = Vec::from_iter(root);
+            let root = packages.first().map(|_| 0);
             packages.extend(members(trace, &folder, &globs));
+            let names = packages.iter().map(|package| package.name().to_owned());
             return Some(Self {
                 directory: folder,
+                root,
+                by_name: names.zip(0..).collect(),
+                needs: OnceCell::new(),
                 packages,
             });
         }
         None
     }
 
-    pub fn is_root(&self, package: &Package) -> bool {
-        package.directory() == self.directory
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    /// For each package, the indices of those that it needs directly.
+    pub fn needs(&self) -> &[Vec<usize>] {
+        let needed_by = |package: &Package| {
+            let names = package.dependencies().into_iter();
+            names.filter_map(|name| self.index_of(&name)).collect()
+        };
+        self.needs
+            .get_or_init(|| self.packages.iter().map(needed_by).collect())
     }
 
     /// The indices of the packages that `filters` pick, in pnpm's syntax, which covers that of the
     /// other tools. Without a filter that adds any, those with a `!` subtract from all packages.
     ///
     /// Returns `None` for a filter that cannot be read, such as one that asks git for changes.
-    pub fn select(&self, filters: &[Text], cwd: &Text) -> Option<BTreeSet<usize>> {
+    pub fn select(
+        &self,
+        trace: &mut Trace,
+        filters: &[Text],
+        cwd: &Text,
+    ) -> Option<BTreeSet<usize>> {
         let mut included = BTreeSet::new();
         let mut excluded = BTreeSet::new();
         for filter in filters {
             let filter = filter.known()?;
+            if !trace.spend_on_project(self.packages.len()) {
+                return None;
+            }
             match filter.strip_prefix('!') {
                 Some(filter) => excluded.extend(self.select_one(filter, cwd)?),
                 None => included.extend(self.select_one(filter, cwd)?),
@@ -79,14 +111,10 @@ impl Workspace {
 
         let mut selected = matched.clone();
         if without_end != without_start {
-            selected.extend(self.dependencies_of(&matched));
+            selected.extend(reachable(self.needs(), &matched));
         }
         if without_start != filter {
-            for index in 0..self.packages.len() {
-                if !self.dependencies_of(&[index].into()).is_disjoint(&matched) {
-                    selected.insert(index);
-                }
-            }
+            selected.extend(reachable(&reversed(self.needs()), &matched));
         }
         if without_end.contains('^') {
             selected = &selected - &matched;
@@ -96,14 +124,17 @@ impl Workspace {
 
     /// The packages that `pattern` matches by name, or else by their folder as seen from `cwd`.
     fn matching(&self, pattern: &str, cwd: &Text) -> BTreeSet<usize> {
-        let by_name = self.indices(|package| matches_name(pattern, package.name()));
+        let Ok(name) = Pattern::new(pattern) else {
+            return BTreeSet::new();
+        };
+        let by_name = self.indices(|package| name.matches(package.name()));
         if !by_name.is_empty() {
             return by_name;
         }
 
         // Turborepo calls the root `//`.
         if pattern == "//" {
-            return self.indices(|package| self.is_root(package));
+            return self.root.into_iter().collect();
         }
 
         let folder = resolve(cwd, pattern.trim_matches(['{', '}']));
@@ -115,8 +146,7 @@ impl Workspace {
         // npm also takes the folder above some packages, and pnpm a name without its scope.
         self.indices(|package| {
             let unscoped = package.name().rsplit('/').next().unwrap_or_default();
-            matches_folder(&folder, &package.directory().parent())
-                || matches_name(pattern, unscoped)
+            matches_folder(&folder, &package.directory().parent()) || name.matches(unscoped)
         })
     }
 
@@ -125,21 +155,26 @@ impl Workspace {
             .filter(|&index| test(&self.packages[index]))
             .collect()
     }
+}
 
-    /// The packages that those at `indices` need, directly or not.
-    pub fn dependencies_of(&self, indices: &BTreeSet<usize>) -> BTreeSet<usize> {
-        let mut found = BTreeSet::new();
-        let mut pending: Vec<usize> = indices.iter().copied().collect();
-        while let Some(index) = pending.pop() {
-            let names = self.packages[index].dependencies();
-            for needed in self.indices(|package| names.iter().any(|name| name == package.name())) {
-                if found.insert(needed) {
-                    pending.push(needed);
-                }
-            }
-        }
-        found
+/// The nodes to which `edges` lead from those of `start`, directly or not.
+fn reachable(edges: &[Vec<usize>], start: &BTreeSet<usize>) -> BTreeSet<usize> {
+    let mut found = BTreeSet::new();
+    let mut pending: Vec<usize> = start.iter().copied().collect();
+    while let Some(node) = pending.pop() {
+        pending.extend(edges[node].iter().filter(|&&next| found.insert(next)));
     }
+    found
+}
+
+fn reversed(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut reversed = vec![Vec::new(); edges.len()];
+    for (node, targets) in edges.iter().enumerate() {
+        for &target in targets {
+            reversed[target].push(node);
+        }
+    }
+    reversed
 }
 
 /// The packages below `root` that `globs` name. A glob with a `!` takes some away.
@@ -148,11 +183,8 @@ fn members(trace: &mut Trace, root: &Text, globs: &[String]) -> Vec<Package> {
     for glob in globs.iter().filter(|glob| !glob.starts_with('!')) {
         let pattern = format!("{glob}/{MANIFEST}");
         let matches = globs::expand(trace.machine, &root.for_people(), &pattern);
-        if !trace.spend_on_project(matches.cost) {
+        if !trace.spend_on_project(matches.cost + matches.paths.len() * PACKAGE_COST) {
             break;
-        }
-        if !matches.is_complete {
-            trace.note_opaque();
         }
         for path in matches.paths {
             folders.insert(Text::from(path).parent());
@@ -167,19 +199,15 @@ fn members(trace: &mut Trace, root: &Text, globs: &[String]) -> Vec<Package> {
         });
     }
 
-    let mut packages = Vec::new();
-    for folder in folders {
-        match Package::at(trace, &folder) {
-            Some(package) => packages.push(package),
-            None => trace.note_opaque(),
-        }
-    }
-    packages
+    let folders = folders.iter();
+    folders
+        .filter_map(|folder| Package::at(trace, folder))
+        .collect()
 }
 
 /// The relative glob `path` as an absolute one, in which `directory` has no wildcards.
-fn resolve(directory: &Text, path: &str) -> Text {
-    let mut resolved = Text::from(glob::Pattern::escape(&directory.for_people()));
+fn resolve(directory: &Text, path: &str) -> Pattern {
+    let mut resolved = Text::from(Pattern::escape(&directory.for_people()));
     for name in path.split('/') {
         match name {
             "" | "." => {}
@@ -187,20 +215,15 @@ fn resolve(directory: &Text, path: &str) -> Text {
             _ => resolved = resolved.join_path(name),
         }
     }
-    resolved
+    Pattern::new(&resolved.for_people()).unwrap_or_default()
 }
 
-fn matches_folder(pattern: &Text, folder: &Text) -> bool {
+fn matches_folder(pattern: &Pattern, folder: &Text) -> bool {
     let options = glob::MatchOptions {
         require_literal_separator: true,
         ..glob::MatchOptions::new()
     };
-    glob::Pattern::new(&pattern.for_people())
-        .is_ok_and(|pattern| folder.matches_glob(&pattern, options))
-}
-
-fn matches_name(pattern: &str, name: &str) -> bool {
-    glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
+    folder.matches_glob(pattern, options)
 }
 
 /// The scalars under the top-level `key` of a YAML mapping.

@@ -1,7 +1,7 @@
 //! A home with the repo `shop`, as the labelled commands assume it.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use crate::guard::machine::{Child, Entry, Machine};
@@ -32,7 +32,7 @@ pub struct Fixture {
     pub is_merging: bool,
     /// How far the clock moves each time that it is read.
     pub tick: Duration,
-    elapsed: Cell<Duration>,
+    ticks: AtomicU32,
     /// The files that can be read, by their absolute paths. Git tracks none of them.
     texts: BTreeMap<String, String>,
 }
@@ -55,7 +55,7 @@ impl Fixture {
             allows_ignored: false,
             is_merging: false,
             tick: Duration::ZERO,
-            elapsed: Cell::default(),
+            ticks: AtomicU32::new(0),
             texts: BTreeMap::from([(format!("{home}/shop/scripts/bump.sh"), BUMP.to_owned())]),
         }
     }
@@ -102,7 +102,7 @@ impl Machine for Fixture {
     }
 
     fn elapsed(&self) -> Duration {
-        self.elapsed.replace(self.elapsed.get() + self.tick)
+        self.tick * self.ticks.fetch_add(1, Ordering::Relaxed)
     }
 
     fn entry(&self, path: &str) -> Entry {

@@ -180,19 +180,19 @@ fn turbo(call: &mut Call, args: &Args) {
     let mut filters: Vec<Text> = args.values("-F --filter").cloned().collect();
     if filters.is_empty()
         && let Some(package) = scripts::nearest_package(call)
-        && !workspace.is_root(&package)
+        && package.directory() != workspace.directory
     {
         filters.push(package.name().into());
     }
 
-    let Some(selected) = workspace.select(&filters, &workspace.directory) else {
+    let Some(selected) = workspace.select(call.trace, &filters, &workspace.directory) else {
         call.trace.note_opaque();
         return;
     };
 
     let config = TurboTasks::read(call.trace, &workspace.directory);
     let names: Vec<String> = tasks.iter().map(Text::for_people).collect();
-    for task in config.plan(&workspace, &selected, &names) {
+    for task in config.plan(call.trace, &workspace, &selected, &names) {
         let is_named = names.iter().any(|name| name.ends_with(&task.name));
         if !is_named && args.has("--only") {
             continue;

@@ -183,7 +183,7 @@ pub fn select(call: &mut Call, filters: &[Text], root: Root) -> Vec<Package> {
         let package = nearest_package(call).filter(|_| filters.is_empty());
         return Vec::from_iter(package);
     };
-    let Some(selected) = workspace.select(filters, &call.process.cwd) else {
+    let Some(selected) = workspace.select(call.trace, filters, &call.process.cwd) else {
         call.trace.note_opaque();
         return Vec::new();
     };
@@ -195,7 +195,7 @@ pub fn select(call: &mut Call, filters: &[Text], root: Root) -> Vec<Package> {
 
     let mut packages = Vec::new();
     for (index, package) in workspace.packages.into_iter().enumerate() {
-        let is_skipped = skips_root && package.directory() == workspace.directory;
+        let is_skipped = skips_root && Some(index) == workspace.root;
         if selected.contains(&index) && !is_skipped {
             packages.push(package);
         }
