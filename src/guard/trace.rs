@@ -147,6 +147,8 @@ impl<'a> Trace<'a> {
             return None;
         }
 
+        // Followed code is read only for what is certain, so the audit always looks after it.
+        self.note_may_write_more();
         self.chain.push(step);
         Some(BegunStep { depth: self.depth })
     }

@@ -102,6 +102,11 @@ impl Syntax<'_> {
     }
 }
 
+/// Whether the parser would skip some of the short options in `word`.
+pub fn is_long_cluster(word: &Text) -> bool {
+    word.size() > MAX_CLUSTER_LETTERS && word.starts_with('-') && !word.starts_with("--")
+}
+
 /// A toolchain comes before the subcommand, as in `cargo +nightly fmt`.
 fn is_toolchain(word: &Text) -> bool {
     word.starts_with('+')

@@ -2,11 +2,13 @@
 //!
 //! Having a row is not enough: `pytest` has one for its report files, and still runs any code. A
 //! call with a program that is not listed here is opaque, so the audit looks at the work tree
-//! after it. A name that is missing here costs only that look.
+//! after it. A name that is missing here costs only that look. No task runner is listed, so
+//! whatever the reader of a task skips or gives up on is audited without its saying so.
 
 use super::call::Call;
+use super::parser::is_long_cluster;
 use crate::guard::strings::listed;
-use crate::guard::text::Text;
+use crate::guard::text::{Text, Unknown};
 
 /// These write only through an option or an operand that their row knows.
 const READERS: &str = "ls cat rg grep echo head tail wc find sort uniq cut tr test [ pwd printf jq \
@@ -24,8 +26,9 @@ const FILE_TOOLS: &str =
 /// These only run another command, which is judged in its turn.
 const WRAPPERS: &str = "xargs gxargs env timeout gtimeout time gtime nice nohup stdbuf sudo rtk";
 
-/// Their rows follow a task, and say themselves where they cannot. Bun also runs tests and scripts.
-const TASK_RUNNERS: &str = "npm pnpm yarn mise just make gmake";
+/// Of those above, these can be made to write by a word that is not known.
+const WRITERS_BY_OPTION: &str =
+    "sed gsed find gfind fd fdfind sort uniq shuf iconv base64 xxd tree curl git";
 
 const SHELLS: &str = "sh bash zsh dash ksh ash";
 
@@ -54,7 +57,6 @@ pub enum Reading {
 pub fn note(call: &mut Call, name: &str, reading: Reading) {
     if !is_understood(name, call.words) {
         match reading {
-            Reading::Read if listed(TASK_RUNNERS, name) => {}
             Reading::Read => call.trace.note_may_write_more(),
             Reading::Unknown => call.trace.note_opaque(),
         }
@@ -112,6 +114,11 @@ fn leaves_no_sign(name: &str, words: &[Text]) -> bool {
 }
 
 fn is_understood(name: &str, words: &[Text]) -> bool {
+    let is_unread = |word: &Text| word.contains(Unknown::Any) || is_long_cluster(word);
+    if listed(WRITERS_BY_OPTION, name) && words.iter().any(is_unread) {
+        return false;
+    }
+
     match name {
         "git" => is_understood_git(words),
         "workban" => !is_next(&mut operands(words, "-C"), "update"),

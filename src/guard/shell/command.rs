@@ -173,6 +173,7 @@ impl Shell<'_, '_> {
         // Recursion is not followed, since the condition that ends it is seldom known.
         let name = &words[0];
         if self.call_stack.iter().any(|frame| frame.function == *name) {
+            self.trace.note_may_write_more();
             return Outcome::only(state, Status::Either);
         }
 

@@ -117,7 +117,11 @@ impl Shell<'_, '_> {
             {
                 continue;
             }
-            if pass >= UNKNOWN_LOOP_PASSES || have_same_states(&before, &looping) {
+            if have_same_states(&before, &looping) {
+                break;
+            }
+            if pass >= UNKNOWN_LOOP_PASSES {
+                self.trace.note_may_write_more();
                 break;
             }
         }

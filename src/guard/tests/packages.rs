@@ -244,7 +244,7 @@ fn the_subcommands_of_the_managers_are_known() {
 }
 
 #[test]
-fn a_write_carries_its_chain_and_what_is_not_read_is_opaque() {
+fn a_write_carries_its_chain_and_a_script_is_audited() {
     let machine = shop(&[]);
     let fixed = analysis(&machine, "npm run lint:fix");
     assert_eq!(
@@ -252,8 +252,8 @@ fn a_write_carries_its_chain_and_what_is_not_read_is_opaque() {
         "lint:fix (package.json) > lint (package.json)"
     );
 
-    assert!(!analysis(&machine, "npm run build").is_opaque);
     for command in [
+        "npm run build",
         "npm run broken",
         "npm run loop",
         "npm run remove $UNSET",

@@ -157,25 +157,6 @@ fn what_cannot_be_read_is_free_and_left_to_the_audit() {
 }
 
 #[test]
-fn a_task_that_is_understood_needs_no_audit() {
-    let machine = Fixture::with_files(&[
-        ("mise.toml", "[tasks]\na = 'echo a'\n"),
-        ("justfile", "a:\n  echo a\n"),
-        ("Makefile", "a:\n\techo a\n"),
-    ]);
-    for command in [
-        "mise a",
-        "mise tasks ls",
-        "just",
-        "just -l",
-        "make -j 4",
-        "make -n",
-    ] {
-        assert!(!analysis(&machine, command).is_opaque, "{command}");
-    }
-}
-
-#[test]
 fn cycles_and_growth_without_end_are_bounded() {
     let mut mise = "[tasks]\na = { depends = ['b'], run = 'mise run a; mise run b' }\n\
                     b = { depends = ['a'], run = 'echo {{vars.v60}}' }\n[vars]\nv0 = 'x'\n"

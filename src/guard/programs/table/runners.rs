@@ -189,9 +189,8 @@ fn sail(call: &mut Call, _: &Args) {
 /// `nix develop [FLAKE] -c COMMAND`
 fn nix_command(call: &mut Call, _: &Args) {
     let words = call.words;
-    match words.iter().position(|word| word.is_one_of("-c --command")) {
-        Some(option) => call.run(&words[option + 1..]),
-        None => call.trace.note_opaque(),
+    if let Some(option) = words.iter().position(|word| word.is_one_of("-c --command")) {
+        call.run(&words[option + 1..]);
     }
 }
 

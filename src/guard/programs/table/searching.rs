@@ -244,11 +244,9 @@ fn xargs(call: &mut Call, args: &Args) {
         None => None,
     };
     let splits_at_blanks = placeholder.is_none() && !args.has("-0 --null -d --delimiter");
-    let items: Vec<Text> = input
-        .split(|c: char| c == '\n' || c == '\0' || (splits_at_blanks && c.is_whitespace()))
-        .filter(|item| !item.is_empty())
-        .take(MAX_ITEMS)
-        .collect();
+    let items =
+        input.split(|c: char| c == '\n' || c == '\0' || (splits_at_blanks && c.is_whitespace()));
+    let items = first_items(call, items);
 
     if let Some(placeholder) = placeholder {
         for item in &items {
@@ -268,12 +266,24 @@ fn parallel(call: &mut Call, args: &Args) {
     let (command, rest) = split_before(&args.operands, |word| word == ":::");
     let items: Vec<Text> = match rest.split_first() {
         Some((_, items)) => items.to_vec(),
-        None => call.stdin().lines().take(MAX_ITEMS).collect(),
+        None => first_items(call, call.stdin().lines()),
     };
 
     for item in &items {
         call.run_shell(&Text::join(fill_or_append(command, item), " "));
     }
+}
+
+/// The items beyond the limit are left to the audit.
+fn first_items(call: &mut Call, items: impl Iterator<Item = Text>) -> Vec<Text> {
+    let items: Vec<Text> = items
+        .filter(|item| !item.is_empty())
+        .take(MAX_ITEMS)
+        .collect();
+    if items.len() == MAX_ITEMS {
+        call.trace.note_opaque();
+    }
+    items
 }
 
 /// `command` with `item` in place of each `placeholder`.

@@ -95,9 +95,7 @@ fn mise_set(call: &mut Call, args: &Args) {
 
 /// `mise TASK` is short for `mise run TASK`.
 fn mise_shorthand(call: &mut Call, args: &Args) {
-    if args.operand_or(0, "").is_one_of(MISE_COMMANDS) {
-        call.trace.note_opaque();
-    } else {
+    if !args.operand_or(0, "").is_one_of(MISE_COMMANDS) {
         mise::run(call, args);
     }
 }

@@ -137,9 +137,8 @@ impl<'a> Runner<'a> {
         for dependency in dependencies {
             let arguments = scope.evaluate_all(call, &dependency.arguments);
             let path = [Text::from(dependency.path.as_str())];
-            match resolve(call, &parent.module, &mut path.as_slice()) {
-                Some(target) => self.run_once(call, &target, &arguments),
-                None => call.trace.note_opaque(),
+            if let Some(target) = resolve(call, &parent.module, &mut path.as_slice()) {
+                self.run_once(call, &target, &arguments);
             }
         }
     }

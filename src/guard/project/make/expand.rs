@@ -241,7 +241,6 @@ impl Expander {
             }
             ("eval" | "file", _) => {
                 self.variables.is_incomplete = true;
-                call.trace.note_opaque();
                 Some(Text::default())
             }
             _ => functions::apply(name, &arguments),

@@ -116,11 +116,8 @@ impl<'e> Reader<'e> {
     fn item(&mut self, call: &mut Call, item: ConditionalItem) -> Option<()> {
         match item {
             ConditionalItem::Recipe(line) | ConditionalItem::Item(MakefileItem::Recipe(line)) => {
-                match self.current_rule {
-                    Some(index) if !self.is_uncertain => {
-                        self.rules.all[index].recipe.push(line.shell_text().into());
-                    }
-                    _ => call.trace.note_opaque(),
+                if let Some(index) = self.current_rule.filter(|_| !self.is_uncertain) {
+                    self.rules.all[index].recipe.push(line.shell_text().into());
                 }
             }
             ConditionalItem::Item(MakefileItem::Rule(rule)) => {
@@ -159,7 +156,6 @@ impl<'e> Reader<'e> {
 
         self.note_default_goal(&targets);
         if self.is_uncertain {
-            call.trace.note_opaque();
             return;
         }
 
@@ -351,7 +347,6 @@ impl<'e> Reader<'e> {
             let is_absent = path.is_known() && call.entry(&path) == Entry::Missing;
             if !(is_absent && include.is_optional()) {
                 self.expander.variables.is_incomplete = true;
-                call.trace.note_opaque();
             }
         }
         Some(())

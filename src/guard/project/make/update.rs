@@ -87,7 +87,6 @@ impl<'r> Updater<'r> {
             return *outcome;
         }
         if !target.is_known() || target.is_glob() || !call.trace.spend_on_project(0) {
-            call.trace.note_opaque();
             return Outcome::MayBeUpToDate;
         }
 
@@ -110,9 +109,6 @@ impl<'r> Updater<'r> {
             call.follow(step, |call| {
                 outcome = self.carry_out(call, target, &plan, outcome);
             });
-        } else if is_stale && !is_phony {
-            // One of make's built-in rules may make it.
-            call.trace.note_opaque();
         }
 
         self.outcomes.insert(target.clone(), outcome);
@@ -193,8 +189,6 @@ impl<'r> Updater<'r> {
         if outcome == Outcome::Remade || self.remakes_all {
             self.run_recipe(call, target, plan);
             outcome = Outcome::Remade;
-        } else if !plan.recipe.is_empty() && !plan.prerequisites.is_empty() {
-            call.trace.note_opaque();
         }
 
         self.expander.variables = outer;
@@ -223,7 +217,6 @@ impl<'r> Updater<'r> {
         self.expander.locals.clear();
 
         if self.expander.has_stopped {
-            call.trace.note_opaque();
             return;
         }
         for command in commands {

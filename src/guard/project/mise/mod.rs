@@ -53,7 +53,6 @@ pub fn run(call: &mut Call, args: &Args) {
         None => call.process.variable("MISE_ENV", call.trace.machine),
     };
     let Some(config) = Config::load(call, &environments.unwrap_or_default()) else {
-        call.trace.note_opaque();
         return;
     };
 
@@ -110,10 +109,6 @@ impl Runner<'_> {
             Some(name) => self.config.matching(call, name.trim_start_matches(':')),
             None => Vec::new(),
         };
-        if tasks.is_empty() {
-            call.trace.note_opaque();
-        }
-
         for task in tasks {
             if !self.started.insert((task.name.clone(), arguments.to_vec())) {
                 continue;
@@ -131,11 +126,9 @@ impl Runner<'_> {
         let (Some(root), Some((directory, name))) =
             (&self.config.monorepo_root, path.split_once(':'))
         else {
-            call.trace.note_opaque();
             return;
         };
         if call.entry(&root.join_path(&directory)) != machine::Entry::Directory {
-            call.trace.note_opaque();
             return;
         }
 
@@ -151,9 +144,7 @@ impl Runner<'_> {
         if follows_dependencies {
             self.run_references(call, &context, &task.depends, Cause::Dependency);
         }
-        if cause == Cause::Dependency && may_be_up_to_date(call, &context, task) {
-            call.trace.note_opaque();
-        } else {
+        if cause != Cause::Dependency || !may_be_up_to_date(call, &context, task) {
             self.run_commands(call, &context, task, arguments);
         }
         if follows_dependencies {
@@ -192,11 +183,6 @@ impl Runner<'_> {
         task: &Task,
         arguments: &[Text],
     ) {
-        if !task.has_command() && task.depends.is_empty() {
-            // Its command may come from a source that is not read, such as a remote include.
-            call.trace.note_opaque();
-        }
-
         let mut inside = context.process();
         if let Some(directory) = &task.dir {
             inside.cwd = call.real_path(&task.root.join_path(context.render(directory)));
