@@ -4,10 +4,13 @@
 //!   `-ofile`, or else the next word.
 //! - A long option has its value after `=`, or in the next word if it is known to take one.
 //! - Options and operands may come in any order. `--` ends the options, and `-` is an operand.
+//! - Of `--name` and `--no-name`, the later one counts.
 //! - The first operands may name a subcommand.
 //!
 //! An option that the `Syntax` does not list is a flag. An option whose name is unknown, such as
 //! `--$X`, is left out, since no row could ask for it.
+
+use std::collections::BTreeSet;
 
 use super::args::{Args, GivenOption, OptionName};
 use super::option_list::OptionList;
@@ -60,6 +63,7 @@ impl Syntax<'_> {
         }
 
         args.operands.extend_from_slice(lexer.words);
+        drop_cancelled(&mut args.options);
         args
     }
 
@@ -100,6 +104,29 @@ impl Syntax<'_> {
     fn needs_value(&self, name: &OptionName) -> bool {
         self.value_options.iter().any(|list| name.is_in(*list))
     }
+}
+
+/// Removes each long option whose opposite follows it as a flag.
+fn drop_cancelled(options: &mut Vec<GivenOption>) {
+    let mut cancelled = BTreeSet::new();
+    options.reverse();
+    options.retain(|option| {
+        let OptionName::Long(name) = &option.name else {
+            return true;
+        };
+        if cancelled.contains(name) {
+            return false;
+        }
+
+        if option.value.is_none() {
+            cancelled.insert(match name.strip_prefix("--no-") {
+                Some(rest) => Text::from("--") + rest,
+                None => Text::from("--no-") + name.trim_start_matches('-'),
+            });
+        }
+        true
+    });
+    options.reverse();
 }
 
 /// Whether the parser would skip some of the short options in `word`.

@@ -38,6 +38,7 @@ pub struct Program {
     directory_options: OptionList,
     only_with: OptionList,
     unless: OptionList,
+    dry_run_options: &'static str,
     last_options: OptionList,
     abbreviated_options: &'static str,
     single_dash_long_options: bool,
@@ -62,6 +63,7 @@ pub const fn program(names: &'static str) -> Program {
         directory_options: OptionList::EMPTY,
         only_with: OptionList::EMPTY,
         unless: OptionList::EMPTY,
+        dry_run_options: "--dry-run",
         last_options: OptionList::EMPTY,
         abbreviated_options: "",
         single_dash_long_options: false,
@@ -119,9 +121,15 @@ impl Program {
     }
 
     /// With one of these options the program writes nothing in a project, like `black --check`.
-    /// `--emit=stdout` asks for that value. `--help` and `--dry-run` count for every row.
+    /// `--emit=stdout` asks for that value. `--help` and `--dry-run` need not be listed.
     pub const fn unless(mut self, options: &'static str) -> Self {
         self.unless.add(options);
+        self
+    }
+
+    /// The program takes `--dry-run` and writes all the same, like `npm run`.
+    pub const fn ignores_dry_run(mut self) -> Self {
+        self.dry_run_options = "";
         self
     }
 
@@ -213,7 +221,10 @@ impl Program {
     fn is_harmless_with(&self, args: &Args) -> bool {
         // With an operand, `--version` may choose a version to install.
         let prints_version = args.has("--version") && args.operands.is_empty();
-        prints_version || args.has("--help") || args.is_on("--dry-run") || args.is_on(self.unless)
+        prints_version
+            || args.has("--help")
+            || args.is_on(self.dry_run_options)
+            || args.is_on(self.unless)
     }
 }
 

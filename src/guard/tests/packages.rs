@@ -58,6 +58,7 @@ fn a_script_is_followed_with_its_arguments() {
         "npm run lint:fix",
         "npm run-script lint -- --fix",
         "npm start",
+        "npm run lint:fix --dry-run",
         "cd src && pnpm lint --fix",
         "pnpm run --silent lint --fix",
         "pnpm run '/^lint:/'",
@@ -104,8 +105,8 @@ fn each_manager_has_its_own_rule_for_pre_and_post_scripts() {
     ]);
     assert_verdicts(
         &machine,
-        &["npm run release"],
-        &["yarn release", "pnpm release"],
+        &["npm run release", "yarn config set a b"],
+        &["yarn release", "pnpm release", "yarn config set -H a b"],
     );
 }
 
@@ -118,6 +119,8 @@ fn options_pick_the_packages_of_a_workspace() {
         "npm run fix -ws",
         "npm start --workspaces --include-workspace-root",
         "pnpm -r fix",
+        "pnpm --filter '*' run start",
+        "pnpm --filter web -w start",
         "pnpm -F ui fix",
         "pnpm --filter '@shop/*' run fix",
         "pnpm --filter './packages/*' fix",

@@ -15,6 +15,8 @@ const GLOBAL_OR_HELP: &str = "-g --global --location=global -h -v";
 /// With one of these, an install of the listed dependencies cannot change a lock file.
 const KEEPS_LOCK_FILE: &str = "--frozen-lockfile --immutable --pure-lockfile --no-lockfile \
                                --no-package-lock --package-lock=false --frozen";
+const SETS_CONFIG: &str = "set config:set config:delete config:del config:rm config:edit config:fix \
+                           c:set c:delete c:del c:rm";
 
 const NPM: Program = program("npm")
     .value_options(
@@ -24,10 +26,12 @@ const NPM: Program = program("npm")
     .directory_options("--prefix -C");
 /// For the subcommands that `-g` moves out of the project.
 const NPM_PROJECT: Program = NPM.unless(GLOBAL_OR_HELP);
+/// For the subcommands that neither `-g` nor `--dry-run` keeps from running.
+const NPM_ALWAYS: Program = NPM.ignores_dry_run().unless("-h -v");
 const PNPM: Program = program("pnpm")
     .value_options(
         "-F --filter --filter-prod --reporter --registry --loglevel --store-dir --package \
-         --workspace-concurrency --resume-from",
+         --workspace-concurrency --resume-from --location",
     )
     .directory_options("-C --dir --prefix")
     .unless(GLOBAL_OR_HELP);
@@ -38,20 +42,21 @@ const YARN: Program = program("yarn yarnpkg")
 const BUN: Program = program("bun")
     .value_options(
         "-F --filter --env-file -r --preload --elide-lines --shell --registry --linker --package \
-         -d --define --conditions --tsconfig-override",
+         --define --conditions --tsconfig-override",
     )
     .directory_options("--cwd")
     .unless(GLOBAL_OR_HELP);
 
 pub const ROWS: &[Row] = &[
-    NPM_PROJECT
+    NPM_ALWAYS
         .subcommands("run run-script rum urn")
         .custom(run_script),
-    NPM_PROJECT
+    NPM_ALWAYS
         .subcommands("test t tst start stop restart")
         .custom(run_alias),
     NPM_PROJECT
         .subcommands("create init innit")
+        .ignores_dry_run()
         .value_options("--template -t")
         .options_after_double_dash()
         .writes(OperandOr(1, ".")),
@@ -69,17 +74,28 @@ pub const ROWS: &[Row] = &[
     NPM_PROJECT
         .subcommands(
             "uninstall un remove rm r unlink update u up upgrade udpate dedupe ddp prune \
-             shrinkwrap audit:fix pkg:set pkg:delete pkg:fix",
+             shrinkwrap audit:fix",
         )
         .writes(WorkingDirectory),
+    NPM_ALWAYS
+        .subcommands("pkg:set pkg:delete pkg:fix")
+        .writes(WorkingDirectory),
+    NPM_ALWAYS
+        .subcommands("version verison")
+        .custom(write_if_given_a_change),
+    NPM_ALWAYS
+        .subcommands(SETS_CONFIG)
+        .value_options("-L")
+        .custom(set_config),
     NPM_PROJECT
-        .subcommands("link ln version verison")
+        .subcommands("link ln")
         .custom(write_if_given_a_change),
     NPM_PROJECT
         .subcommands("pack")
         .destination_options("--pack-destination")
         .custom(pack),
-    NPM.subcommands("exec x")
+    NPM_ALWAYS
+        .subcommands("exec x")
         .value_options("-p --package -c --call")
         .options_end_at_first_operand()
         .custom(npm_exec),
@@ -113,9 +129,10 @@ pub const ROWS: &[Row] = &[
     PNPM.subcommands("exec dlx")
         .options_end_at_first_operand()
         .custom(pnpm_exec),
+    PNPM.subcommands(SETS_CONFIG).custom(set_config),
     // A script cannot hide a subcommand.
     PNPM.subcommands(
-        "list ls ll la why outdated licenses root bin store config c get set env view info help \
+        "list ls ll la why outdated licenses root bin store config c get env view info help \
          doctor pkg",
     )
     .writes(OutputOptionsOnly),
@@ -152,9 +169,13 @@ pub const ROWS: &[Row] = &[
     YARN.subcommands("exec dlx")
         .value_options("-p")
         .runs_command(),
+    YARN.subcommands("config:set config:unset")
+        .unless("-H --home")
+        .custom(yarn_set_config),
     YARN.subcommands("why info list outdated config cache bin global help licenses workspaces")
         .writes(OutputOptionsOnly),
     BUN.subcommands("run")
+        .value_options("-d")
         .options_end_at_first_operand()
         .custom(run_script),
     BUN.subcommands("create c")
@@ -184,7 +205,9 @@ pub const ROWS: &[Row] = &[
     // Any other subcommand is the name of a script or of an installed program.
     PNPM.options_end_at_first_operand().custom(run_script),
     YARN.options_end_at_first_operand().custom(run_script),
-    BUN.options_end_at_first_operand().custom(run_script),
+    BUN.value_options("-d")
+        .options_end_at_first_operand()
+        .custom(run_script),
     program("deno")
         .subcommands("install i")
         .unless(GLOBAL_OR_HELP)
@@ -214,6 +237,21 @@ fn install(call: &mut Call, args: &Args) {
 
 fn install_locked(call: &mut Call, _: &Args) {
     call.install_locked();
+}
+
+/// npm and pnpm change the user's own settings unless they are told otherwise.
+fn set_config(call: &mut Call, args: &Args) {
+    if args.is_on("--location=project -L=project") {
+        call.write(".npmrc", Reach::Content);
+    }
+}
+
+/// Yarn 1 changes the user's own settings, and later versions the project's.
+fn yarn_set_config(call: &mut Call, _: &Args) {
+    let directory = call.process.cwd.clone();
+    if !scripts::is_yarn_1(call, &directory) {
+        call.write(".yarnrc.yml", Reach::Content);
+    }
 }
 
 /// The archive's name depends on the package, but an ignore rule needs only its extension.

@@ -24,6 +24,7 @@ pub const ROWS: &[Row] = &[
              --prefix-colors -l --prefix-length -t --timestamp-format --hide --restart-tries \
              --restart-after --default-input-target --kill-signal",
         )
+        .ignores_dry_run()
         .custom(concurrently),
     program("turbo")
         .value_options(
@@ -35,6 +36,7 @@ pub const ROWS: &[Row] = &[
         .custom(turbo),
     program("lerna")
         .subcommands("run exec")
+        .ignores_dry_run()
         .value_options("--scope --ignore --concurrency --loglevel --npm-client")
         .custom(lerna),
     program("deno")

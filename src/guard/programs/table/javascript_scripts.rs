@@ -50,22 +50,26 @@ impl Manager {
         match self {
             Self::Npm | Self::Bun => true,
             Self::Runtime => false,
-            // Only Yarn 1 does, and only the later ones have this file.
-            Self::Yarn => match pinned_major(call, package, "yarn") {
-                Some(major) => major == 1,
-                None => files::find_upwards(call.trace, &directory, &[".yarnrc.yml"]).is_none(),
-            },
+            Self::Yarn => is_yarn_1(call, &directory),
             Self::Pnpm => match pnpm_hook_setting(call, &directory) {
                 Some(setting) => setting == "true",
-                None => pinned_major(call, package, "pnpm").is_none_or(|m| m >= PNPM_WITH_HOOKS),
+                None => pinned_major(call, &directory, "pnpm").is_none_or(|m| m >= PNPM_WITH_HOOKS),
             },
         }
     }
 }
 
-/// The version of `manager` that `package` pins, or else a package above it.
-fn pinned_major(call: &mut Call, package: &Package, manager: &str) -> Option<u32> {
-    for folder in files::folders_upwards(call.trace, &package.directory()) {
+/// Only the later versions have a `.yarnrc.yml`.
+pub fn is_yarn_1(call: &mut Call, directory: &Text) -> bool {
+    match pinned_major(call, directory, "yarn") {
+        Some(major) => major == 1,
+        None => files::find_upwards(call.trace, directory, &[".yarnrc.yml"]).is_none(),
+    }
+}
+
+/// The version of `manager` that a package in `directory` or above it pins.
+fn pinned_major(call: &mut Call, directory: &Text, manager: &str) -> Option<u32> {
+    for folder in files::folders_upwards(call.trace, directory) {
         if let Some(package) = Package::at(call.trace, &folder)
             && let Some(major) = package.pinned_major(manager)
         {
@@ -226,7 +230,14 @@ fn selected_by_options(call: &mut Call, args: &Args) -> Option<Vec<Package>> {
     }
 
     if picks_all || !filters.is_empty() {
-        let includes_root = args.is_on("--include-workspace-root") || args.has(root_options);
+        // pnpm leaves the root out only if no filter picks packages, and its `-w` picks the root.
+        let has_pick =
+            manager == Manager::Pnpm && filters.iter().any(|filter| !filter.starts_with('!'));
+        if has_pick && args.has(root_options) {
+            filters.push("//".into());
+        }
+        let includes_root =
+            has_pick || args.is_on("--include-workspace-root") || args.has(root_options);
         let root = if includes_root {
             Root::Included
         } else {

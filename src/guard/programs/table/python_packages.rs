@@ -13,17 +13,17 @@ use crate::guard::trace::Reach;
 const UV: Program = program("uv")
     .value_options(
         "-p -w -i -f -P -C --python --with --with-editable --with-requirements --group \
-             --no-group --only-group --extra --no-extra --package --index --default-index \
+             --no-group --only-group --extra --no-extra --index --default-index \
              --index-url --extra-index-url --find-links --index-strategy --keyring-provider \
              --upgrade-package --reinstall-package --refresh-package --resolution --prerelease \
              --exclude-newer --link-mode --config-setting --python-platform --cache-dir --color \
              --config-file --allow-insecure-host --name --description --vcs --build-backend \
-             --prompt",
+             --prompt --author-from",
     )
     .directory_options("--directory")
     .unless("-h --check");
 /// For the subcommands that write in the project that `--project` names.
-const UV_PROJECT: Program = UV.directory_options("--project");
+const UV_PROJECT: Program = UV.directory_options("--project").value_options("--package");
 
 const PIP: Program = program("pip uv")
     .value_options(
@@ -64,7 +64,10 @@ pub const ROWS: &[Row] = &[
         .destination_options("--script")
         .unless("--locked --frozen --check-exists")
         .writes(WorkingDirectory),
-    UV_PROJECT.subcommands("init").writes(OperandOr(0, ".")),
+    // Here `--package` has no value.
+    UV.directory_options("--project")
+        .subcommands("init")
+        .writes(OperandOr(0, ".")),
     UV_PROJECT.subcommands("venv").custom(uv_venv),
     UV_PROJECT
         .subcommands("python:pin")
@@ -83,7 +86,7 @@ pub const ROWS: &[Row] = &[
         .output_options("-o --output-file")
         .writes(OutputOptionsOnly),
     UV.subcommands("run tool:run")
-        .value_options("--project --from --env-file")
+        .value_options("--project --package --from --env-file")
         .options_end_at_first_operand()
         .custom(uv_run),
     project_manager("poetry")
@@ -105,6 +108,7 @@ pub const ROWS: &[Row] = &[
         .writes(WorkingDirectory),
     program("poetry hatch pdm")
         .subcommands("new")
+        .value_options("--name --readme --description --author --python --license")
         .writes(OperandOr(0, ".")),
     program("poetry hatch")
         .subcommands("version")

@@ -73,6 +73,7 @@ pub const ROWS: &[Row] = &[
         .value_options(
             "-p --package -c --call -w --workspace --registry --cache --loglevel --prefix",
         )
+        .ignores_dry_run()
         .options_end_at_first_operand()
         .custom(shell_code_or_command),
     program("uvx")
