@@ -55,6 +55,7 @@ fn labelled() -> Vec<Case> {
         let expect = match line.split_at_checked(2) {
             Some(("+ ", _)) => "allow",
             Some(("- ", _)) => "deny",
+            Some(("! ", _)) => "unreadable",
             _ => {
                 tool = line
                     .strip_prefix('[')
@@ -93,24 +94,19 @@ fn blocker(command: &str) -> Option<Write> {
 #[test]
 fn every_labelled_command_gets_its_verdict_for_a_reason() {
     let (cases, machine) = (labelled(), Fixture::new(Flavor::Posix));
-    let wrong = cases.iter().filter_map(|case| {
+    let mut wrong = Vec::new();
+    for case in &cases {
         let found = blocker_on(&machine, &case.action(), &case.cwd);
-        let is_broken = case.command.contains("'unclosed") || case.command.ends_with("then ls");
-        let is_right = match &found {
-            Some(write) => {
-                case.expect == "deny" && is_broken == matches!(write.place, Place::Unreadable(_))
-            }
-            None => case.expect == "allow",
+        let verdict = match found.as_ref().map(|write| write.place) {
+            Some(Place::Unreadable(_)) => "unreadable",
+            Some(_) => "deny",
+            None => "allow",
         };
-        (!is_right).then(|| {
-            format!(
-                "should {}: {:?}\n    {found:?}\n",
-                case.expect, case.command
-            )
-        })
-    });
-    let wrong: String = wrong.collect();
-    assert!(cases.len() > 800 && wrong.is_empty(), "{wrong}");
+        if verdict != case.expect {
+            wrong.push((case, found));
+        }
+    }
+    assert!(cases.len() > 800 && wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
