@@ -31,17 +31,6 @@ impl<'a> InWorkTree<'a> {
         innermost
     }
 
-    /// Whether enough is known to say what kind of file it is, and so whether git ignores it.
-    ///
-    /// That holds for `src/<unknown>.py`, but `<unknown>.py` and `src/<unknown>` may well lead into
-    /// a folder of build output.
-    pub fn is_resolved(&self) -> bool {
-        let (Some(first), Some(last)) = (self.names.first(), self.names.last()) else {
-            return true;
-        };
-        !first.contains(Unknown::Any) && !last.ends_with(Unknown::Any)
-    }
-
     /// Whether this is a glob that is certain to match no file.
     pub fn matches_nothing(&self, machine: &dyn Machine) -> bool {
         let whole = Text::join(self.names, "/");

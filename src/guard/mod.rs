@@ -72,6 +72,17 @@ const STACK_BYTES: usize = 64 << 20;
 /// An analysis that panics or runs out of time gives one write that needs a task, unless the
 /// project's own code is the cause.
 pub fn analyse(action: Action, cwd: String, host: Host) -> Analysis {
+    let allows_everything = place::allows_everything(&host);
+    let mut analysis = evaluate_in_time(action, cwd, host);
+    for write in &mut analysis.writes {
+        if allows_everything && write.needs_task() {
+            write.place = Place::Allowed;
+        }
+    }
+    analysis
+}
+
+fn evaluate_in_time(action: Action, cwd: String, host: Host) -> Analysis {
     // Starting a thread costs more than the whole analysis of an everyday command.
     let mut latest = Analysis::unreadable(Limit::Effort);
     let mut passes: &[Pass] = &[Pass::Quick, Pass::Full];

@@ -65,6 +65,12 @@ fn is_in_git_dir(machine: &dyn Machine, path: &Absolute, names: &[Text]) -> bool
     }
 }
 
+/// Whether `guard.allow` covers every path, so that it does not matter where a write lands.
+pub fn allows_everything(machine: &dyn Machine) -> bool {
+    let mut patterns = machine.allowed().iter();
+    patterns.any(|pattern| matches!(pattern.as_str(), "*" | "**" | "**/*"))
+}
+
 /// Whether `guard.allow` covers the path that `names` spell, or a directory above it.
 fn is_allowed(machine: &dyn Machine, names: &[Text]) -> bool {
     let options = machine.flavor().glob_options();

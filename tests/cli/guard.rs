@@ -187,3 +187,20 @@ fn git_clean_is_judged_by_the_paths_that_it_names() {
         .workban("explain 'git -C docs clean -fd ../src'")
         .exits(1);
 }
+
+#[test]
+fn everything_can_be_allowed() {
+    let world = World::set_up();
+    world.write(CONFIG, "project = 'shop'\n[guard]\nallow = ['**']\n");
+    for command in [
+        "npm install",
+        "git apply a.patch",
+        "rm -r $UNSET ..",
+        "cd /tmp; python3 -c 'open(\"a\", \"w\")'",
+        "echo 'unclosed",
+        &"(".repeat(100_000),
+    ] {
+        let input = json!({"command": command});
+        assert_eq!(world.guard("s1", "Bash", &input).denial(), "");
+    }
+}
