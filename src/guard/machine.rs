@@ -85,6 +85,12 @@ pub trait Machine {
         false
     }
 
+    /// Whether `git checkout` in `directory` takes `name` for a branch or a tag. If it `guesses`,
+    /// the branch of a remote counts too.
+    fn is_branch(&self, _directory: &str, _name: &str, _guesses: bool) -> bool {
+        false
+    }
+
     /// The patterns of `guard.allow`: paths in a work tree that need no task.
     fn allowed(&self) -> &[glob::Pattern];
 
@@ -284,6 +290,12 @@ impl Machine for Host {
             repo.operation(jiff::Timestamp::now()),
             None | Some("bisect")
         )
+    }
+
+    fn is_branch(&self, directory: &str, name: &str, guesses: bool) -> bool {
+        Repo::containing(Path::new(directory)).is_ok_and(|repo| {
+            repo.has_branch_or_tag(name) || (guesses && repo.guesses_branch(name, &self.env))
+        })
     }
 
     fn allowed(&self) -> &[glob::Pattern] {

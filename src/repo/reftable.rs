@@ -1,7 +1,7 @@
-//! Looking up HEAD or a pseudo-ref in a reftable stack (git's `technical/reftable`).
+//! Looking up a ref in a reftable stack (git's `technical/reftable`).
 //!
-//! Records are sorted by name, and these names sort before `refs/`. So a scan from the start of a
-//! table ends within a few records, and needs neither its index nor its footer.
+//! Records are sorted by name, and HEAD and the pseudo-refs sort before `refs/`. So the usual scan
+//! from the start of a table ends within a few records, and needs neither its index nor its footer.
 
 use std::cmp::Ordering;
 use std::fs::File;
@@ -36,6 +36,9 @@ pub enum Target {
     Symbolic(String),
 }
 
+/// Says where the name of a record lies in relation to the wanted one.
+type Compare<'a> = &'a dyn Fn(&[u8]) -> Ordering;
+
 /// What one table says about a name.
 enum Record {
     Absent,
@@ -45,10 +48,15 @@ enum Record {
 
 /// Returns what the ref `name` points to, or `None` if it is absent or the stack is damaged.
 pub fn find(git_dir: &Path, name: &str) -> Option<Target> {
+    find_by(git_dir, &|other| other.cmp(name.as_bytes()))
+}
+
+/// As `find`, for the first ref that `compare` finds equal. A greater one ends the search of a table.
+pub fn find_by(git_dir: &Path, compare: Compare) -> Option<Target> {
     let stack = git_dir.join("reftable");
     for _ in 0..ATTEMPTS {
         let list = crate::fs::read_text(&stack.join("tables.list")).ok()??;
-        match search_stack(&stack, &list, name) {
+        match search_stack(&stack, &list, compare) {
             Some(Record::Present(target)) => return Some(target),
             Some(Record::Absent | Record::Deleted) => return None,
             None => {}
@@ -58,7 +66,7 @@ pub fn find(git_dir: &Path, name: &str) -> Option<Target> {
 }
 
 /// The newest table that has a record decides. Here and below, `None` means unreadable.
-fn search_stack(stack: &Path, list: &str, name: &str) -> Option<Record> {
+fn search_stack(stack: &Path, list: &str, compare: Compare) -> Option<Record> {
     for table in list.lines().rev() {
         let path = stack.join(table);
         // Opening a named pipe would wait for a writer.
@@ -66,7 +74,7 @@ fn search_stack(stack: &Path, list: &str, name: &str) -> Option<Record> {
             return None;
         }
         let mut table = BufReader::new(File::open(path).ok()?);
-        match search_table(&mut table, name.as_bytes())? {
+        match search_table(&mut table, compare)? {
             Record::Absent => {}
             record => return Some(record),
         }
@@ -74,7 +82,7 @@ fn search_stack(stack: &Path, list: &str, name: &str) -> Option<Record> {
     Some(Record::Absent)
 }
 
-fn search_table(table: &mut impl Read, name: &[u8]) -> Option<Record> {
+fn search_table(table: &mut impl Read, compare: Compare) -> Option<Record> {
     let header = take(table, HEADER_BYTES)?;
     // The length of the first block includes the file's header.
     let mut consumed = HEADER_BYTES;
@@ -102,7 +110,7 @@ fn search_table(table: &mut impl Read, name: &[u8]) -> Option<Record> {
         let mut current = Vec::new();
         while !records.is_empty() {
             let record = next_record(&mut records, &mut current, hash_bytes)?;
-            match current.as_slice().cmp(name) {
+            match compare(&current) {
                 Ordering::Less => {}
                 Ordering::Equal => return Some(record),
                 Ordering::Greater => return Some(Record::Absent),

@@ -204,3 +204,56 @@ fn everything_can_be_allowed() {
         assert_eq!(world.guard("s1", "Bash", &input).denial(), "");
     }
 }
+
+#[test]
+fn git_checkout_prefers_a_branch_to_a_folder() {
+    for store in [
+        "gc --auto",
+        "pack-refs --all",
+        "refs migrate --ref-format=reftable",
+    ] {
+        let world = World::set_up();
+        for folder in ["docs", "v1", "site", "src", "gone"] {
+            world.write(&format!("{folder}/a.md"), "");
+        }
+        world.commit();
+        world.git("branch docs");
+        world.git("branch gone");
+        world.git("branch src/cart");
+        world.git("tag v1");
+        world.git("remote add origin ../elsewhere");
+        world.git("update-ref refs/remotes/origin/site HEAD");
+        world.git("update-ref refs/remotes/origin/old/src HEAD");
+
+        // Git migrates no repo that has reflogs before 2.48, and none at all before 2.46.
+        std::fs::remove_dir_all(world.repo.join(".git/logs")).unwrap();
+        let stored = world
+            .program("git")
+            .args(store.split(' '))
+            .status()
+            .unwrap();
+        if !stored.success() {
+            eprintln!("skipped: this git cannot `{store}`");
+            continue;
+        }
+        world.git("branch -D gone");
+
+        for free in ["docs", "v1", "site"] {
+            world.ok(&format!("explain 'git checkout {free}'"));
+        }
+        for paths in [
+            "-- docs",
+            "docs/",
+            "docs src",
+            "src",
+            "gone",
+            "--no-guess site",
+        ] {
+            world
+                .workban(&format!("explain 'git checkout {paths}'"))
+                .exits(1);
+        }
+        world.git("config checkout.guess false");
+        world.workban("explain 'git checkout site'").exits(1);
+    }
+}

@@ -160,7 +160,7 @@ fn checkout(call: &mut Call, args: &Args) {
     let Some((first, rest)) = args.operands.split_first() else {
         return;
     };
-    if is_pathspec(call, first) {
+    if is_pathspec(call, first) && !(rest.is_empty() && branch_wins(call, args, first)) {
         write_pathspecs(call, &args.operands);
     } else if !rest.is_empty() {
         write_pathspecs(call, rest);
@@ -205,6 +205,19 @@ fn add_work_tree(call: &mut Call, args: &Args) {
 /// Whether `operand` names files rather than a branch or a commit.
 fn is_pathspec(call: &Call, operand: &Text) -> bool {
     operand.is_glob() || operand.starts_with([':', '.']) || call.entry(operand) != Entry::Missing
+}
+
+/// Git prefers a branch to a path of the same name, and refuses if only a remote has that branch.
+fn branch_wins(call: &mut Call, args: &Args, name: &Text) -> bool {
+    let (Some(directory), Some(name)) = (call.process.cwd.known(), name.known()) else {
+        return false;
+    };
+
+    // The command may have deleted the branch by then.
+    call.trace.note_may_write_more();
+    call.trace
+        .machine
+        .is_branch(directory, name, !args.has("--no-guess"))
 }
 
 fn write_pathspecs(call: &mut Call, paths: &[Text]) {
