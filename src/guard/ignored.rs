@@ -31,6 +31,14 @@ impl<'a> InWorkTree<'a> {
         innermost
     }
 
+    /// Whether all of it is known. A last name that only stands for some file of a known folder, as
+    /// `git ls-files` prints it, does no harm.
+    pub fn is_resolved(&self) -> bool {
+        self.names.split_last().is_none_or(|(last, folders)| {
+            folders.iter().all(Text::is_known) && (last.is_known() || *last == Unknown::Name)
+        })
+    }
+
     /// Whether this is a glob that is certain to match no file.
     pub fn matches_nothing(&self, machine: &dyn Machine) -> bool {
         let whole = Text::join(self.names, "/");

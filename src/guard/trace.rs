@@ -379,7 +379,7 @@ impl<'a> Trace<'a> {
 
         // A task that cleans up names files that may be there, and a glob may find none.
         let has_target = is_affordable
-            && path.to_text().is_known()
+            && in_work_tree.is_resolved()
             && !(reach == Reach::Removal && in_work_tree.matches_nothing(self.machine));
         if has_target {
             Place::Inside

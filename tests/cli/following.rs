@@ -83,3 +83,17 @@ fn each_work_tree_has_its_own_ignore_rules() {
     assert_has(&edit("../linked/dist/a.js"), &["dist/a.js"]);
     assert_has(&denial(&world, "rm -r dist/*"), &["dist/*"]);
 }
+
+#[test]
+fn a_partly_unknown_path_is_left_to_the_audit() {
+    let world = World::set_up();
+    world.write(
+        "a.sh",
+        "mkdir public/$1/posts; touch src/$1.py log-$(date +%s).txt\n",
+    );
+    assert_eq!(denial(&world, "sh a.sh \"$UNSET\""), "");
+    assert_has(&denial(&world, "sh a.sh en"), &["public/en/posts"]);
+
+    world.write("a.sh", "git ls-files | xargs sed -i s/a/b/\n");
+    assert_has(&denial(&world, "sh a.sh"), &["`sed`"]);
+}

@@ -72,13 +72,12 @@ fn a_script_is_found_through_its_interpreter_and_knows_its_own_path() {
 fn only_a_resolved_write_that_git_does_not_ignore_counts() {
     let denied = [
         "sh SCRIPT a",
-        "sh SCRIPT src/$UNSET.py",
         "sh SCRIPT 'src/*'",
         "sh SCRIPT $(git ls-files)",
     ];
     let free = [
         "sh SCRIPT /tmp/a a.log dist/$UNSET",
-        "sh SCRIPT $UNSET ./$UNSET src/$UNSET",
+        "sh SCRIPT $UNSET ./$UNSET src/$UNSET src/$UNSET.py src/$RANDOM/a",
     ];
     assert_script("a.sh", "touch \"$@\"", &denied, &free);
 }
