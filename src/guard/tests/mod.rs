@@ -5,7 +5,6 @@ pub mod grammar;
 mod machine;
 mod opaque;
 mod packages;
-mod platforms;
 mod project;
 mod properties;
 mod scripts;
@@ -29,6 +28,7 @@ const RARE_LETTERS: [char; 3] = ['\u{a66e}', '\u{a6a0}', '\u{a6a1}'];
 
 #[derive(Clone, Debug, serde::Deserialize)]
 struct Case {
+    /// A tool, or a tool and a platform as in `Bash on Windows`.
     tool: String,
     command: String,
     cwd: String,
@@ -37,11 +37,19 @@ struct Case {
 
 impl Case {
     fn action(&self) -> Action {
-        if self.tool == "PowerShell" {
-            Action::PowerShell(self.command.clone())
-        } else {
-            Action::Shell(self.command.clone())
+        match self.tool.split(' ').next() {
+            Some("PowerShell") => Action::PowerShell(self.command.clone()),
+            Some("Edit") => Action::Edit(self.command.clone()),
+            _ => Action::Shell(self.command.clone()),
         }
+    }
+
+    fn machine(&self) -> Fixture {
+        Fixture::new(match self.tool.split(' ').next_back() {
+            Some("Windows") => Flavor::Windows,
+            Some("macOS") => Flavor::Mac,
+            _ => Flavor::Posix,
+        })
     }
 }
 
@@ -93,10 +101,10 @@ fn blocker(command: &str) -> Option<Write> {
 
 #[test]
 fn every_labelled_command_gets_its_verdict_for_a_reason() {
-    let (cases, machine) = (labelled(), Fixture::new(Flavor::Posix));
+    let cases = labelled();
     let mut wrong = Vec::new();
     for case in &cases {
-        let found = blocker_on(&machine, &case.action(), &case.cwd);
+        let found = blocker_on(&case.machine(), &case.action(), &case.cwd);
         let verdict = match found.as_ref().map(|write| write.place) {
             Some(Place::Unreadable(_)) => "unreadable",
             Some(_) => "deny",
@@ -107,49 +115,6 @@ fn every_labelled_command_gets_its_verdict_for_a_reason() {
         }
     }
     assert!(cases.len() > 800 && wrong.is_empty(), "{wrong:#?}");
-}
-
-#[test]
-fn windows_spellings_lead_to_the_same_place() {
-    let machine = Fixture::new(Flavor::Windows);
-    let (shell, powershell, edit) = (
-        Action::Shell as fn(_) -> _,
-        Action::PowerShell as fn(_) -> _,
-        Action::Edit as fn(_) -> _,
-    );
-    for (action, text, is_denied) in [
-        (edit, r"C:\Users\dev\shop\a.txt", true),
-        (edit, r"c:\users\DEV\Shop\a.txt", true),
-        (edit, r"\\?\C:\Users\dev\shop\a.txt", true),
-        (edit, r"C:\Users\dev\shop\.GIT\x", false),
-        (edit, r"C:\Users\dev\shop-old\a.txt", false),
-        (edit, r"D:\Users\dev\shop\a.txt", false),
-        (edit, r"\\server\share\a.txt", false),
-        (shell, "touch /c/users/dev/shop/a", true),
-        (
-            shell,
-            "cd /c/Temp && touch a; ls > NUL; touch /tmp/a \"$TEMP/b\"",
-            false,
-        ),
-        (
-            shell,
-            r"python.exe -c 'open(r'\''C:\Users\dev\shop\a'\'', '\''w'\'')'",
-            true,
-        ),
-        (powershell, r"Set-Content \Users\dev\shop\a 1", true),
-        (powershell, r"Set-Content C:\USERS\dev\shop\a 1", true),
-        (
-            powershell,
-            r"Set-Content $env:TEMP\a 1; Set-Content ..\a 1; Set-ItemProperty HKCU:\x a 1",
-            false,
-        ),
-    ] {
-        assert_eq!(
-            blocker_on(&machine, &action(text.to_owned()), ".").is_some(),
-            is_denied,
-            "{text}"
-        );
-    }
 }
 
 #[test]
