@@ -18,17 +18,12 @@ pub struct InWorkTree<'a> {
 impl<'a> InWorkTree<'a> {
     /// `path` within the innermost work tree that holds it.
     pub fn find(machine: &'a dyn Machine, path: &'a Absolute) -> Option<Self> {
-        let mut innermost: Option<Self> = None;
-        for root in machine.work_trees() {
-            if let Relation::Within(names) = machine.flavor().relate(path, root)
-                && innermost
-                    .as_ref()
-                    .is_none_or(|found| names.len() < found.names.len())
-            {
-                innermost = Some(Self { root, names });
-            }
-        }
-        innermost
+        let roots = machine.work_trees().iter();
+        let around = roots.filter_map(|root| match machine.flavor().relate(path, root) {
+            Relation::Within(names) => Some(Self { root, names }),
+            Relation::Above | Relation::Perhaps | Relation::Apart => None,
+        });
+        around.min_by_key(|found| found.names.len())
     }
 
     /// Whether all of it is known. A last name that only stands for some file of a known folder, as

@@ -21,8 +21,15 @@ pub struct Analysis {
 impl Analysis {
     /// The result for a call that cannot be followed at all.
     pub fn unreadable(limit: Limit) -> Self {
+        let write = Write {
+            by: String::new(),
+            target: String::new(),
+            place: Place::Unreadable(limit),
+            after_start: false,
+            chain: Vec::new(),
+        };
         Self {
-            writes: vec![Write::unreadable(limit)],
+            writes: vec![write],
             is_opaque: true,
             ..Self::default()
         }
@@ -100,17 +107,6 @@ pub enum Limit {
 }
 
 impl Write {
-    /// The write that a command counts as when it cannot be followed.
-    pub fn unreadable(limit: Limit) -> Self {
-        Self {
-            by: String::new(),
-            target: String::new(),
-            place: Place::Unreadable(limit),
-            after_start: false,
-            chain: Vec::new(),
-        }
-    }
-
     pub fn needs_task(&self) -> bool {
         let is_in_repo = matches!(
             self.place,

@@ -31,6 +31,8 @@ pub enum Target {
     OperandOr(usize, &'static str),
     /// Everything in its operands, or in its working directory if it has none, like `ruff format`.
     OperandsOrWorkingDirectory,
+    /// Its dependencies and no lock file, like `npm ci`.
+    Dependencies,
     /// Its dependencies, and a lock file unless it has one of these options, like `bundle install`.
     LockFileUnless(&'static str),
     /// Its dependencies, and this lock file if that is missing, like `poetry install`.
@@ -64,6 +66,7 @@ impl Target {
             Self::OperandsOrWorkingDirectory => {
                 call.write_all(or_default(&args.operands, "."), Reach::Tree);
             }
+            Self::Dependencies => call.install_locked(),
             // An operand would be a package to add.
             Self::LockFileUnless(options) if args.is_on(options) && args.operands.is_empty() => {
                 call.install_locked();

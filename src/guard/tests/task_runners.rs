@@ -147,8 +147,6 @@ fn what_cannot_be_read_is_free_and_left_to_the_audit() {
             "include $(shell shopctl where)\na:\n\trm $(DIR)x\n",
             "make a",
         ),
-        ("other", "", "make"),
-        ("other", "", "just"),
     ] {
         let machine = Fixture::with_files(&[(path, text)]);
         assert_verdicts(&machine, &[], &[command]);

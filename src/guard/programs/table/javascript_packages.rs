@@ -4,7 +4,9 @@
 use super::javascript_scripts::{self as scripts, Root, run_alias, run_script};
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
-use crate::guard::programs::effect::Target::{OperandOr, OutputOptionsOnly, WorkingDirectory};
+use crate::guard::programs::effect::Target::{
+    Dependencies, OperandOr, OutputOptionsOnly, WorkingDirectory,
+};
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::programs::table::packages::write_if_given_a_change;
 use crate::guard::text::Text;
@@ -70,7 +72,7 @@ pub const ROWS: &[Row] = &[
             "ci clean-install ic install-clean isntall-clean install-ci-test cit sit \
              clean-install-test rebuild rb",
         )
-        .custom(install_locked),
+        .writes(Dependencies),
     NPM_PROJECT
         .subcommands(
             "uninstall un remove rm r unlink update u up upgrade udpate dedupe ddp prune \
@@ -112,7 +114,7 @@ pub const ROWS: &[Row] = &[
     PNPM.subcommands("install i install-test it")
         .custom(install),
     PNPM.subcommands("ci clean-install fetch rebuild rb")
-        .custom(install_locked),
+        .writes(Dependencies),
     PNPM.subcommands(
         "add remove rm uninstall un update up upgrade dedupe prune link ln unlink dislink import \
          init patch-commit patch-remove approve-builds pkg:set pkg:delete pkg:fix",
@@ -145,7 +147,7 @@ pub const ROWS: &[Row] = &[
         .writes(OperandOr(1, ".")),
     YARN.subcommands("- install").custom(install),
     YARN.subcommands("rebuild workspaces:focus")
-        .custom(install_locked),
+        .writes(Dependencies),
     YARN.subcommands(
         "add remove upgrade up upgrade-interactive dedupe link unlink init import unplug \
          patch-commit set:version set:resolution policies:set-version plugin:import plugin:remove",
@@ -183,7 +185,7 @@ pub const ROWS: &[Row] = &[
         .options_after_double_dash()
         .writes(OperandOr(1, ".")),
     BUN.subcommands("install i").custom(install),
-    BUN.subcommands("ci").custom(install_locked),
+    BUN.subcommands("ci").writes(Dependencies),
     BUN.subcommands(
         "add a remove rm update link unlink init patch patch-commit pm:trust pm:migrate",
     )
@@ -233,10 +235,6 @@ fn install(call: &mut Call, args: &Args) {
     } else {
         call.write_working_directory();
     }
-}
-
-fn install_locked(call: &mut Call, _: &Args) {
-    call.install_locked();
 }
 
 /// npm and pnpm change the user's own settings unless they are told otherwise.

@@ -3,7 +3,7 @@
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::{Call, prepend};
 use crate::guard::programs::effect::Target::{
-    LockFileIfMissing, LockFileUnless, OperandOr, OutputOptionsOnly, WorkingDirectory,
+    Dependencies, LockFileIfMissing, LockFileUnless, OperandOr, OutputOptionsOnly, WorkingDirectory,
 };
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::programs::table::packages::{is_variable_on, write_if_given_a_change};
@@ -94,7 +94,7 @@ pub const ROWS: &[Row] = &[
         .writes(LockFileIfMissing("poetry.lock")),
     project_manager("pdm pipenv")
         .subcommands("sync")
-        .custom(install_from_lock_file),
+        .writes(Dependencies),
     project_manager("rye")
         .subcommands("sync")
         .writes(LockFileUnless("--no-lock")),
@@ -158,10 +158,6 @@ fn uv_environment(call: &Call) -> Option<Text> {
     call.process
         .variable("UV_PROJECT_ENVIRONMENT", call.trace.machine)
         .filter(|path| !path.is_empty())
-}
-
-fn install_from_lock_file(call: &mut Call, _: &Args) {
-    call.install_locked();
 }
 
 /// The environment counts as the project's own, unless the command names another.
