@@ -180,6 +180,11 @@ impl Program {
         self.with_effect(Effect::RunsCommandAt(own_operands))
     }
 
+    /// Ends the row: the operands together are code for a shell, as in `watch 'ls > x'`.
+    pub const fn runs_shell_code(self) -> Row {
+        self.custom(|call, args| call.run_shell(&Text::join(&args.operands, " ")))
+    }
+
     /// Ends the row: `analyse` reports what the program does.
     pub const fn custom(self, analyse: fn(&mut Call, &Args)) -> Row {
         self.with_effect(Effect::Custom(analyse))

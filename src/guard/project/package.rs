@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -91,7 +90,7 @@ impl Package {
         let lists = [&self.manifest.dependencies, &self.manifest.dev_dependencies];
         let mut names = Vec::new();
         for list in lists.into_iter().flatten() {
-            if let Ok(list) = serde_json::from_str::<BTreeMap<String, IgnoredAny>>(list.get()) {
+            if let Ok(list) = serde_json::from_str::<BTreeMap<String, &RawValue>>(list.get()) {
                 names.extend(list.into_keys());
             }
         }

@@ -37,9 +37,6 @@ impl DenoTasks {
     pub fn around(trace: &mut Trace, directory: &Text) -> Option<Self> {
         let file = files::find_upwards(trace, directory, &["deno.json", "deno.jsonc"])?;
         let tasks = tasks_in(&file);
-        if tasks.is_null() {
-            trace.note_opaque();
-        }
         Some(Self { file, tasks })
     }
 
@@ -71,14 +68,8 @@ pub struct PackageTask {
 
 impl TurboTasks {
     pub fn read(trace: &mut Trace, root: &Text) -> Self {
-        let tasks = match files::find_upwards(trace, root, &["turbo.json", "turbo.jsonc"]) {
-            Some(file) => tasks_in(&file),
-            None => Value::Null,
-        };
-        if tasks.is_null() {
-            trace.note_opaque();
-        }
-        Self(tasks)
+        let file = files::find_upwards(trace, root, &["turbo.json", "turbo.jsonc"]);
+        Self(file.as_ref().map(tasks_in).unwrap_or_default())
     }
 
     /// The tasks `names` in the `selected` packages, and all that they depend on.

@@ -98,7 +98,7 @@ pub const ROWS: &[Row] = &[
     GIT.subcommands("bisect:run").runs_command(),
     GIT.subcommands("submodule:foreach")
         .options_end_at_first_operand()
-        .custom(submodule_foreach),
+        .runs_shell_code(),
     // These print, unless an option names a file.
     GIT.subcommands("rev-parse").custom(rev_parse),
     GIT.subcommands("show")
@@ -262,10 +262,6 @@ fn config(call: &mut Call, args: &Args) {
     if sets_value || args.has("--unset --unset-all --add --remove-section") {
         call.write_unless_stdout(file, Reach::Content);
     }
-}
-
-fn submodule_foreach(call: &mut Call, args: &Args) {
-    call.run_shell(&Text::join(&args.operands, " "));
 }
 
 fn rev_parse(call: &mut Call, args: &Args) {

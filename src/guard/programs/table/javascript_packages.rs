@@ -197,7 +197,7 @@ pub const ROWS: &[Row] = &[
         .custom(pack),
     BUN.subcommands("pm:pkg").custom(bun_pkg),
     BUN.subcommands("x").value_options("-p").runs_command(),
-    BUN.subcommands("exec").custom(bun_exec),
+    BUN.subcommands("exec").runs_shell_code(),
     BUN.subcommands("build")
         .output_options("--outdir --outfile")
         .writes(OutputOptionsOnly),
@@ -331,10 +331,6 @@ fn bun_pkg(call: &mut Call, args: &Args) {
     if args.operand_or(0, "").is_one_of("set delete fix") {
         call.write_working_directory();
     }
-}
-
-fn bun_exec(call: &mut Call, args: &Args) {
-    call.run_shell(&Text::join(&args.operands, " "));
 }
 
 fn bun_test(call: &mut Call, args: &Args) {

@@ -132,7 +132,7 @@ pub const ROWS: &[Row] = &[
     program("watch")
         .value_options("-n -q --interval --equexit")
         .options_end_at_first_operand()
-        .custom(watch),
+        .runs_shell_code(),
     program("hyperfine")
         .value_options(
             "-w -r -m -M -n -p -s -c -S -u --warmup --runs --min-runs --max-runs --prepare \
@@ -226,10 +226,6 @@ fn flock(call: &mut Call, args: &Args) {
     } else {
         call.run_program(first, rest);
     }
-}
-
-fn watch(call: &mut Call, args: &Args) {
-    call.run_shell(&Text::join(&args.operands, " "));
 }
 
 fn shell_code_in_each_operand(call: &mut Call, args: &Args) {
