@@ -1,5 +1,6 @@
 //! `hook guard` and `explain` on the local board. Which commands write is tested in the library.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use serde_json::json;
@@ -233,7 +234,8 @@ fn git_checkout_prefers_a_branch_to_a_folder() {
             .status()
             .unwrap();
         if !stored.success() {
-            eprintln!("skipped: this git cannot `{store}`");
+            // The test harness would hide what `eprintln!` prints.
+            writeln!(io::stderr(), "skipped: this git cannot `{store}`").unwrap();
             continue;
         }
         world.git("branch -D gone");

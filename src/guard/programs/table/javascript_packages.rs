@@ -79,10 +79,12 @@ pub const ROWS: &[Row] = &[
              shrinkwrap audit:fix",
         )
         .writes(WorkingDirectory),
-    NPM_ALWAYS
+    NPM_PROJECT
+        .ignores_dry_run()
         .subcommands("pkg:set pkg:delete pkg:fix")
         .writes(WorkingDirectory),
-    NPM_ALWAYS
+    NPM_PROJECT
+        .ignores_dry_run()
         .subcommands("version verison")
         .custom(write_if_given_a_change),
     NPM_ALWAYS
