@@ -37,7 +37,8 @@ impl<'a> InWorkTree<'a> {
     /// Whether this is a glob that is certain to match no file.
     pub fn matches_nothing(&self, machine: &dyn Machine) -> bool {
         let whole = Text::join(self.names, "/");
-        let Some(pattern) = whole.known().filter(|_| whole.is_glob()) else {
+        let is_plain_glob = whole.is_glob() && !whole.contains(['{', '(']);
+        let Some(pattern) = whole.known().filter(|_| is_plain_glob) else {
             return false;
         };
         // A name such as `[id].tsx` only looks like a glob.

@@ -201,7 +201,7 @@ impl<'a> Trace<'a> {
 
     /// Records that the program, function or operator `by` writes `target`, as seen from `cwd`.
     pub fn write(&mut self, by: &str, cwd: &Text, target: &Text, reach: Reach) {
-        if let Some(location) = self.locate(cwd, target, reach) {
+        if let Some(location) = self.locate(cwd, target, reach, reach == Reach::Removal) {
             self.record(by, &location.path, location.place);
         }
     }
@@ -209,7 +209,8 @@ impl<'a> Trace<'a> {
     /// As `write`, but only an absolute path can be outside the repo, since a script can change
     /// its directory in ways that are not followed.
     pub fn write_from_script(&mut self, by: &str, cwd: &Text, target: &Text, reach: Reach) {
-        let Some(location) = self.locate(cwd, target, reach) else {
+        // A script's glob stands for names that it has listed, perhaps in another folder.
+        let Some(location) = self.locate(cwd, target, reach, true) else {
             return;
         };
 
@@ -223,7 +224,7 @@ impl<'a> Trace<'a> {
 
     /// Records an install in `cwd` that writes only the folders of dependencies, and no lock file.
     pub fn install_locked(&mut self, by: &str, cwd: &Text) {
-        let Some(mut location) = self.locate(cwd, &".".into(), Reach::Content) else {
+        let Some(mut location) = self.locate(cwd, &".".into(), Reach::Content, false) else {
             return;
         };
 
@@ -323,7 +324,13 @@ impl<'a> Trace<'a> {
 
     /// Finds where a write lands, and notes on the disk that its target exists from now on.
     /// Returns `None` if the write changes no file, or if the budget is spent.
-    fn locate(&mut self, cwd: &Text, target: &Text, reach: Reach) -> Option<Location> {
+    fn locate(
+        &mut self,
+        cwd: &Text,
+        target: &Text,
+        reach: Reach,
+        must_match: bool,
+    ) -> Option<Location> {
         if target.is_empty() || self.machine.flavor().is_device(target) {
             return None;
         }
@@ -354,12 +361,13 @@ impl<'a> Trace<'a> {
         }
         Some(Location {
             path,
-            place: self.classify(&resolved, reach),
+            place: self.classify(&resolved, reach, must_match),
         })
     }
 
-    /// Git's rules are read only if they can change the verdict.
-    fn classify(&mut self, path: &Absolute, reach: Reach) -> Place {
+    /// Git's rules are read only if they can change the verdict. With `must_match`, a glob in
+    /// followed code counts only if it finds a file.
+    fn classify(&mut self, path: &Absolute, reach: Reach, must_match: bool) -> Place {
         let place = place::classify(self.machine, path, reach.extent());
         if place != Place::Inside || !self.frees_ignored() || self.has_started_task {
             return place;
@@ -377,10 +385,9 @@ impl<'a> Trace<'a> {
             return Place::Inside;
         }
 
-        // A task that cleans up names files that may be there, and a glob may find none.
         let has_target = is_affordable
             && in_work_tree.is_resolved()
-            && !(reach == Reach::Removal && in_work_tree.matches_nothing(self.machine));
+            && !(must_match && in_work_tree.matches_nothing(self.machine));
         if has_target {
             Place::Inside
         } else {

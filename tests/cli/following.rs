@@ -94,6 +94,11 @@ fn a_partly_unknown_path_is_left_to_the_audit() {
     assert_eq!(denial(&world, "sh a.sh \"$UNSET\""), "");
     assert_has(&denial(&world, "sh a.sh en"), &["public/en/posts"]);
 
+    let script =
+        "for (const name of fs.readdirSync('locales')) fs.mkdirSync(`public/${name}/posts`)";
+    world.write("a.js", script);
+    assert_eq!(denial(&world, "node a.js"), "");
+
     world.write("a.sh", "git ls-files | xargs sed -i s/a/b/\n");
     assert_has(&denial(&world, "sh a.sh"), &["`sed`"]);
 }
