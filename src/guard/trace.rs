@@ -139,7 +139,7 @@ impl<'a> Trace<'a> {
     /// The first half of `follow`. If this gives a value, `end_step` must follow.
     pub fn begin_step(&mut self, step: Step) -> Option<BegunStep> {
         let repeats = self.chain.iter().filter(|other| **other == step).count();
-        if repeats >= MAX_REPEATS || self.chain.len() >= MAX_CHAIN_LENGTH {
+        if repeats >= MAX_REPEATS || self.chain.len() >= MAX_CHAIN_LENGTH || self.is_settled() {
             self.note_opaque();
             return None;
         }
@@ -393,6 +393,11 @@ impl<'a> Trace<'a> {
         } else {
             Place::Unresolved
         }
+    }
+
+    /// Whether no further write could change the verdict or be listed.
+    fn is_settled(&self) -> bool {
+        self.writes.len() >= MAX_LISTED_WRITES && self.writes.iter().any(Write::needs_task)
     }
 
     fn frees_ignored(&self) -> bool {
