@@ -82,21 +82,14 @@ fn labelled() -> Vec<Case> {
 }
 
 fn blocker_on(machine: &Fixture, action: &Action, cwd: &str) -> Option<Write> {
-    analyse(
-        action,
-        &format!("{}/{cwd}", machine.work_trees()[0]),
-        machine,
-    )
-    .into_iter()
-    .find(Write::needs_task)
+    let cwd = format!("{}/{cwd}", machine.work_trees()[0]);
+    let writes = analyse(action, &cwd, machine);
+    writes.into_iter().find(Write::needs_task)
 }
 
 fn blocker(command: &str) -> Option<Write> {
-    blocker_on(
-        &Fixture::new(Flavor::Posix),
-        &Action::Shell(command.into()),
-        ".",
-    )
+    let action = Action::Shell(command.into());
+    blocker_on(&Fixture::new(Flavor::Posix), &action, ".")
 }
 
 #[test]
@@ -121,22 +114,14 @@ fn every_labelled_command_gets_its_verdict_for_a_reason() {
 fn allowed_paths_need_no_task_in_any_work_tree() {
     let mut machine = Fixture::new(Flavor::Posix);
     machine.allowed = vec![glob::Pattern::new("docs/plans/**").unwrap()];
-    for (command, is_denied) in [
-        (
-            "mkdir -p docs/plans && echo x > docs/plans/a/b.md; touch ~/linked/docs/plans/c",
-            false,
-        ),
-        ("touch docs/plans/../guide.md", true),
-        ("mv docs/plans/a README.md", true),
-        ("rm -r docs", true),
-        ("touch ~/linked/a", true),
-    ] {
-        assert_eq!(
-            blocker_on(&machine, &Action::Shell(command.into()), ".").is_some(),
-            is_denied,
-            "{command}"
-        );
-    }
+    let denied = [
+        "touch docs/plans/../guide.md",
+        "mv docs/plans/a README.md",
+        "rm -r docs",
+        "touch ~/linked/a",
+    ];
+    let free = "mkdir -p docs/plans && echo x > docs/plans/a/b.md; touch ~/linked/docs/plans/c";
+    project::assert_verdicts(&machine, &denied, &[free]);
 }
 
 /// Commands that write the one path that stands in place of `PATH`, each through other parsers.
