@@ -6,11 +6,15 @@
 use std::cmp::Ordering;
 use std::fs::File;
 use std::io::{BufReader, Read};
+use std::ops::Range;
 use std::path::Path;
 
 const MAGIC: &[u8] = b"REFT";
 /// The header of version 1. Version 2 adds the name of the hash function.
 const HEADER_BYTES: usize = 24;
+/// Where the header has the numbers of the table's first and last update.
+const FIRST_UPDATE: Range<usize> = 8..16;
+const LAST_UPDATE: Range<usize> = 16..24;
 const HASH_NAME_BYTES: usize = 4;
 const SHA1_BYTES: usize = 20;
 const SHA256_BYTES: usize = 32;
@@ -43,7 +47,8 @@ type Compare<'a> = &'a dyn Fn(&[u8]) -> Ordering;
 enum Record {
     Absent,
     Deleted,
-    Present(Target),
+    /// The number is that of the update that wrote it. Each transaction has a higher one.
+    Present(Target, usize),
 }
 
 /// Returns what the ref `name` points to, or `None` if it is absent or the stack is damaged.
@@ -53,11 +58,29 @@ pub fn find(git_dir: &Path, name: &str) -> Option<Target> {
 
 /// As `find`, for the first ref that `compare` finds equal. A greater one ends the search of a table.
 pub fn find_by(git_dir: &Path, compare: Compare) -> Option<Target> {
+    search(git_dir, compare).map(|(target, _)| target)
+}
+
+/// Returns the number of the update that last wrote the ref `name`, if that exists.
+pub fn update_of(git_dir: &Path, name: &str) -> Option<usize> {
+    search(git_dir, &|other| other.cmp(name.as_bytes())).map(|(_, update)| update)
+}
+
+/// Returns the number of the stack's latest update, or `None` if the refs are in no reftable.
+pub fn latest_update(git_dir: &Path) -> Option<usize> {
+    let stack = git_dir.join("reftable");
+    let list = crate::fs::read_text(&stack.join("tables.list")).ok()??;
+    let path = stack.join(list.lines().last()?);
+    let mut table = File::open(path.is_file().then_some(path)?).ok()?;
+    Some(big_endian(&take(&mut table, HEADER_BYTES)?[LAST_UPDATE]))
+}
+
+fn search(git_dir: &Path, compare: Compare) -> Option<(Target, usize)> {
     let stack = git_dir.join("reftable");
     for _ in 0..ATTEMPTS {
         let list = crate::fs::read_text(&stack.join("tables.list")).ok()??;
         match search_stack(&stack, &list, compare) {
-            Some(Record::Present(target)) => return Some(target),
+            Some(Record::Present(target, update)) => return Some((target, update)),
             Some(Record::Absent | Record::Deleted) => return None,
             None => {}
         }
@@ -87,6 +110,7 @@ fn search_table(table: &mut impl Read, compare: Compare) -> Option<Record> {
     // The length of the first block includes the file's header.
     let mut consumed = HEADER_BYTES;
 
+    let first_update = big_endian(&header[FIRST_UPDATE]);
     let hash_bytes = match header.strip_prefix(MAGIC)?.first()? {
         1 => SHA1_BYTES,
         2 => {
@@ -109,7 +133,7 @@ fn search_table(table: &mut impl Read, compare: Compare) -> Option<Record> {
         let mut records = without_restart_table(&block)?;
         let mut current = Vec::new();
         while !records.is_empty() {
-            let record = next_record(&mut records, &mut current, hash_bytes)?;
+            let record = next_record(&mut records, &mut current, hash_bytes, first_update)?;
             match compare(&current) {
                 Ordering::Less => {}
                 Ordering::Equal => return Some(record),
@@ -139,12 +163,17 @@ fn without_restart_table(block: &[u8]) -> Option<&[u8]> {
 }
 
 /// Reads one record. `name` goes in as the previous record's name, and comes out as this one's.
-fn next_record(records: &mut &[u8], name: &mut Vec<u8>, hash_bytes: usize) -> Option<Record> {
+fn next_record(
+    records: &mut &[u8],
+    name: &mut Vec<u8>,
+    hash_bytes: usize,
+    first_update: usize,
+) -> Option<Record> {
     let shared_length = varint(records)?;
     let length_and_type = varint(records)?;
     name.truncate(shared_length);
     name.extend(take(records, length_and_type >> VALUE_TYPE_BITS)?);
-    let _update_index = varint(records)?;
+    let update = first_update.checked_add(varint(records)?)?;
 
     let target = match length_and_type % (1 << VALUE_TYPE_BITS) {
         DELETION => return Some(Record::Deleted),
@@ -162,7 +191,7 @@ fn next_record(records: &mut &[u8], name: &mut Vec<u8>, hash_bytes: usize) -> Op
         }
         _ => return None,
     };
-    Some(Record::Present(target))
+    Some(Record::Present(target, update))
 }
 
 /// Reads a number in groups of seven bits, highest first. Each further group also adds one.

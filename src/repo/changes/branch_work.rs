@@ -2,11 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 
 use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
 
 use super::{Baseline, FileTime};
 use crate::repo::layout::Repo;
+use crate::repo::reftable;
 
 const REFLOG: &str = "logs/HEAD";
 const MAX_REFLOG_BYTES: u64 = 1 << 20;
@@ -23,7 +26,8 @@ const OPERATION_FILES: [&str; 6] = [
     "info/sparse-checkout",
 ];
 /// What shows that HEAD may have moved, where no reflog says how.
-const HEAD_FILES: [&str; 2] = ["HEAD", "reftable/tables.list"];
+const HEAD_FILES: [&str; 2] = ["HEAD", REFTABLE_LIST];
+const REFTABLE_LIST: &str = "reftable/tables.list";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BranchWork {
@@ -35,36 +39,99 @@ pub enum BranchWork {
     Until(FileTime),
 }
 
+/// The latest updates of the two reftables that a work tree uses: its own and the shared one.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Updates {
+    own: usize,
+    shared: usize,
+}
+
+impl Updates {
+    /// Returns `None` where the refs are files.
+    pub fn of(repo: &Repo) -> Option<Self> {
+        Some(Self {
+            own: reftable::latest_update(&repo.git_dir)?,
+            shared: reftable::latest_update(&repo.common_dir)?,
+        })
+    }
+}
+
+/// What git has done since a baseline.
+struct Traces {
+    has_checked_out: bool,
+    has_merged: bool,
+    /// When the stash has changed, if it has.
+    stashed_at: Option<FileTime>,
+}
+
 impl BranchWork {
     pub fn since(repo: &Repo, baseline: &Baseline) -> Self {
-        let since = Some(baseline.time);
-        let has_changed = |name: &&str| FileTime::of_path(&repo.git_dir.join(name)) > since;
-
-        let has_moved_head = match new_reflog_lines(repo, baseline) {
-            Some(lines) => lines.lines().any(changes_files),
-            None => HEAD_FILES.iter().any(has_changed),
+        let traces = match baseline.updates {
+            Some(updates) => Traces::in_reftable(repo, baseline, updates),
+            None => Traces::in_files(repo, baseline),
         };
-        let has_checked_out = has_moved_head || OPERATION_FILES.iter().any(has_changed);
-        let has_merged = has_changed(&"AUTO_MERGE");
-
-        // The stash is the only ref that lies directly in `refs`.
-        let stash_time = FileTime::of_path(&repo.common_dir.join("refs"));
-        let has_stashed = stash_time > since;
+        let has_stashed = traces.stashed_at.is_some();
 
         // `git stash apply` restores untracked files last, and leaves no later time behind.
-        if has_merged && !has_checked_out && !has_stashed {
+        if traces.has_merged && !traces.has_checked_out && !has_stashed {
             return Self::Until(FileTime::MAX);
         }
-        if (has_merged || has_stashed)
-            && let Some(end) = FileTime::of_path(&repo.index_file()).max(stash_time)
+        if (traces.has_merged || has_stashed)
+            && let Some(end) = FileTime::of_path(&repo.index_file()).max(traces.stashed_at)
         {
             return Self::Until(end);
         }
-        if has_checked_out {
+        if traces.has_checked_out {
             return Self::Checkout;
         }
         Self::None
     }
+}
+
+impl Traces {
+    fn in_files(repo: &Repo, baseline: &Baseline) -> Self {
+        let has_changed = |name: &&str| changed_at(&repo.git_dir.join(name), baseline).is_some();
+        let has_moved_head = match new_reflog_lines(repo, baseline) {
+            Some(lines) => lines.lines().any(changes_files),
+            None => HEAD_FILES.iter().any(has_changed),
+        };
+
+        Self {
+            has_checked_out: has_moved_head || OPERATION_FILES.iter().any(has_changed),
+            has_merged: has_changed(&"AUTO_MERGE"),
+            // The stash is the only ref that lies directly in `refs`.
+            stashed_at: changed_at(&repo.common_dir.join("refs"), baseline),
+        }
+    }
+
+    /// A ref in a reftable has no time, but the number of its update.
+    fn in_reftable(repo: &Repo, baseline: &Baseline, before: Updates) -> Self {
+        let is_own_new = |name: &str| reftable::update_of(&repo.git_dir, name) > Some(before.own);
+        let shared_at = changed_at(&repo.common_dir.join(REFTABLE_LIST), baseline);
+        let is_shared_new = |name: &str| {
+            shared_at.is_some() && reftable::update_of(&repo.common_dir, name) > Some(before.shared)
+        };
+
+        let branch = repo.branch().map(|name| format!("refs/heads/{name}"));
+        let has_moved_head = is_own_new("HEAD") || branch.is_some_and(|it| is_shared_new(&it));
+        let has_operated = OPERATION_FILES.iter().any(|name| {
+            is_own_new(name) || changed_at(&repo.git_dir.join(name), baseline).is_some()
+        });
+
+        // A stash that was dropped may leave no record, so a merge counts up to the last update.
+        let has_checked_out = has_moved_head || has_operated;
+        let has_merged = is_own_new("AUTO_MERGE");
+        let may_have_stashed = is_shared_new("refs/stash") || (has_merged && has_checked_out);
+        Self {
+            has_checked_out,
+            has_merged,
+            stashed_at: shared_at.filter(|_| may_have_stashed),
+        }
+    }
+}
+
+fn changed_at(path: &Path, baseline: &Baseline) -> Option<FileTime> {
+    FileTime::of_path(path).filter(|time| *time > baseline.time)
 }
 
 pub fn reflog_length(repo: &Repo) -> u64 {

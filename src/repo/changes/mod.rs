@@ -20,7 +20,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use self::branch_work::BranchWork;
+use self::branch_work::{BranchWork, Updates};
 use self::entries::Entries;
 use self::listing::Listing;
 pub use self::time::FileTime;
@@ -36,6 +36,7 @@ pub struct Baseline {
     listing: Listing,
     /// The length of HEAD's reflog in bytes, if that is known.
     reflog_length: Option<u64>,
+    updates: Option<Updates>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,6 +75,7 @@ impl Repo {
             time,
             listing: Listing::read(&self.root, &self.work_trees()),
             reflog_length: Some(branch_work::reflog_length(self)),
+            updates: Updates::of(self),
         }
     }
 
@@ -125,6 +127,7 @@ impl Repo {
             time,
             listing: Listing::default(),
             reflog_length: None,
+            updates: None,
         };
 
         let prefix = self.display(folder).replace(std::path::MAIN_SEPARATOR, "/");

@@ -1,7 +1,7 @@
 //! The audit when a call uses git, and in git's other layouts.
 
 use super::{NOTHING, audited, sh, shop};
-use crate::world::World;
+use crate::world::{World, skip};
 
 /// `topic` adds, changes and deletes a file. `main` has gone on too, and is checked out.
 fn shop_with_branch() -> World {
@@ -15,9 +15,27 @@ fn shop_with_branch() -> World {
     world
 }
 
+/// Runs `test` with the refs in files, and then in a reftable.
+fn with_each_ref_format(test: fn(&World)) {
+    test(&shop_with_branch());
+
+    let world = shop_with_branch();
+    // Git cannot migrate reflogs before 2.48.
+    sh(&world, "rm -r .git/logs");
+    let mut migrate = world.program("git");
+    migrate.args(["refs", "migrate", "--ref-format=reftable"]);
+    if !migrate.output().unwrap().status.success() {
+        return skip("this git cannot migrate to a reftable");
+    }
+    test(&world);
+}
+
 #[test]
 fn branch_work_by_a_script_is_not_named() {
-    let world = shop_with_branch();
+    with_each_ref_format(assert_branch_work_is_not_named);
+}
+
+fn assert_branch_work_is_not_named(world: &World) {
     for effect in [
         "git switch -q topic",
         "git switch -q main; git switch -q topic",
@@ -31,7 +49,7 @@ fn branch_work_by_a_script_is_not_named() {
         "git reset -q --hard HEAD~2; git pull -q --ff-only . topic",
         "git worktree add -q .worktrees/other",
     ] {
-        assert_eq!(audited(&world, effect), NOTHING, "{effect}");
+        assert_eq!(audited(world, effect), NOTHING, "{effect}");
     }
 }
 
@@ -51,17 +69,27 @@ fn removing_a_worktree_within_the_repo_is_branch_work() {
 
 #[test]
 fn a_stash_does_not_make_earlier_changes_new() {
-    let world = shop_with_branch();
-    sh(&world, "echo x >> src/b.js; echo x > untracked");
+    with_each_ref_format(assert_a_stash_is_not_named);
+}
+
+fn assert_a_stash_is_not_named(world: &World) {
+    sh(world, "echo x >> src/b.js; echo x > untracked");
     for effect in [
         "git stash -qu; git stash pop -q",
+        "git stash -qu; git stash pop -q",
+        "git stash -qu",
+        "git stash pop -q",
         "git stash -qu",
         "git stash apply -q",
         "git rebase -q --autostash topic",
         "git merge -q --autostash --no-edit topic",
     ] {
-        assert_eq!(audited(&world, effect), NOTHING, "{effect}");
+        assert_eq!(audited(world, effect), NOTHING, "{effect}");
     }
+    assert_eq!(
+        audited(world, "git tag v1; echo y >> src/b.js"),
+        ["src/b.js"]
+    );
 }
 
 #[test]
