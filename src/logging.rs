@@ -3,6 +3,7 @@
 //! Errors and panics are always written. With `WORKBAN_LOG=debug`, so is what each hook read and
 //! decided. Outside a workban repo there is no log, and nothing is written.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 
 use jiff::Timestamp;
@@ -20,6 +21,10 @@ const MAX_MESSAGE_BYTES: usize = 2000;
 const PANIC_TARGET: &str = "workban::panic";
 
 static LOGGER: OnceLock<Logger> = OnceLock::new();
+
+thread_local! {
+    static IS_WRITING: Cell<bool> = const { Cell::new(false) };
+}
 
 struct Logger {
     env: Env,
@@ -67,9 +72,18 @@ impl Log for Logger {
     }
 
     fn log(&self, record: &Record) {
-        if !self.enabled(record.metadata()) {
-            return;
+        // Finding the repo can itself log, which would wait for that search for ever.
+        if self.enabled(record.metadata()) && !IS_WRITING.replace(true) {
+            self.write(record);
+            IS_WRITING.set(false);
         }
+    }
+
+    fn flush(&self) {}
+}
+
+impl Logger {
+    fn write(&self, record: &Record) {
         let state_dir = self
             .state_dir
             .get_or_init(|| Some(config::find_repo(&self.env.cwd, &self.env)?.state_dir()));
@@ -88,8 +102,6 @@ impl Log for Logger {
         // There is nowhere left to report a failure of the log itself.
         let _ = state_dir.append_line(LOG_FILE, &line, MAX_LOG_BYTES);
     }
-
-    fn flush(&self) {}
 }
 
 #[cfg(test)]
