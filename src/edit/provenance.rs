@@ -8,7 +8,7 @@ pub(super) const BLANK: &str = "blank file";
 pub(super) const BLANK_WITHOUT_LINE_BREAK: &str = "blank file without a line break";
 
 /// The entry of `created` for a section that refers to CLAUDE.md.
-const REFERRAL: &str = "referral to CLAUDE.md";
+const REFERRAL: &str = "referral";
 
 /// Which pieces of a part's files came from workban, and which were there before.
 ///

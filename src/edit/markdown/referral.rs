@@ -5,12 +5,8 @@
 //! the same with and without it, whichever files a checkout has.
 
 use super::layout;
-
-/// The files that the sentence names, relative to the work tree.
-pub const FILES: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
-
-const PARAGRAPH: &str =
-    "Also read and follow `CLAUDE.md` and `.claude/CLAUDE.md`, where they exist.\n\n";
+pub use crate::agent::shared::HIDDEN_FILES as FILES;
+use crate::agent::shared::REFERRAL as PARAGRAPH;
 
 pub fn added_to(body: &str) -> String {
     format!("{body}{PARAGRAPH}")

@@ -42,7 +42,8 @@ impl Listing {
                 break;
             }
             let on_disk = root.join(&folder);
-            let Some(mut names) = names_in(&on_disk, folder == ".claude/") else {
+            let is_hidden = folder.starts_with('.') && folder.matches('/').count() == 1;
+            let Some(mut names) = names_in(&on_disk, is_hidden) else {
                 names_read += MAX_NAMES_PER_FOLDER;
                 continue;
             };
@@ -74,8 +75,8 @@ impl Listing {
 
 /// Returns `None` if the folder cannot be read or has too many names.
 ///
-/// Mount points are hidden files, or lie in Claude Code's folder. No other name costs a system call.
-fn names_in(folder: &Path, is_claudes: bool) -> Option<Vec<String>> {
+/// Mount points are hidden files, or lie in a hidden top folder. No other costs a system call.
+fn names_in(folder: &Path, is_hidden: bool) -> Option<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder).ok()? {
         let entry = entry.ok()?;
@@ -89,7 +90,7 @@ fn names_in(folder: &Path, is_claudes: bool) -> Option<Vec<String>> {
 
         if entry.file_type().ok()?.is_dir() {
             name.push('/');
-        } else if (is_claudes || name.starts_with('.'))
+        } else if (is_hidden || name.starts_with('.'))
             && entry.metadata().is_ok_and(|file| is_mount_point(&file))
         {
             // It belongs to a call that runs at the same time, and goes when that one ends.
