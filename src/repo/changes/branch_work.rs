@@ -118,12 +118,15 @@ impl Traces {
             is_own_new(name) || changed_at(&repo.git_dir.join(name), baseline).is_some()
         });
 
-        // A stash that was dropped may leave no record, so a merge counts up to the last update.
-        let has_checked_out = has_moved_head || has_operated;
         let has_merged = is_own_new("AUTO_MERGE");
-        let may_have_stashed = is_shared_new("refs/stash") || (has_merged && has_checked_out);
+        let has_only_merged = has_merged && !has_moved_head && !has_operated;
+
+        // A ref that is set to the value that it has, or is deleted, may leave no record. So any
+        // update may be a checkout, and any merge beside one may be that of a dropped stash.
+        let own_at = changed_at(&repo.git_dir.join(REFTABLE_LIST), baseline);
+        let may_have_stashed = is_shared_new("refs/stash") || (has_merged && !has_only_merged);
         Self {
-            has_checked_out,
+            has_checked_out: (own_at.is_some() || has_operated) && !has_only_merged,
             has_merged,
             stashed_at: shared_at.filter(|_| may_have_stashed),
         }
