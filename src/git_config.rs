@@ -14,6 +14,9 @@ use crate::env::Env;
 /// Git for Windows and Homebrew's git keep theirs elsewhere, which only git itself could tell.
 const SYSTEM_FILE: &str = "/etc/gitconfig";
 
+/// Parsed, a config or a list of patterns takes many times its size in memory.
+const MAX_PARSED_BYTES: usize = 2 << 20;
+
 pub struct GitConfig {
     merged: File,
     home: Option<PathBuf>,
@@ -24,6 +27,16 @@ pub struct GitConfig {
 pub struct Location<'a> {
     pub git_dir: &'a Path,
     pub common_dir: &'a Path,
+}
+
+/// Reads one of git's text files, unless it is so large that parsing it could abort a hook.
+pub fn read_for_parsing(path: &Path) -> Option<Vec<u8>> {
+    let bytes = crate::fs::read_regular_file(path)?;
+    if bytes.len() > MAX_PARSED_BYTES {
+        log::warn!("{} is over 2 MiB, and counts as empty", path.display());
+        return None;
+    }
+    Some(bytes)
 }
 
 impl GitConfig {
@@ -96,7 +109,7 @@ impl GitConfig {
     }
 
     fn add_file(&mut self, path: &Path, source: Source) {
-        let Some(bytes) = crate::fs::read_regular_file(path) else {
+        let Some(bytes) = read_for_parsing(path) else {
             return;
         };
         let metadata = Metadata::from(source).at(path);

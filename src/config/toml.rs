@@ -7,7 +7,14 @@ use toml_edit::{Document, Item, TableLike};
 use crate::error::Problem;
 use crate::text;
 
+/// A real config or lock has a few KiB. The parser takes hundreds of times a text's size in memory.
+const MAX_BYTES: usize = 512 * 1024;
+
 pub fn parse(source: &str) -> Result<Document<&str>, Problem> {
+    if source.len() > MAX_BYTES {
+        return Err(Problem::new("the file is over 512 KiB"));
+    }
+
     Document::parse(source).map_err(|error| {
         // The parser's message about a conflict marker would not name the real cause.
         for (offset, line) in text::lines_with_offsets(source) {

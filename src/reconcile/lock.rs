@@ -14,8 +14,6 @@ use crate::text;
 
 /// The newest format that this release can write.
 pub const FORMAT: i64 = 1;
-/// A real lock has a few KiB. The parser takes hundreds of times a text's size in memory.
-const MAX_BYTES: usize = 512 * 1024;
 
 /// The record of one part.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,10 +53,6 @@ impl Lock {
     }
 
     pub fn parse(source: &str) -> Result<Self, Problem> {
-        if source.len() > MAX_BYTES {
-            return Err(Problem::new("the file is over 512 KiB"));
-        }
-
         let mut lines = text::without_bom(source).lines();
         if lines.any(|line| text::is_conflict_marker(line, '<')) {
             Self::parse_conflicted(source)

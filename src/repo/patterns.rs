@@ -7,7 +7,7 @@ use gix_glob::Pattern;
 use gix_glob::pattern::Case;
 use gix_glob::wildmatch::Mode;
 
-use crate::git_config::GitConfig;
+use crate::git_config::{self, GitConfig};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -22,7 +22,7 @@ pub struct Patterns(Vec<Pattern>);
 impl Patterns {
     /// Reads `file`. One that cannot be read has no patterns.
     pub fn read(file: &Path) -> Self {
-        let bytes = crate::fs::read_regular_file(file).unwrap_or_default();
+        let bytes = git_config::read_for_parsing(file).unwrap_or_default();
         // Git does not know gitoxide's `$` prefix for precious files.
         let support_precious = false;
         let lines = gix_ignore::parse(&bytes, support_precious);

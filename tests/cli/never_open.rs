@@ -93,6 +93,30 @@ fn running_out_of_memory_does_not_open_the_guard() {
     assert_eq!(capped(&large), "");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_huge_file_of_gits_or_a_huge_config_aborts_no_hook() {
+    let huge = |line: &str| line.repeat((12 << 20) / line.len());
+    let capped = |world: &World, hook: &str, payload: Call| {
+        let mut shell = world.program("sh");
+        let script = format!("ulimit -v 524288 && exec \"$0\" hook {hook}");
+        shell.args(["-c", &script, BINARY]);
+        Call::new(shell).stdin(payload.input())
+    };
+
+    let world = World::set_up();
+    world.edit(".git/config", |own| own + &huge("[a]\nb=c\n"));
+    world.write(".gitignore", huge("a\n"));
+    let removal = world.guard("s1", "Bash", &json!({"command": "rm README.md"}));
+    let denial = capped(&world, "guard", removal).denial();
+    assert_has(&denial, &["would delete README.md"]);
+
+    world.edit(CONFIG, |own| own + &huge("[[a]]\n"));
+    let start = world.hook("session", "SessionStart", &json!({}));
+    let briefing = capped(&world, "session", start).ok();
+    assert_has(&briefing, &["over 512 KiB", "the guard is open"]);
+}
+
 #[test]
 fn the_next_briefing_says_how_often_the_guard_was_open_and_why() {
     let world = World::set_up();
