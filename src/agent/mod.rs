@@ -15,7 +15,7 @@ mod mcp;
 pub mod part;
 mod protocol;
 pub mod selection;
-mod shared;
+pub mod shared;
 mod stdin;
 pub mod switches;
 #[cfg(test)]
@@ -235,6 +235,14 @@ impl Agent {
     /// Returns the file from which the agent learns workban's rules.
     pub fn instructions(self) -> &'static str {
         self.0.profile().instructions
+    }
+
+    /// Returns how many bytes of that file it reads, if workban's rules are only a section there.
+    pub fn read_limit(self) -> Option<usize> {
+        self.0.parts().iter().find_map(|part| match part.content {
+            part::Content::Section { read_limit, .. } => Some(read_limit),
+            _ => None,
+        })
     }
 
     /// Returns the client's own folder in this environment.

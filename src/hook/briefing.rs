@@ -65,7 +65,8 @@ fn render(call: &HookCall, lists: &[List], tasks_per_list: usize) -> String {
             lines.push(format!("- {item}"));
         }
         if list.has_more || list.items.len() > tasks_per_list {
-            lines.push(format!("- and more: {}", call.task_command("list --open")));
+            let search = call.task_command("list --open --limit 20 --search WORDS");
+            lines.push(format!("- and more: {search}"));
         }
     }
     lines.join("\n")

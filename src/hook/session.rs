@@ -8,7 +8,8 @@ use crate::agent::Agent;
 use crate::agent::event::Answer;
 use crate::board::model::Briefing;
 use crate::config::{self, Config, UserConfig};
-use crate::error::{Error, Result};
+use crate::edit::markdown;
+use crate::error::{Error, Kind, Result};
 use crate::session::outbox::dropped;
 use crate::session::{openings, reminder};
 use crate::text::one_line;
@@ -53,11 +54,7 @@ fn brief(call: &HookCall, config: &Config) -> Outcome {
     // The board comes first, since its answer tells the repair the server's version.
     let board = read_board(call, config, &mut notes);
     if let Err(error) = &board {
-        notes.push(format!(
-            "The board cannot be reached, so {}. Tell the user: {}.",
-            config.describe_guard_on(error),
-            error.in_one_line()
-        ));
+        notes.push(board_failure(config, error));
     }
     if let Some(openings) = openings::take_unreported(&call.repo.state_dir()) {
         let openings = openings.describe(call.now);
@@ -107,13 +104,25 @@ fn brief(call: &HookCall, config: &Config) -> Outcome {
     }
 }
 
+/// The rule tells an agent to carry on in an outage, which is wrong wherever the guard stays shut.
+fn board_failure(config: &Config, error: &Error) -> String {
+    let (guard, cause) = (config.describe_guard_on(error), error.in_one_line());
+    if config.opens_guard_on(error) {
+        return format!("The board cannot be reached, so {guard}. Tell the user: {cause}.");
+    }
+
+    let fault = match error.kind {
+        Kind::Unauthorized => "The board needs a login",
+        _ => r#"The board fails, and guard.offline is "deny""#,
+    };
+    format!("{fault}, so {guard}. Before you change a file, stop and tell the user: {cause}.")
+}
+
 /// Points the agent to its instructions, or gives their gist if the repo has none for it.
 fn heading(call: &HookCall, config: &Config) -> String {
     let project = one_line(&config.project, 200);
     let file = call.agent.instructions();
-    if let Ok(Some(instructions)) = crate::fs::read_text(&call.repo.root.join(file))
-        && instructions.contains("workban")
-    {
+    if reads_instructions(call) {
         let pointer = format!(
             "workban project {project}. Start a task before you change files, as {file} says."
         );
@@ -139,6 +148,20 @@ fn heading(call: &HookCall, config: &Config) -> String {
         call.task_command("move NUMBER on-hold"),
         call.task_command("done NUMBER"),
     )
+}
+
+/// Whether workban's instructions are in the agent's file, and before the point where it stops reading.
+fn reads_instructions(call: &HookCall) -> bool {
+    let file = call.agent.instructions();
+    let Ok(Some(text)) = crate::fs::read_text(&call.repo.root.join(file)) else {
+        return false;
+    };
+    let Some(read_limit) = call.agent.read_limit() else {
+        return text.contains("workban");
+    };
+
+    let sections = markdown::sections(&text).unwrap_or_default();
+    sections.first().is_some_and(|it| it.end <= read_limit)
 }
 
 /// Reads the briefing. If an unattended run was given a task, this starts it and adds a note.

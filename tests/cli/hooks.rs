@@ -97,12 +97,12 @@ fn a_full_board_fits_and_long_held_tasks_show_once() {
             "as AGENTS.md says",
             "Backlog:",
             "On Hold for three days",
-            "and more: `workban task list --open --agent codex`",
+            "and more: `workban task list --open --limit 20 --search WORDS --agent codex`",
             "repaired AGENTS.md",
         ],
     );
     assert!(context.len() < 4000);
-    assert!(!world.start_session().contains("On Hold"));
+    assert!(!world.start_session().contains("three days"));
 }
 
 #[test]
@@ -118,4 +118,14 @@ fn a_new_session_is_offered_the_task_that_waits_for_review_on_its_branch() {
 
     world.git("switch -q -c tax");
     assert!(!world.edit_as("s1").denial().contains(offer));
+}
+
+#[test]
+fn the_briefing_gives_the_gist_of_a_section_that_codex_does_not_reach() {
+    let world = World::new();
+    world.write("AGENTS.md", "- We use workban.\n".repeat(1815));
+    world.ok("init --yes");
+
+    let briefing = world.hook("session --agent codex", "SessionStart", &json!({}));
+    assert_has(&briefing.ok(), &["File changes are denied", "task done"]);
 }

@@ -122,7 +122,7 @@ pub fn instructions(setup: &Setup) -> Option<Finding> {
     if sections.first()?.end > INSTRUCTIONS_LIMIT {
         return Some(Finding::warn(
             "the section lies past the first 32 KiB of AGENTS.md, where Codex stops reading",
-            "move it to the top",
+            "shorten AGENTS.md; until then the briefing gives the gist of the section",
         ));
     }
     Some(Finding::ok("Codex reads the section in AGENTS.md"))
