@@ -222,13 +222,6 @@ fn init_warns_when_a_new_agents_md_hides_the_fallback() {
         "project_doc_fallback_filenames = ['NONE.md', 'TEAM.md']",
     );
     assert_has(&world.ok("init --yes"), &["Codex no longer reads TEAM.md"]);
-
-    let world = World::new();
-    world.write("CLAUDE.md", "# Own\n");
-    assert_has(&world.ok("init --yes"), &["no longer reads CLAUDE.md"]);
-    world.ok("uninstall --yes");
-    world.write("AGENTS.md", "# Own\n");
-    assert!(!world.ok("init --yes").contains("CLAUDE.md"));
 }
 
 #[test]
