@@ -26,8 +26,11 @@ const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
 #[derive(Serialize, Deserialize)]
 struct Record {
     source: Option<String>,
+    /// What tells this start from the session's others, if the client says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
     at: Timestamp,
-    /// How many runs of the hook came shortly before this one, for the same source.
+    /// How many runs of the hook came shortly before this one, with the same source and id.
     earlier_runs: usize,
 }
 
@@ -37,8 +40,10 @@ pub fn is_extra_copy(agent: Agent, event: &Event, repo: &Repo, env: &Env, now: T
         return false;
     };
     let source = event.source.as_deref();
-    let earlier_runs = match record(&repo.state_dir(), session, source, now) {
+    let id = event.call_id.as_deref();
+    let earlier_runs = match record(&repo.state_dir(), session, source, id, now) {
         Ok(0) => return false,
+        Ok(_) if id.is_some() => return true,
         Ok(earlier_runs) => earlier_runs,
         // Two briefings are better than none.
         Err(error) => {
@@ -47,7 +52,7 @@ pub fn is_extra_copy(agent: Agent, event: &Event, repo: &Repo, env: &Env, now: T
         }
     };
 
-    // A session can also start twice in quick succession, so the client's settings decide.
+    // Without an id, this may be a second start in quick succession, so the client's settings decide.
     let copies = count_copies(agent, source, repo, env);
     copies > 1 && earlier_runs % copies != 0
 }
@@ -62,6 +67,7 @@ fn record(
     directory: &StateDir,
     session: &str,
     source: Option<&str>,
+    id: Option<&str>,
     now: Timestamp,
 ) -> Result<usize> {
     let name = note::name(KIND, session);
@@ -70,6 +76,7 @@ fn record(
     let mut earlier_runs = 0;
     if let Some(last) = last
         && last.source.as_deref() == source
+        && last.id.as_deref() == id
         && now.duration_since(last.at).abs() <= WINDOW
     {
         earlier_runs = last.earlier_runs.saturating_add(1);
@@ -77,6 +84,7 @@ fn record(
 
     note.write(&Record {
         source: source.map(str::to_owned),
+        id: id.map(str::to_owned),
         at: now,
         earlier_runs,
     })?;
@@ -118,7 +126,7 @@ mod tests {
             ("s1", "compact", 114, 0),
         ] {
             let now = Timestamp::from_second(second).unwrap();
-            let earlier_runs = record(&directory, session, Some(source), now).unwrap();
+            let earlier_runs = record(&directory, session, Some(source), None, now).unwrap();
             assert_eq!(earlier_runs, expected, "{session} {source} {second}");
         }
     }

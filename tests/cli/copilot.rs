@@ -226,6 +226,30 @@ fn several_sets_of_hooks_give_one_briefing_and_one_audit() {
     }
 }
 
+#[test]
+fn the_time_of_a_start_tells_its_copies_from_another_start() {
+    // No file says that the folder is trusted, as when a flag does.
+    let world = World::set_up();
+    world.ok("init --agents copilot");
+    let own = |time: i64| {
+        let fields = json!({"source": "resume", "timestamp": time});
+        own_hook(&world, "session", &fields).ok()
+    };
+    let via_claude = |time: &str| {
+        let fields = json!({"source": "resume", "timestamp": time});
+        let call = world.hook("session", "SessionStart", &fields);
+        call.env("COPILOT_CLI", "1").ok()
+    };
+
+    assert_has(&own(1_798_210_597_709), &["workban project"]);
+    assert_eq!(via_claude("2026-12-25T14:56:37.709Z"), "");
+    assert_has(
+        &via_claude("2026-12-25T14:56:38.000Z"),
+        &["workban project"],
+    );
+    assert_eq!(own(1_798_210_598_000), "");
+}
+
 fn trust(world: &World) {
     let config = json!({"trustedFolders": [world.home]});
     world.write(

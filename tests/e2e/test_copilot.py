@@ -22,9 +22,9 @@ def cache(tmp_path_factory):
 def copilot(world, cache):
     write_json(world.home / ".copilot/config.json", {"trustedFolders": [str(world.repo)]})
 
-    def run(script, resume=None, env=None, **options):
+    def run(script, resume=None, env=None, trust=False, **options):
         args = [*DEFAULT_ARGS, *(["--resume", resume] if resume else [])]
-        options |= {"home": world.home, "path": [str(world.bin)], "args": args, "trust": False}
+        options |= {"home": world.home, "path": [str(world.bin)], "args": args, "trust": trust}
         return run_session(world.repo, script, env={"XDG_CACHE_HOME": str(cache), **(env or {})}, **options)
 
     return run
@@ -83,6 +83,27 @@ def test_story(world, copilot, own_hooks):
     assert written(world) == ["during.txt"]
     eventually(lambda: world.show(1)["agent_state"], "ended")
     eventually(lambda: world.show(1)["tokens"], {"input": 70, "output": 12, "cache_read": 40, "cache_write": 0})
+
+
+@pytest.mark.parametrize(
+    "trust", [{"trust": True}, {"env": {"COPILOT_ALLOW_ALL": "true"}}, {}], ids=["flag", "variable", "none"]
+)
+def test_each_start_is_answered_once_however_it_is_trusted(world, copilot, trust):
+    write_json(world.home / ".copilot/config.json", {"trustedFolders": []})
+    world.run("workban", "init", "--agents", "copilot")
+    world.run("workban", "init", "--global", "--agents", "copilot")
+    (world.bin / "generate").write_text("#!/bin/sh\necho x > made.out\n")
+    (world.bin / "generate").chmod(0o755)
+
+    first = copilot([bash("generate"), create(world, "early.txt")], **trust)
+    audit, deny = (call["content"] for call in first.tool_results)
+    assert json.dumps(first.requests[0]).count("workban project") == 1
+    assert audit.count("made.out") == deny.count("would change") == 1
+
+    for _ in range(2):
+        resumed = copilot([], resume=first.session_id, **trust)
+        assert resumed.hook_context[-1].count("workban project") == 1
+    assert "".join(resumed.hook_context).count("workban project") == 3
 
 
 def test_a_nested_subagent_starts_a_task_for_the_session(world, copilot):

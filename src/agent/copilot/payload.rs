@@ -6,6 +6,7 @@
 use std::io::Read;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -37,6 +38,8 @@ struct Payload {
     /// An object, or the text of a patch.
     #[serde(alias = "tool_input")]
     tool_args: Option<Box<RawValue>>,
+    #[serde(deserialize_with = "lenient")]
+    timestamp: Option<Time>,
 
     // The keys from here on tell the event.
     #[serde(deserialize_with = "lenient")]
@@ -52,6 +55,23 @@ struct Payload {
     prompt: Option<IgnoredAny>,
     reason: Option<IgnoredAny>,
     error: Option<IgnoredAny>,
+}
+
+/// When the event happened. The hooks of all files are given the same time.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Time {
+    Milliseconds(i64),
+    Text(Timestamp),
+}
+
+impl Time {
+    fn milliseconds(&self) -> i64 {
+        match self {
+            Self::Milliseconds(count) => *count,
+            Self::Text(time) => time.as_millisecond(),
+        }
+    }
 }
 
 /// Whether a payload for a hook in Claude Code's settings is Copilot's. Claude Code gives no time.
@@ -76,7 +96,10 @@ fn event(received: Received<Payload>) -> Event {
         _ => None,
     };
 
-    let call_id = call_id(&payload, action.as_ref());
+    let call_id = match (kind, &payload.timestamp) {
+        (EventKind::SessionStarted, Some(time)) => Some(time.milliseconds().to_string()),
+        _ => call_id(&payload, action.as_ref()),
+    };
 
     let (session, subagent) = match payload.parent_agent_id {
         Some(parent) => (Some(parent), payload.agent_id.or(payload.session_id)),
