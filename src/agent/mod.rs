@@ -96,6 +96,16 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// Whether a hook with this environment is called by a client that has nobody to ask.
+    fn is_headless(&self, _hook_env: &Env) -> bool {
+        false
+    }
+
+    /// Says why a headless run would be guarded and yet have no leave to run `workban task`.
+    fn headless_obstacle(&self, _start: Start) -> Option<Error> {
+        None
+    }
+
     /// Adds the checks of `doctor` that concern this client, apart from the verdict on its guard.
     fn diagnose(&self, _setup: &Setup, _checks: &mut Checks) {}
 
@@ -279,6 +289,15 @@ impl Agent {
     /// Returns the directory in which the session that calls a hook started, if the client says.
     pub fn project_dir(self, env: &Env) -> Option<PathBuf> {
         env.path(self.0.profile().project_dir_variable?)
+    }
+
+    /// Returns a hook's environment, with the directory in which the client started.
+    pub fn env_at_start(self, hook_env: &Env) -> Env {
+        let mut env = hook_env.clone();
+        if let Some(directory) = self.project_dir(hook_env) {
+            env.cwd = directory;
+        }
+        env
     }
 
     /// Returns the agent that really calls a hook whose entry was written for this one.

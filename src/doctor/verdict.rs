@@ -46,11 +46,16 @@ pub fn judge(agent: Agent, setup: &Setup, guard_fault: Option<&Finding>) -> Opti
     if let Some(fault) = guard_fault {
         return Some(fault.clone());
     }
-    Some(Finding::ok(format!(
+    let mut message = format!(
         "{} runs the guard from {}",
         profile.title,
         files.join(" and ")
-    )))
+    );
+    // This is no fault, since most runs have someone to ask, and a flag is not to be seen from here.
+    if let Some(obstacle) = agent.adapter().headless_obstacle(setup.start) {
+        message = format!("{message}; {}", obstacle.in_one_line());
+    }
+    Some(Finding::ok(message))
 }
 
 /// Fails unless the handler starts a guard that is on, and that the agent can open.

@@ -1,6 +1,7 @@
 //! The text that an agent reads when the guard denies a call. It only formats.
 
 use super::call::{HookCall, NearbyTasks};
+use crate::agent::selection::Start;
 use crate::board::model::Task;
 use crate::error::{Error, Kind};
 use crate::guard::{Place, Write};
@@ -88,7 +89,25 @@ pub fn reason(call: &HookCall, denial: &Denial) -> String {
     lines.push(format!(
         "Run it as a command of its own, then try again. {last_resort}"
     ));
+    if let Some(obstacle) = headless_obstacle(call) {
+        lines.push(format!(
+            "If the command needs approval, tell the user: {}.",
+            obstacle.in_one_line()
+        ));
+    }
     lines.join("\n")
+}
+
+fn headless_obstacle(call: &HookCall) -> Option<Error> {
+    let adapter = call.agent.adapter();
+    if !adapter.is_headless(call.env) {
+        return None;
+    }
+    let env = call.agent.env_at_start(call.env);
+    adapter.headless_obstacle(Start {
+        env: &env,
+        repo: call.repo,
+    })
 }
 
 fn describe_write(call: &HookCall, write: &Write) -> String {

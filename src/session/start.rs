@@ -93,11 +93,7 @@ fn record(
 
 /// Returns how many copies of the session hook the client runs for one start.
 fn count_copies(agent: Agent, source: Option<&str>, repo: &Repo, hook_env: &Env) -> usize {
-    let mut env = hook_env.clone();
-    if let Some(directory) = agent.project_dir(hook_env) {
-        env.cwd = directory;
-    }
-
+    let env = agent.env_at_start(hook_env);
     let start = Start { env: &env, repo };
     let selection = agent.adapter().select(Trigger::SessionStart(source), start);
     selection

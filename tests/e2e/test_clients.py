@@ -1,5 +1,7 @@
 """The real Claude Code and Codex, in their default settings, against a scripted model."""
 
+import json
+
 import pytest
 
 from conftest import eventually
@@ -43,6 +45,57 @@ def test_claude(world):
     script += [bash("workban task move 1 testing"), write("late.txt")]
     session = run_session(world.repo, script, home=world.home, path=[str(world.bin)])
     check_story(world, "".join(session.hook_context), [call["content"] for call in session.tool_results], "")
+
+
+@pytest.mark.parametrize("world", ["local"], indirect=True)
+@pytest.mark.parametrize(
+    ("way", "names_the_way_out", "gets_a_task"),
+    [
+        ("none", True, False),
+        ("trusted parent", True, False),
+        ("flag", True, True),
+        ("user scope", False, True),
+        ("local settings", False, True),
+        ("trust", False, True),
+        ("trusted main checkout", False, True),
+    ],
+)
+def test_headless_claude_in_a_fresh_clone(world, way, names_the_way_out, gets_a_task):
+    args, directory = ["--permission-mode", "acceptEdits"], world.repo
+    (world.home / ".claude").mkdir()
+    trusted = world.home if way == "trusted parent" else world.repo
+    projects = {str(trusted): {"hasTrustDialogAccepted": "trust" in way}}
+    (world.home / ".claude/.claude.json").write_text(json.dumps({"projects": projects}))
+    if way == "flag":
+        args += ["--allowedTools", "Bash(workban task *)"]
+    elif way == "user scope":
+        world.run("workban", "init", "--global", "--yes")
+    elif way == "local settings":
+        (world.repo / ".claude/settings.local.json").write_text('{"permissions": {"allow": ["Bash(workban:*)"]}}')
+    elif way == "trusted main checkout":
+        directory = world.home / "other"
+        world.run("git", "worktree", "add", "-q", str(directory))
+
+    write = {"name": "Write", "input": {"file_path": str(directory / "a.txt"), "content": "x"}}
+    script = [write, {"name": "Bash", "input": {"command": START}}, write]
+    session = run_session(directory, script, home=world.home, path=[str(world.bin)], args=args)
+    assert (directory / "a.txt").exists() == gets_a_task
+
+    verdict = world.doctor("claude-guard", directory, CLAUDE_CONFIG_DIR=str(world.home / ".claude"))
+    assert verdict["status"] == "ok"
+    for text in (verdict["message"], session.tool_results[0]["content"]):
+        assert ('--allowedTools "Bash(workban task *)"' in text) == names_the_way_out
+
+
+def test_headless_claude_does_the_task_that_it_is_given(world):
+    """This is the recipe in docs/planning.md."""
+    world.run("workban", "task", "create", "Add a cart")
+    script = [{"name": "Write", "input": {"file_path": str(world.repo / "a.txt"), "content": "x"}}]
+    script += [{"name": "Bash", "input": {"command": "workban task move 1 testing"}}]
+    args = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash(workban task *)"]
+    run_session(world.repo, script, home=world.home, path=[str(world.bin)], args=args, env={"WORKBAN_TASK": "1"})
+    assert (world.repo / "a.txt").exists()
+    assert world.show(1)["status"] == "testing"
 
 
 def test_codex(world):

@@ -1,7 +1,7 @@
 //! The checks that concern Claude Code alone: its settings, its start directory and its sandbox.
 
 use super::hooks;
-use super::settings::{Layer, Owner, PROJECT_FILE, Settings};
+use super::settings::{Layer, Owner, PROJECT_FILE, Settings, covers_task_start};
 use crate::agent::Setup;
 use crate::agent::entries;
 use crate::agent::selection::{Start, Trigger};
@@ -70,16 +70,6 @@ fn denied_task_commands(start: Start) -> Option<Finding> {
         format!("`permissions.deny` has {rule}, so Claude Code cannot start a task by itself"),
         "remove that rule from Claude Code's settings",
     ))
-}
-
-fn covers_task_start(rule: &str) -> bool {
-    let Some(pattern) = rule
-        .strip_prefix("Bash(")
-        .and_then(|it| it.strip_suffix("*)"))
-    else {
-        return false;
-    };
-    "workban task start ".starts_with(&pattern.replace(':', " ")) && pattern.starts_with("workban")
 }
 
 fn sandbox(setup: &Setup) -> Option<Finding> {

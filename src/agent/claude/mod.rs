@@ -1,6 +1,7 @@
 //! The adapter for Claude Code.
 
 mod doctor;
+mod headless;
 mod hooks;
 mod plans;
 mod schema;
@@ -19,11 +20,14 @@ use super::selection::{Selection, Start, Trigger};
 use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, protocol};
 use crate::env::Env;
+use crate::error::Error;
 use crate::finding::Checks;
 use crate::repo::Repo;
 
 const RULE_FILE: &str = ".claude/rules/workban.md";
 const HOOKS_PART: &str = "claude-hooks";
+const TASK_PERMISSION: &str =
+    include_str!("../../../embedded/claude/permission.txt").trim_ascii_end();
 
 static PROFILE: Profile = Profile {
     name: "claude",
@@ -82,7 +86,7 @@ static PARTS: [PartSpec; 4] = [
         user_path: Some("~/.claude/settings.json"),
         content: Content::ListEntry {
             keys: &["permissions", "allow"],
-            entry: include_str!("../../../embedded/claude/permission.txt").trim_ascii_end(),
+            entry: TASK_PERMISSION,
             dialect: Dialect::Strict,
         },
         permission: Some(Permission {
@@ -129,6 +133,14 @@ impl Adapter for Claude {
 
     fn hook_shell(&self) -> Option<&'static str> {
         Some("/bin/sh")
+    }
+
+    fn is_headless(&self, hook_env: &Env) -> bool {
+        headless::is_caller(hook_env)
+    }
+
+    fn headless_obstacle(&self, start: Start) -> Option<Error> {
+        headless::obstacle(start)
     }
 
     fn diagnose(&self, setup: &Setup, checks: &mut Checks) {

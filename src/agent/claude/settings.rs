@@ -134,6 +134,17 @@ impl Settings {
     }
 }
 
+/// Whether a permission rule names workban, and matches the command that starts a task.
+pub fn covers_task_start(rule: &str) -> bool {
+    let Some(pattern) = rule
+        .strip_prefix("Bash(")
+        .and_then(|it| it.strip_suffix("*)"))
+    else {
+        return false;
+    };
+    "workban task start ".starts_with(&pattern.replace(':', " ")) && pattern.starts_with("workban")
+}
+
 /// Returns the administrator's files. A drop-in wins over those that sort before it.
 fn managed_files() -> Vec<PathBuf> {
     let folder = Path::new(match std::env::consts::OS {
@@ -173,9 +184,15 @@ fn project_files(directory: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn state_layer(start: Start) -> Option<Layer> {
-    let path = state_file(start.env)?;
+/// Returns the path and the content of the client's own state.
+pub fn read_state(env: &Env) -> Option<(PathBuf, Value)> {
+    let path = state_file(env)?;
     let state = schema::parse(&crate::fs::read_text(&path).ok()??).ok()?;
+    Some((path, state))
+}
+
+fn state_layer(start: Start) -> Option<Layer> {
+    let (path, state) = read_state(start.env)?;
     Some(Layer {
         owner: Owner::User,
         name: start.display(&path),
