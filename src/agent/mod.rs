@@ -64,6 +64,12 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// Returns the variables that the client took out of a hook's environment, and that the
+    /// handler has passed on in another way.
+    fn hidden_variables<'e>(&self, _hook_env: &'e Env) -> Vec<(&'e str, &'e str)> {
+        Vec::new()
+    }
+
     /// Reads what the client sends to a hook. Returns `None` for input that is not its payload.
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event>;
 

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
 use jiff::Timestamp;
@@ -49,12 +50,26 @@ pub fn intercept(arguments: &[OsString]) -> bool {
     // If the hook's own directory is gone, the payload may still name one.
     let env = Env::capture(directory).or_else(|_| Env::capture(Some(Path::new("/"))));
     if let Ok(env) = env {
+        let args = parse_leniently(words);
+        let hidden = args.agent.adapter().hidden_variables(&env);
+        if !hidden.is_empty() && run_again(&arguments[1..], hidden).is_ok() {
+            return true;
+        }
+
         // A panic goes to the log only, since a client may show stderr to the user.
         std::panic::set_hook(Box::new(|_| {}));
         logging::init(&env);
-        run(&parse_leniently(words), &env);
+        run(&args, &env);
     }
     true
+}
+
+/// Runs the hook in a process that has these variables too.
+///
+/// The HTTP client reads its proxies from the real environment, and background work inherits it.
+fn run_again(arguments: &[OsString], variables: Vec<(&str, &str)>) -> io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(arguments).envs(variables).status().map(drop)
 }
 
 /// Takes the hook's name and `--agent`, and skips whatever else there is.

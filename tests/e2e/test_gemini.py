@@ -3,8 +3,10 @@
 import json
 import re
 
+import pytest
+
 from conftest import eventually
-from drive_gemini import DEFAULT_ARGS, run_session
+from drive_gemini import DEFAULT_ARGS, USER_SETTINGS, run_session
 
 
 def shell(command):
@@ -15,8 +17,8 @@ def write(name):
     return {"name": "write_file", "input": {"file_path": name, "content": "x\n"}}
 
 
-def run(world, script, args=DEFAULT_ARGS):
-    session = run_session(world.repo, script, home=world.home, path=[str(world.bin)], args=args)
+def run(world, script, args=DEFAULT_ARGS, env=None):
+    session = run_session(world.repo, script, home=world.home, path=[str(world.bin)], args=args, env=env)
     assert session.exit_code == 0, session.stderr
     return session
 
@@ -50,3 +52,38 @@ def test_gemini(world):
 
     eventually(lambda: world.show(1)["agent_state"], "ended")
     eventually(tokens, [110, 32, 40])
+
+
+@pytest.mark.parametrize("sign", [{"GITHUB_SHA": "abc"}, {"SURFACE": "Github"}], ids=["GITHUB_SHA", "SURFACE"])
+def test_a_run_in_github_actions_gets_its_task(world, sign):
+    world.run("workban", "init", "--agents", "gemini")
+    world.run("workban", "task", "create", "Add a cart")
+    env = sign | {"WORKBAN_TASK": "1"}
+
+    session = run(world, [write("a.txt"), shell("env"), shell("workban task move 1 testing")], env=env)
+    assert (world.repo / "a.txt").exists()
+    assert "WORKBAN_" not in session.tool_results[1]["content"]
+    assert world.show(1)["status"] == "testing"
+    assert world.doctor("gemini-variables", **env)["status"] == "ok"
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_a_server_is_reached_through_a_proxy_in_github_actions(world, is_listed):
+    """Nothing listens at the board's address. A server takes a proxy's requests as its own, so it stands in for one."""
+    token = world.run("workban", "token", "create", "dev")
+    with world.listening("serve", "--listen", "127.0.0.1:0") as proxy:
+        server, route = "http://127.0.0.1:1", {"http_proxy": proxy}
+        world.run("workban", "login", server, "--token-stdin", stdin=token, **route)
+        world.run("workban", "init", "--agents", "gemini", "--server", server, **route)
+        world.run("workban", "task", "create", "Add a cart", **route)
+        if is_listed:
+            security = USER_SETTINGS["security"] | {"environmentVariableRedaction": {"allowed": ["http_proxy"]}}
+            (world.home / ".gemini").mkdir()
+            (world.home / ".gemini/settings.json").write_text(json.dumps({"security": security}))
+        env = route | {"GITHUB_SHA": "abc", "WORKBAN_TASK": "1"}
+
+        # The client would send its own requests to the proxy too.
+        session = run(world, [shell("workban task show 1")], env=env | {"no_proxy": "localhost"})
+        assert "workban started task 1" in session.hook_context[0]
+        assert ("Add a cart" in session.tool_results[0]["content"]) == is_listed
+        assert world.doctor("gemini-variables", **env)["status"] == ("ok" if is_listed else "warn")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from drive_gemini import prepare_home, run_session
+from drive_gemini import USER_SETTINGS, prepare_home, run_session
 from test_doctor import Row, assert_agreement, change_files, prepare, replace
 
 # Paths start from the home.
@@ -16,6 +16,13 @@ GUARD = "workban hook guard --agent gemini; exit 0"
 OFF, ON = {"hooksConfig": {"enabled": False}}, {"hooksConfig": {"enabled": True}}
 DISABLED, NONE_DISABLED = {"hooksConfig": {"disabled": [GUARD]}}, {"hooksConfig": {"disabled": []}}
 WRITE = {"name": "write_file", "input": {"file_path": "a.txt", "content": "x"}}
+ACTIONS, GUARD_OFF = {"GITHUB_SHA": "abc"}, {"WORKBAN_GUARD": "off"}
+LET_THROUGH = {"security": USER_SETTINGS["security"] | {"environmentVariableRedaction": {"allowed": ["WORKBAN_GUARD"]}}}
+
+
+def without_carrier(text):
+    return text.replace('"env"', '"unused"')
+
 
 ROWS = {
     "comments": Row(True, {PROJECT: replace("{", "{ // ours\n")}),
@@ -31,6 +38,10 @@ ROWS = {
     "untrusted": Row(False, {FOLDERS: replace("TRUST_FOLDER", "DO_NOT_TRUST")}, user_scope=True),
     "trusted_by_variable": Row(True, {FOLDERS: "{}"}, {"GEMINI_CLI_TRUST_WORKSPACE": "true"}),
     "guard_off_in_env_file": Row(False, {"shop/.env": 'export WORKBAN_GUARD="off" # for now\n'}),
+    "guard_off_in_github_actions": Row(False, env=ACTIONS | GUARD_OFF),
+    "guard_off_in_env_file_in_github_actions": Row(False, {"shop/.env": "WORKBAN_GUARD=off\n"}, ACTIONS),
+    "guard_off_hidden_from_older_entries": Row(True, {PROJECT: without_carrier}, ACTIONS | GUARD_OFF),
+    "guard_off_let_through": Row(False, {PROJECT: without_carrier, USER: LET_THROUGH}, ACTIONS | GUARD_OFF),
     "timeout_in_seconds": Row(False, {PROJECT: replace("10000", "1")}),
     "without_agent": Row(False, {PROJECT: replace("guard --agent gemini", "guard")}),
     "matcher_with_part_of_a_name": Row(True, {PROJECT: replace("write_file|", "write|")}),

@@ -1,5 +1,6 @@
 //! The adapter for Gemini CLI.
 
+mod filter;
 mod hooks;
 mod protocol;
 mod settings;
@@ -16,13 +17,16 @@ use super::event::{Answer, Event};
 use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
 use super::selection::{Selection, Start, Trigger};
 use super::transcript::{Context, Line, Reading};
-use super::{Adapter, Profile, SessionVariable, shared};
+use super::{Adapter, Profile, SessionVariable, Setup, shared};
+use crate::env::Env;
+use crate::finding::Checks;
 use crate::text;
 
 /// The client always reads this file. `context.fileName` only adds others, and a project's value
 /// would replace the user's, so workban leaves that setting alone.
 const INSTRUCTIONS_FILE: &str = "GEMINI.md";
 const PROJECT_SETTINGS: &str = ".gemini/settings.json";
+const HOOKS: &str = include_str!("../../../embedded/gemini/hooks.json");
 
 static PROFILE: Profile = Profile {
     name: "gemini",
@@ -52,11 +56,11 @@ static PARTS: [PartSpec; 4] = [
     shared::skill("gemini-skill"),
     PartSpec {
         name: "gemini-hooks",
-        version: Version::new(0, 2, 0),
+        version: Version::new(0, 3, 0),
         path: Some(PROJECT_SETTINGS),
         user_path: Some("~/.gemini/settings.json"),
         content: Content::Hooks {
-            json: include_str!("../../../embedded/gemini/hooks.json"),
+            json: HOOKS,
             approved_in: None,
             args_key: ArgsKey::Ignored,
             dialect: Dialect::WithComments,
@@ -89,6 +93,10 @@ impl Adapter for Gemini {
         &PARTS
     }
 
+    fn hidden_variables<'e>(&self, hook_env: &'e Env) -> Vec<(&'e str, &'e str)> {
+        filter::hidden_variables(hook_env)
+    }
+
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event> {
         protocol::decode(stdin)
     }
@@ -109,6 +117,10 @@ impl Adapter for Gemini {
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {
         hooks::select(trigger, start)
+    }
+
+    fn diagnose(&self, setup: &Setup, checks: &mut Checks) {
+        checks.add("gemini-variables", filter::diagnose(setup));
     }
 
     fn read_line(&self, line: Line, _context: &mut Context) -> Reading {

@@ -1,10 +1,11 @@
-//! The variables that Gemini CLI adds to a handler's environment.
+//! The variables that Gemini CLI changes in a handler's environment.
 
 use std::path::PathBuf;
 
+use super::filter;
 use super::settings::{self, Layer};
 use crate::agent::entries::Entry;
-use crate::agent::selection::{Start, Variable};
+use crate::agent::selection::{GUARD_VARIABLE, Start, Variable};
 use crate::edit::json::Value;
 
 /// Returns those of the handler's own `env`, followed by those of the client's `.env` file.
@@ -18,6 +19,17 @@ pub fn of(entry: &Entry, layers: &[Layer], start: Start) -> Vec<Variable> {
                 file: entry.file.clone(),
             });
         }
+    }
+
+    // An empty variable counts as unset.
+    if filter::hides(GUARD_VARIABLE, layers, start.env)
+        && !filter::is_carried(GUARD_VARIABLE, &variables)
+    {
+        variables.push(Variable {
+            name: GUARD_VARIABLE.to_owned(),
+            value: String::new(),
+            file: entry.file.clone(),
+        });
     }
 
     let Some(path) = env_file(layers, start) else {

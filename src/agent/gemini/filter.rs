@@ -1,0 +1,176 @@
+//! The filter that hides most of Gemini CLI's environment from hooks and commands in GitHub Actions.
+//!
+//! The client expands variables in its settings, and does not filter a handler's `env`. So each of
+//! workban's handlers has one variable with a line `NAME=${NAME:-}` for each that workban reads.
+//! Under their own names, the unset ones would arrive empty, and an empty `HTTPS_PROXY` hides
+//! `https_proxy`.
+
+use serde_json::Value;
+
+use super::settings::{self, Layer};
+use crate::agent::Setup;
+use crate::agent::selection::{GUARD_VARIABLE, Trigger, Variable};
+use crate::env::Env;
+use crate::finding::Finding;
+
+pub const CARRIER: &str = "WORKBAN_CLIENT_ENV";
+const FOR_HOOKS: [&str; 4] = [GUARD_VARIABLE, "WORKBAN_TASK", "WORKBAN_LOG", "CI"];
+/// The variables that lead to a server and its login. The agent's commands need them too.
+const FOR_SERVER: [&str; 10] = [
+    "XDG_CONFIG_HOME",
+    "SSL_CERT_FILE",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "http_proxy",
+    "https_proxy",
+    "all_proxy",
+    "no_proxy",
+];
+
+/// Returns the carrier's variables that a hook's environment lacks.
+pub fn hidden_variables(hook_env: &Env) -> Vec<(&str, &str)> {
+    let mut variables: Vec<(&str, &str)> = Vec::new();
+    for line in hook_env.var(CARRIER).unwrap_or_default().lines() {
+        let Some((name, value)) = line.split_once('=') else {
+            continue;
+        };
+        // A value with a line break must not set another variable.
+        if variables.iter().any(|(earlier, _)| *earlier == name) {
+            return Vec::new();
+        }
+        if FOR_HOOKS.contains(&name) || FOR_SERVER.contains(&name) {
+            variables.push((name, value));
+        }
+    }
+
+    variables.retain(|(name, value)| {
+        let is_expanded = !value.starts_with("${");
+        is_expanded && !value.is_empty() && hook_env.var_os(name).is_none()
+    });
+    variables
+}
+
+/// Whether the client keeps one of workban's variables from what it starts.
+pub fn hides(name: &str, layers: &[Layer], client: &Env) -> bool {
+    let setting = |key: &str| {
+        let pointer = format!("/security/environmentVariableRedaction/{key}");
+        layers.iter().find_map(|it| it.value.pointer(&pointer))
+    };
+    let lists = |key: &str| {
+        let names = setting(key).and_then(Value::as_array).into_iter().flatten();
+        names
+            .filter_map(Value::as_str)
+            .any(|it| it.eq_ignore_ascii_case(name))
+    };
+
+    let is_strict = client.var("GITHUB_SHA").is_some() || client.var("SURFACE") == Some("Github");
+    if !is_strict && setting("enabled").is_none_or(|value| *value != true) {
+        return false;
+    }
+    if client.var(name).is_some_and(has_password) {
+        return true;
+    }
+    // Outside GitHub Actions, it hides only the names that sound like a secret.
+    !lists("allowed") && (is_strict || lists("blocked") || name.contains("CERT"))
+}
+
+fn has_password(value: &str) -> bool {
+    url::Url::parse(value).is_ok_and(|url| url.password().is_some())
+}
+
+/// Whether a handler whose `env` has these variables gets `name` past the filter.
+pub fn is_carried(name: &str, own: &[Variable]) -> bool {
+    let line = format!("{name}=${{{name}:-}}");
+    own.iter()
+        .any(|it| it.name == CARRIER && it.value.lines().any(|own| own == line))
+}
+
+/// The check of `doctor`. There is none unless the client hides a variable that workban reads.
+pub fn diagnose(setup: &Setup) -> Option<Finding> {
+    let env = setup.start.env;
+    let layers = settings::read(setup.start).ok()?;
+    let is_hidden = |name: &&str| matters(name, env) && hides(name, &layers, env);
+    let mut for_server: Vec<&str> = FOR_SERVER.into_iter().filter(is_hidden).collect();
+    if setup.config?.server.is_none() {
+        for_server.clear();
+    }
+    let mut hidden: Vec<&str> = FOR_HOOKS.into_iter().filter(is_hidden).collect();
+    hidden.extend(&for_server);
+    if hidden.is_empty() {
+        return None;
+    }
+    let names = hidden.join(", ");
+
+    let mut handlers = Vec::new();
+    for trigger in [Trigger::SessionStart(None), Trigger::Tool("write_file")] {
+        handlers.extend(super::hooks::select(trigger, setup.start).running);
+    }
+    for handler in &handlers {
+        if !hidden.iter().all(|it| is_carried(it, &handler.variables)) {
+            return Some(Finding::warn(
+                format!(
+                    "Gemini CLI hides {names} from the hooks in {}",
+                    handler.file
+                ),
+                "let `workban sync` or `workban sync --global` update those entries",
+            ));
+        }
+    }
+
+    if for_server.is_empty() {
+        let message = format!("the hooks get {names}, which Gemini CLI would hide");
+        return (!handlers.is_empty()).then(|| Finding::ok(message));
+    }
+    Some(Finding::warn(
+        format!(
+            "Gemini CLI hides {} from the agent's commands, so `workban task` may not reach the server",
+            for_server.join(", ")
+        ),
+        "list them in `security.environmentVariableRedaction.allowed` in its settings; \
+         it never passes on a URL with a password",
+    ))
+}
+
+/// GitHub's runners set `XDG_CONFIG_HOME` to its default, which nobody misses.
+fn matters(name: &str, env: &Env) -> bool {
+    let default = env.home().map(|home| home.join(".config"));
+    env.var_os(name).is_some() && (name != "XDG_CONFIG_HOME" || env.path(name) != default)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_handler_carries_every_variable() {
+        let names = FOR_HOOKS.iter().chain(&FOR_SERVER);
+        let lines: Vec<String> = names.map(|it| format!("{it}=${{{it}:-}}")).collect();
+        let file: Value = serde_json::from_str(super::super::HOOKS).unwrap();
+        for (event, groups) in file["hooks"].as_object().unwrap() {
+            assert_eq!(
+                groups[0]["hooks"][0]["env"][CARRIER],
+                lines.join("\n"),
+                "{event}"
+            );
+        }
+    }
+
+    #[test]
+    fn only_a_known_variable_that_is_set_and_missing_is_restored() {
+        for (carried, expected) in [
+            (
+                "CI=true\nWORKBAN_TASK=\nNO_PROXY=a=b",
+                &[("CI", "true"), ("NO_PROXY", "a=b")][..],
+            ),
+            ("WORKBAN_LOG=other\nLD_PRELOAD=x\nCI=${CI:-}", &[]),
+            ("WORKBAN_TASK=1\nHTTP_PROXY=x\nHTTP_PROXY=", &[]),
+        ] {
+            let variables = [(CARRIER, carried), ("WORKBAN_LOG", "debug")];
+            let variables = variables.map(|(name, value)| (name.into(), value.into()));
+            let env = Env::new("/".into(), variables.to_vec());
+            assert_eq!(hidden_variables(&env), expected, "{carried}");
+        }
+    }
+}
