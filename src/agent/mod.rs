@@ -13,6 +13,7 @@ mod gemini;
 mod matcher;
 mod mcp;
 pub mod part;
+mod plans;
 mod protocol;
 pub mod selection;
 pub mod shared;
@@ -100,6 +101,18 @@ pub trait Adapter: Sync {
     /// Returns the folder, without links, in which the client writes plans before any task starts.
     fn plan_folder(&self, _repo: &Repo, _env: &Env) -> Option<PathBuf> {
         None
+    }
+
+    /// Has the last word on a hook's answer about an edit, for a client that may take the edit's
+    /// path to mean another file. `payload_start` is the start of what the client sent.
+    fn review_edit(
+        &self,
+        _edit: &Event,
+        _payload_start: &[u8],
+        answer: Answer,
+        _start: Start,
+    ) -> Answer {
+        answer
     }
 
     /// Whether a hook with this environment is called by a client that has nobody to ask.

@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use super::{Exit, hook_worker};
 use crate::agent::Agent;
 use crate::agent::event::{Action, Answer, Event};
+use crate::agent::selection::Start;
 use crate::env::Env;
 use crate::hook::{self, Hook};
 use crate::logging;
@@ -170,7 +171,14 @@ fn answer(args: &Args, env: &Env) {
     log::debug!("hook {} for {agent:?} read {event:?}", args.name);
 
     let now = Timestamp::now();
-    let outcome = hook::run(hook, agent, event, &repo, env, now);
+    let edit = matches!(event.action, Some(Action::Edit(_))).then(|| event.clone());
+    let mut outcome = hook::run(hook, agent, event, &repo, env, now);
+    if let Some(edit) = &edit {
+        let client = Start { env, repo: &repo };
+        outcome.answer = agent
+            .adapter()
+            .review_edit(edit, &start, outcome.answer, client);
+    }
     print(agent, &outcome.answer);
     for job in &outcome.jobs {
         job.start(&repo, now);

@@ -142,6 +142,57 @@ fn each_tool_is_judged_by_its_target() {
     }
 }
 
+/// Calls a hook about `write_file` of `plan.md`, from the entries of this release or of 0.2.0.
+fn about_plan(world: &World, name: &str, event: &str, carrier: &str) -> String {
+    let fields = json!({"tool_name": "write_file", "tool_input": {"file_path": "plan.md"}});
+    hook(world, name, event, &fields)
+        .env("GEMINI_PLANS_DIR", world.home.join("plans"))
+        .env("WORKBAN_CLIENT_ENV", carrier)
+        .ok()
+}
+
+#[test]
+fn a_possible_plan_that_lands_in_the_repo_is_denied_and_kept() {
+    let world = set_up();
+    assert_eq!(about_plan(&world, "guard", "BeforeTool", "CI="), "");
+    world.write("plan.md", "Edited by the user");
+
+    let answer = about_plan(&world, "audit", "AfterTool", "CI=");
+    assert_has(&answer, &["\"deny\"", "no task In Progress"]);
+    assert!(!world.has("plan.md"));
+    let (_, copy) = answer.split_once("moved to ").unwrap();
+    let (copy, _) = copy.split_once(".\"").unwrap();
+    assert_eq!(world.read(copy), "Edited by the user");
+}
+
+#[test]
+fn a_refused_call_does_not_take_out_what_a_task_writes_later() {
+    let world = set_up();
+    assert_eq!(about_plan(&world, "guard", "BeforeTool", "CI="), "");
+    world.ok("task create Cart --start --agent gemini --session s1");
+
+    assert_eq!(about_plan(&world, "guard", "BeforeTool", "CI="), "");
+    world.write("plan.md", "x");
+    assert_eq!(about_plan(&world, "audit", "AfterTool", "CI="), "");
+    assert!(world.has("plan.md"));
+}
+
+#[test]
+fn a_possible_plan_is_denied_at_once_if_no_hook_would_look_after_it() {
+    let world = set_up();
+    let with_older_entries = about_plan(&world, "guard", "BeforeTool", "");
+    world.write(
+        SETTINGS,
+        world.read(SETTINGS).replace("write_file|run", "run"),
+    );
+    for answer in [
+        with_older_entries,
+        about_plan(&world, "guard", "BeforeTool", "CI="),
+    ] {
+        assert_has(&answer, &["\"deny\"", "In plan mode, write the plan to"]);
+    }
+}
+
 #[test]
 fn an_mcp_tool_goes_by_the_name_that_its_server_gives_it() {
     let world = set_up();

@@ -72,18 +72,54 @@ def test_a_server_is_reached_through_a_proxy_in_github_actions(world, is_listed)
     """Nothing listens at the board's address. A server takes a proxy's requests as its own, so it stands in for one."""
     token = world.run("workban", "token", "create", "dev")
     with world.listening("serve", "--listen", "127.0.0.1:0") as proxy:
-        server, route = "http://127.0.0.1:1", {"http_proxy": proxy}
+        server, route = "http://127.0.0.1:1", {"all_proxy": proxy}
         world.run("workban", "login", server, "--token-stdin", stdin=token, **route)
         world.run("workban", "init", "--agents", "gemini", "--server", server, **route)
         world.run("workban", "task", "create", "Add a cart", **route)
         if is_listed:
-            security = USER_SETTINGS["security"] | {"environmentVariableRedaction": {"allowed": ["http_proxy"]}}
+            security = USER_SETTINGS["security"] | {"environmentVariableRedaction": {"allowed": ["all_proxy"]}}
             (world.home / ".gemini").mkdir()
             (world.home / ".gemini/settings.json").write_text(json.dumps({"security": security}))
         env = route | {"GITHUB_SHA": "abc", "WORKBAN_TASK": "1"}
 
-        # The client would send its own requests to the proxy too.
-        session = run(world, [shell("workban task show 1")], env=env | {"no_proxy": "localhost"})
+        session = run(world, [shell("workban task show 1")], env=env)
         assert "workban started task 1" in session.hook_context[0]
         assert ("Add a cart" in session.tool_results[0]["content"]) == is_listed
         assert world.doctor("gemini-variables", **env)["status"] == ("ok" if is_listed else "warn")
+
+
+def replace(name):
+    change = {"file_path": name, "instruction": "Change it", "old_string": "x", "new_string": "y"}
+    return {"name": "replace", "input": change}
+
+
+@pytest.mark.parametrize("folder", [None, "docs/plans"], ids=["default", "configured"])
+def test_plans_are_free(world, folder):
+    world.run("workban", "init", "--agents", "gemini")
+    if folder:
+        (world.home / ".gemini").mkdir()
+        general = USER_SETTINGS["general"] | {"plan": {"directory": folder}}
+        (world.home / ".gemini/settings.json").write_text(json.dumps({"general": general}))
+
+    session = run(world, [write("plan.md"), replace("plan.md"), write("./other.md")], ["--approval-mode", "plan"])
+    assert [call["is_error"] for call in session.tool_results] == [False] * 3, session.tool_results
+    [plans] = [world.repo / folder] if folder else world.home.glob(".gemini/**/plans")
+    assert {path.name: path.read_text() for path in plans.iterdir()} == {"plan.md": "y\n", "other.md": "x\n"}
+
+    if folder:
+        run(world, [write(f"{folder}/third.md")])
+        assert (plans / "third.md").exists()
+
+
+def test_a_name_that_a_plan_could_have_is_denied_outside_plan_mode(world):
+    world.run("workban", "init", "--agents", "gemini")
+    (world.repo / "docs").mkdir()
+    for name in ("README.md", "docs/guide.md"):
+        (world.repo / name).write_text("x, as it was\n")
+    world.run("git", "add", "-A")
+    world.run("git", "commit", "-qm", "Add docs")
+
+    session = run(world, [write("plan.md"), write("plans/a.md"), write("README.md"), replace("guide.md")])
+    assert all(call["is_error"] and "no task In Progress" in call["content"] for call in session.tool_results)
+    assert world.run("git", "status", "--porcelain") == ""
+    assert not (world.repo / "plans").exists()

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{LOCAL_FILE, PROJECT_FILE};
 use super::{PROFILE, schema};
+use crate::agent::plans::without_links;
 use crate::env::Env;
-use crate::fs::real_path;
 use crate::repo::Repo;
 
 const SETTING: &str = "plansDirectory";
@@ -43,14 +43,4 @@ fn configured_in(file: &Path) -> Option<String> {
             .as_str()?
             .to_owned(),
     )
-}
-
-/// Resolves the part of `path` that exists. The folder is created only with the first plan.
-fn without_links(path: &Path) -> Option<PathBuf> {
-    for existing in path.ancestors() {
-        if let Ok(real) = real_path(existing) {
-            return Some(real.join(path.strip_prefix(existing).ok()?));
-        }
-    }
-    None
 }

@@ -104,7 +104,10 @@ pub fn diagnose(setup: &Setup) -> Option<Finding> {
     let names = hidden.join(", ");
 
     let mut handlers = Vec::new();
-    for trigger in [Trigger::SessionStart(None), Trigger::Tool("write_file")] {
+    for trigger in [
+        Trigger::SessionStart(None),
+        Trigger::Tool(super::protocol::WRITE_TOOL),
+    ] {
         handlers.extend(super::hooks::select(trigger, setup.start).running);
     }
     for handler in &handlers {

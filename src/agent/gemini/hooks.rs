@@ -50,6 +50,20 @@ pub fn select(trigger: Trigger, start: Start) -> Selection {
     selection
 }
 
+/// Whether a client that runs hooks at all runs the audit after `tool`.
+pub fn audits(tool: &str, start: Start) -> bool {
+    let layers = settings::read(start).unwrap_or_default();
+    let mut entries = layers
+        .iter()
+        .flat_map(|it| entries::read(&it.text, &it.name));
+    entries.any(|entry| {
+        entry.handler.event == "AfterTool"
+            && entry.launch.hook() == "audit"
+            && check_is_started(&entry, Trigger::Tool(tool), &layers).is_ok()
+            && check_can_answer(&entry).is_ok()
+    })
+}
+
 /// Returns the settings, or fails if the client would run no hook at all.
 fn layers_that_run_hooks(start: Start) -> Result<Vec<Layer>> {
     let layers = settings::read(start)?;

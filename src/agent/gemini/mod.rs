@@ -2,6 +2,7 @@
 
 mod filter;
 mod hooks;
+mod plans;
 mod protocol;
 mod settings;
 mod transcript;
@@ -20,6 +21,7 @@ use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, shared};
 use crate::env::Env;
 use crate::finding::Checks;
+use crate::repo::Repo;
 use crate::text;
 
 /// The client always reads this file. `context.fileName` only adds others, and a project's value
@@ -38,7 +40,7 @@ static PROFILE: Profile = Profile {
     user_dir: "~/.gemini",
     user_dir_variable: "GEMINI_CLI_HOME",
     replaced_dir: "~",
-    guarded_tools: &["write_file", "replace", protocol::SHELL_TOOL],
+    guarded_tools: &[protocol::WRITE_TOOL, "replace", protocol::SHELL_TOOL],
 };
 
 static PARTS: [PartSpec; 4] = [
@@ -117,6 +119,20 @@ impl Adapter for Gemini {
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {
         hooks::select(trigger, start)
+    }
+
+    fn plan_folder(&self, _repo: &Repo, env: &Env) -> Option<PathBuf> {
+        plans::folder(env)
+    }
+
+    fn review_edit(
+        &self,
+        edit: &Event,
+        payload_start: &[u8],
+        answer: Answer,
+        start: Start,
+    ) -> Answer {
+        plans::review(edit, payload_start, answer, start)
     }
 
     fn diagnose(&self, setup: &Setup, checks: &mut Checks) {

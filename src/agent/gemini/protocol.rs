@@ -11,6 +11,7 @@ use crate::agent::protocol::payload::{INPUT_KEYS, McpContext, Payload};
 use crate::agent::stdin::{self, Received};
 use crate::agent::tool_input::ToolInput;
 
+pub const WRITE_TOOL: &str = "write_file";
 pub const SHELL_TOOL: &str = "run_shell_command";
 
 pub fn decode(input: &mut dyn Read) -> Option<Event> {
@@ -19,6 +20,12 @@ pub fn decode(input: &mut dyn Read) -> Option<Event> {
 
 pub fn decode_start(start: &[u8]) -> Option<Event> {
     stdin::parse_head(start, INPUT_KEYS).map(event)
+}
+
+pub fn tool_name(start: &[u8]) -> Option<String> {
+    stdin::parse_head::<Payload>(start, INPUT_KEYS)?
+        .payload
+        .tool_name
 }
 
 fn event(received: Received<Payload>) -> Event {
@@ -77,7 +84,7 @@ fn event_kind(payload: &Payload) -> EventKind {
 
 fn action(tool: &str, input: &ToolInput, context: Option<McpContext>) -> Option<Action> {
     match tool {
-        "write_file" | "replace" => input.string("file_path").map(Action::Edit),
+        WRITE_TOOL | "replace" => input.string("file_path").map(Action::Edit),
         SHELL_TOOL if cfg!(windows) => input.string("command").map(Action::PowerShell),
         SHELL_TOOL => input.string("command").map(Action::Shell),
         _ => {
