@@ -21,10 +21,11 @@ pub fn of(entry: &Entry, layers: &[Layer], start: Start) -> Vec<Variable> {
         }
     }
 
-    // An empty variable counts as unset.
-    if filter::hides(GUARD_VARIABLE, layers, start.env)
-        && !filter::is_carried(GUARD_VARIABLE, &variables)
-    {
+    // The client expands its settings before it loads the `.env` file, so that is never carried.
+    let is_carried = filter::is_carried(GUARD_VARIABLE, &variables)
+        && start.env.var_os(GUARD_VARIABLE).is_some();
+    if !is_carried && filter::hides(GUARD_VARIABLE, layers, start.env) {
+        // An empty variable counts as unset.
         variables.push(Variable {
             name: GUARD_VARIABLE.to_owned(),
             value: String::new(),
