@@ -56,6 +56,7 @@ def test_claude(world):
         ("flag", True, True),
         ("user scope", False, True),
         ("local settings", False, True),
+        ("committed local settings", True, False),
         ("trust", False, True),
         ("trusted main checkout", False, True),
     ],
@@ -70,8 +71,11 @@ def test_headless_claude_in_a_fresh_clone(world, way, names_the_way_out, gets_a_
         args += ["--allowedTools", "Bash(workban task *)"]
     elif way == "user scope":
         world.run("workban", "init", "--global", "--yes")
-    elif way == "local settings":
+    elif way.endswith("local settings"):
         (world.repo / ".claude/settings.local.json").write_text('{"permissions": {"allow": ["Bash(workban:*)"]}}')
+        if way.startswith("committed"):
+            world.run("git", "add", "-f", ".claude")
+            world.run("git", "commit", "-qm", "Share the local settings")
     elif way == "trusted main checkout":
         directory = world.home / "other"
         world.run("git", "worktree", "add", "-q", str(directory))

@@ -22,7 +22,7 @@ pub fn obstacle(start: Start) -> Option<Error> {
 
     let cause = if layers.is_empty() {
         "no settings file allows `workban task`"
-    } else if layers.iter().all(needs_trust) && !is_trusted(start) {
+    } else if layers.iter().all(|it| needs_trust(it, start)) && !is_trusted(start) {
         "it ignores the repo's permissions until this folder is trusted"
     } else {
         return None;
@@ -41,8 +41,11 @@ fn allows_tasks(layer: &Layer) -> bool {
     rules.any(|rule| matches!(rule, "Bash" | "Bash(*)") || settings::covers_task_start(rule))
 }
 
-fn needs_trust(layer: &Layer) -> bool {
-    layer.owner == Owner::Project && layer.name.replace('\\', "/").ends_with(PROJECT_FILE)
+/// A local file counts as the user's own, unless it came with the clone.
+fn needs_trust(layer: &Layer, start: Start) -> bool {
+    let name = layer.name.replace('\\', "/");
+    layer.owner == Owner::Project
+        && (name.ends_with(PROJECT_FILE) || start.repo.index().is_tracked(&name))
 }
 
 /// Trust goes by the root of the main checkout. That of a folder above it does not count.
