@@ -194,6 +194,23 @@ fn a_possible_plan_is_denied_at_once_if_no_hook_would_look_after_it() {
 }
 
 #[test]
+fn a_bare_name_is_replaced_only_if_it_can_mean_nothing_but_a_plan() {
+    let world = set_up();
+    let fields = json!({"tool_name": "replace", "tool_input": {"file_path": "cart.md"}});
+    let is_denied = || {
+        let call = hook(&world, "guard", "BeforeTool", &fields);
+        let answer = call.env("GEMINI_PLANS_DIR", world.repo.join("ideas")).ok();
+        answer.contains("\"deny\"")
+    };
+
+    assert!(is_denied());
+    world.write("ideas/cart.md", "x");
+    assert!(!is_denied());
+    world.write("docs/shop/cart.md", "x");
+    assert!(is_denied());
+}
+
+#[test]
 fn an_mcp_tool_goes_by_the_name_that_its_server_gives_it() {
     let world = set_up();
     for (name, own_name, is_denied) in [

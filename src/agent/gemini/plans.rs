@@ -5,6 +5,7 @@
 //! does. The guard holds its deny back for such a name if the repo has no file to lose there. If the
 //! file then turns up in the repo, the hook after the call takes it out and gives that deny.
 
+use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,8 @@ use crate::fs::Access;
 
 /// The folder in the state directory for the denies that wait, and the files that were taken out.
 const FOLDER: &str = "denied";
+/// The client searches only the nearest 50 folders, but in an order of its own.
+const MAX_SEARCHED_FOLDERS: usize = 1000;
 
 /// The client tells its hooks the folder, whether it is configured or not.
 pub fn folder(env: &Env) -> Option<PathBuf> {
@@ -97,8 +100,7 @@ impl<'a> PossiblePlan<'a> {
         let may_run = if writes_whole_file {
             is_new && self.is_looked_after() && self.leave_note(&reason).is_ok()
         } else {
-            // Outside plan mode, `replace` searches the whole repo for a file of that name.
-            is_new && self.as_plan.is_file()
+            is_new && self.as_plan.is_file() && !self.has_namesake()
         };
 
         if may_run {
@@ -108,6 +110,33 @@ impl<'a> PossiblePlan<'a> {
         Answer::Deny(format!(
             "{reason}\nIn plan mode, write the plan to {plan} instead."
         ))
+    }
+
+    /// Outside plan mode, `replace` takes a missing path to mean a file of that name in a subfolder.
+    fn has_namesake(&self) -> bool {
+        let repo = self.start.repo;
+        let rules = repo.ignore_rules(self.start.env);
+        let mut folders = VecDeque::from([self.start.env.cwd.clone()]);
+
+        for _ in 0..MAX_SEARCHED_FOLDERS {
+            let Some(folder) = folders.pop_front() else {
+                break;
+            };
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let path = entry.path();
+                if path.file_name() == self.as_plan.file_name() && path != self.as_plan {
+                    return true;
+                }
+                let relative = path.strip_prefix(&repo.root).unwrap_or(&path);
+                if entry.file_type().is_ok_and(|kind| kind.is_dir())
+                    && entry.file_name() != ".git"
+                    && !rules.ignores_as_directory(relative)
+                {
+                    folders.push_back(path);
+                }
+            }
+        }
+        false
     }
 
     /// The client keeps the entries that it started with, and those of 0.2.0 look after no write.
