@@ -119,7 +119,9 @@ def test_a_name_that_a_plan_could_have_is_denied_outside_plan_mode(world):
     world.run("git", "add", "-A")
     world.run("git", "commit", "-qm", "Add docs")
 
-    session = run(world, [write("plan.md"), write("plans/a.md"), write("README.md"), replace("guide.md")])
+    script = [write("plan.md"), write("plans/a.md"), write("README.md"), replace("guide.md")]
+    script += [write("long.md") | {"input": {"content": "x" * 200_000, "file_path": "long.md"}}]
+    session = run(world, script)
     assert all(call["is_error"] and "no task In Progress" in call["content"] for call in session.tool_results)
     assert world.run("git", "status", "--porcelain") == ""
     assert not (world.repo / "plans").exists()

@@ -41,9 +41,9 @@ pub fn review(edit: &Event, payload_start: &[u8], answer: Answer, start: Start) 
             let tool = protocol::tool_name(payload_start);
             write.instead_of_deny(tool.as_deref() == Some(WRITE_TOOL), reason)
         }
-        // An earlier call that the user refused has left its note, which is not about this one.
+        // An earlier call may have left its note, which is not about this one.
         (EventKind::ToolAboutToRun, answer) => {
-            write.take_note();
+            write.remove_note();
             answer
         }
         (EventKind::ToolRan, answer) => write.deny_if_in_repo().unwrap_or(answer),
@@ -89,7 +89,7 @@ impl<'a> PossiblePlan<'a> {
         let key = format!("{}\n{}", edit.session.as_ref()?, path.display());
         Some(Self {
             as_plan: folder(start.env)?.join(path).components().collect(),
-            in_repo: edit.cwd.as_ref()?.join(path).components().collect(),
+            in_repo: start.env.cwd.join(path).components().collect(),
             note: file_name(key.as_bytes(), "json"),
             start,
         })
@@ -154,12 +154,14 @@ impl<'a> PossiblePlan<'a> {
         self.store(&self.note, &json)
     }
 
-    /// Of several copies of a hook, only the one that removes the note gets it.
-    fn take_note(&self) -> Option<HeldDeny> {
-        let path = self.start.repo.state_dir().existing(&self.note).ok()??;
-        let json = crate::fs::read_regular_file(&path)?;
-        fs::remove_file(path).ok()?;
-        serde_json::from_slice(&json).ok()
+    fn note_path(&self) -> Option<PathBuf> {
+        self.start.repo.state_dir().existing(&self.note).ok()?
+    }
+
+    fn remove_note(&self) {
+        if let Some(path) = self.note_path() {
+            let _ = fs::remove_file(path);
+        }
     }
 
     fn store(&self, name: &str, content: &[u8]) -> Result<PathBuf> {
@@ -169,10 +171,13 @@ impl<'a> PossiblePlan<'a> {
     }
 
     fn deny_if_in_repo(&self) -> Option<Answer> {
-        let held = self.take_note()?;
         if !self.in_repo.is_file() {
+            self.remove_note();
             return None;
         }
+        // The note stays, since one reply of the model may write the file twice.
+        let json = crate::fs::read_regular_file(&self.note_path()?)?;
+        let held: HeldDeny = serde_json::from_slice(&json).ok()?;
 
         let outcome = match self.take_out(held.had_folder) {
             Ok(copy) => format!("The file was moved to {}.", self.start.display(&copy)),
