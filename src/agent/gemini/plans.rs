@@ -39,7 +39,7 @@ pub fn review(edit: &Event, payload_start: &[u8], answer: Answer, start: Start) 
     match (edit.kind, answer) {
         (EventKind::ToolAboutToRun, Answer::Deny(reason)) => {
             let tool = protocol::tool_name(payload_start);
-            write.instead_of_deny(tool.as_deref() == Some(WRITE_TOOL), reason)
+            write.instead_of_deny(tool.as_deref() == Some(WRITE_TOOL), &reason)
         }
         // An earlier call may have left its note, which is not about this one.
         (EventKind::ToolAboutToRun, answer) => {
@@ -95,10 +95,10 @@ impl<'a> PossiblePlan<'a> {
         })
     }
 
-    fn instead_of_deny(&self, writes_whole_file: bool, reason: String) -> Answer {
+    fn instead_of_deny(&self, writes_whole_file: bool, reason: &str) -> Answer {
         let is_new = self.in_repo.symlink_metadata().is_err();
         let may_run = if writes_whole_file {
-            is_new && self.is_looked_after() && self.leave_note(&reason).is_ok()
+            is_new && self.is_looked_after() && self.leave_note(reason).is_ok()
         } else {
             is_new && self.as_plan.is_file() && !self.has_namesake()
         };

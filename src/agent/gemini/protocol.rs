@@ -22,10 +22,11 @@ pub fn decode_start(start: &[u8]) -> Option<Event> {
     stdin::parse_head(start, INPUT_KEYS).map(event)
 }
 
+/// `start` is all of a short payload, and the first part of a long one.
 pub fn tool_name(start: &[u8]) -> Option<String> {
-    stdin::parse_head::<Payload>(start, INPUT_KEYS)?
-        .payload
-        .tool_name
+    let whole = stdin::read::<Payload>(&mut &*start, INPUT_KEYS);
+    let received = whole.or_else(|| stdin::parse_head(start, INPUT_KEYS))?;
+    received.payload.tool_name
 }
 
 fn event(received: Received<Payload>) -> Event {
