@@ -72,12 +72,13 @@ def test_a_server_is_reached_through_a_proxy_in_github_actions(world, is_listed)
     """Nothing listens at the board's address. A server takes a proxy's requests as its own, so it stands in for one."""
     token = world.run("workban", "token", "create", "dev")
     with world.listening("serve", "--listen", "127.0.0.1:0") as proxy:
-        server, route = "http://127.0.0.1:1", {"all_proxy": proxy}
+        # The client must not send its own requests there.
+        server, route = "http://localhost:1", {"all_proxy": proxy, "no_proxy": "127.0.0.1"}
         world.run("workban", "login", server, "--token-stdin", stdin=token, **route)
         world.run("workban", "init", "--agents", "gemini", "--server", server, **route)
         world.run("workban", "task", "create", "Add a cart", **route)
         if is_listed:
-            security = USER_SETTINGS["security"] | {"environmentVariableRedaction": {"allowed": ["all_proxy"]}}
+            security = USER_SETTINGS["security"] | {"environmentVariableRedaction": {"allowed": list(route)}}
             (world.home / ".gemini").mkdir()
             (world.home / ".gemini/settings.json").write_text(json.dumps({"security": security}))
         env = route | {"GITHUB_SHA": "abc", "WORKBAN_TASK": "1"}

@@ -39,7 +39,6 @@ ROWS = {
     "trusted_by_variable": Row(True, {FOLDERS: "{}"}, {"GEMINI_CLI_TRUST_WORKSPACE": "true"}),
     "guard_off_in_env_file": Row(False, {"shop/.env": 'export WORKBAN_GUARD="off" # for now\n'}),
     "guard_off_in_github_actions": Row(False, env=ACTIONS | GUARD_OFF),
-    "guard_off_in_env_file_in_github_actions": Row(True, {"shop/.env": "WORKBAN_GUARD=off\n"}, ACTIONS),
     "guard_off_hidden_from_older_entries": Row(True, {PROJECT: without_carrier}, ACTIONS | GUARD_OFF),
     "guard_off_let_through": Row(False, {PROJECT: without_carrier, USER: LET_THROUGH}, ACTIONS | GUARD_OFF),
     "timeout_in_seconds": Row(False, {PROJECT: replace("10000", "1")}),

@@ -21,9 +21,9 @@ pub fn of(entry: &Entry, layers: &[Layer], start: Start) -> Vec<Variable> {
         }
     }
 
-    // The client expands its settings before it loads the `.env` file, so that is never carried.
-    let is_carried = filter::is_carried(GUARD_VARIABLE, &variables)
-        && start.env.var_os(GUARD_VARIABLE).is_some();
+    // A value from the `.env` file is carried by 0.72.0, though not by 0.61.0. It counts, since a
+    // false alarm is better than a guard that is open in silence.
+    let is_carried = filter::is_carried(GUARD_VARIABLE, &variables);
     if !is_carried && filter::hides(GUARD_VARIABLE, layers, start.env) {
         // An empty variable counts as unset.
         variables.push(Variable {
