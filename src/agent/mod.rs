@@ -71,6 +71,9 @@ pub trait Adapter: Sync {
         Vec::new()
     }
 
+    /// Looks for what turns hooks or the guard off in the settings that a team shares.
+    fn find_switches(&self, _search: &mut switches::Search) {}
+
     /// Reads what the client sends to a hook. Returns `None` for input that is not its payload.
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event>;
 

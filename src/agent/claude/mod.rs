@@ -6,6 +6,7 @@ mod hooks;
 mod plans;
 mod schema;
 mod settings;
+pub(super) mod switches;
 mod transcript;
 
 use std::io::Read;
@@ -17,6 +18,7 @@ pub use self::transcript::Memory;
 use super::event::{Answer, Event};
 use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
 use super::selection::{Selection, Start, Trigger};
+use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, protocol};
 use crate::env::Env;
@@ -121,6 +123,10 @@ impl Adapter for Claude {
 
     fn reason_to_ignore(&self, hook_file: &str) -> Option<String> {
         schema::parse_strictly(hook_file).err()
+    }
+
+    fn find_switches(&self, search: &mut Search) {
+        switches::find(search);
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {

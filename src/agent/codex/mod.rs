@@ -7,6 +7,7 @@ mod hook_file;
 mod hooks;
 mod layers;
 mod settings;
+mod switches;
 mod transcript;
 
 use std::io::Read;
@@ -19,6 +20,7 @@ use super::event::{Action, Answer, Event};
 use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
 use super::selection::{Selection, Start, Trigger};
 use super::shared::{self, INSTRUCTIONS_FILE, INSTRUCTIONS_LIMIT};
+use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, protocol};
 use crate::env::Env;
@@ -113,6 +115,10 @@ impl Adapter for Codex {
             return None;
         }
         fallback::hidden_by_new_instructions(repo, env)
+    }
+
+    fn find_switches(&self, search: &mut Search) {
+        switches::find(search);
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {

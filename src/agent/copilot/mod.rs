@@ -6,6 +6,7 @@
 mod hooks;
 mod payload;
 mod settings;
+mod switches;
 #[cfg(test)]
 mod tests;
 mod transcript;
@@ -20,6 +21,7 @@ use serde_json::json;
 use super::event::{Answer, Event};
 use super::part::{Content, PartSpec};
 use super::selection::{Selection, Start, Trigger};
+use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, protocol, shared};
 use crate::env::Env;
@@ -104,6 +106,10 @@ impl Adapter for Copilot {
     /// The hook file is all workban's, so nothing that others wrote can make the client drop it.
     fn reason_to_ignore(&self, _hook_file: &str) -> Option<String> {
         None
+    }
+
+    fn find_switches(&self, search: &mut Search) {
+        switches::find(search);
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {

@@ -5,6 +5,7 @@ mod hooks;
 mod plans;
 mod protocol;
 mod settings;
+mod switches;
 mod transcript;
 mod trust;
 mod variables;
@@ -17,6 +18,7 @@ use semver::Version;
 use super::event::{Answer, Event};
 use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
 use super::selection::{Selection, Start, Trigger};
+use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, shared};
 use crate::env::Env;
@@ -115,6 +117,10 @@ impl Adapter for Gemini {
         let reason = "it starts with a byte order mark, and the client will not even start \
                       until you remove that";
         hook_file.starts_with(text::BOM).then(|| reason.to_owned())
+    }
+
+    fn find_switches(&self, search: &mut Search) {
+        switches::find(search);
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {
