@@ -16,7 +16,7 @@ pub mod part;
 mod plans;
 mod protocol;
 pub mod selection;
-pub mod shared;
+mod shared;
 mod stdin;
 pub mod switches;
 #[cfg(test)]

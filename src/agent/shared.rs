@@ -12,12 +12,6 @@ pub const INSTRUCTIONS_FILE: &str = "AGENTS.md";
 /// written for, since Codex may be set up later.
 pub const INSTRUCTIONS_LIMIT: usize = 32 * 1024;
 
-/// The files that some clients read only while there is no AGENTS.md.
-pub const HIDDEN_FILES: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
-/// The paragraph of the section that keeps those files in use.
-pub const REFERRAL: &str =
-    "Also read and follow `CLAUDE.md` and `.claude/CLAUDE.md`, where they exist.\n\n";
-
 /// The section in AGENTS.md.
 pub const fn instructions(name: &'static str) -> PartSpec {
     PartSpec {

@@ -107,7 +107,7 @@ impl<'p> Draft<'p> {
             && provenance.created.contains(&file.path)
             && self.plan.snapshot.has_fallback_instructions;
         // People may have referred to it in their own words.
-        let is_mentioned = referral::FILES.iter().any(|name| text.contains(name));
+        let is_mentioned = referral::files().any(|name| text.contains(name));
         (hides_fallback && !is_mentioned) || referral::is_in(text)
     }
 

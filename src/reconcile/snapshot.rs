@@ -152,7 +152,7 @@ fn read_file(
 
 /// Whether there is a CLAUDE.md that is not just another name for `instructions`.
 fn has_fallback_besides(scope: &Scope, instructions: &File) -> bool {
-    referral::FILES.iter().any(|name| {
+    referral::files().any(|name| {
         let path = scope.locate(name);
         path.is_file() && crate::fs::real_path(&path).is_ok_and(|real| real != instructions.real)
     })

@@ -109,7 +109,7 @@ fn a_huge_file_of_gits_or_a_huge_config_aborts_no_hook() {
     world.write(".gitignore", huge("a\n"));
     let removal = world.guard("s1", "Bash", &json!({"command": "rm README.md"}));
     let denial = capped(&world, "guard", removal).denial();
-    assert_has(&denial, &["would delete README.md"]);
+    assert_has(&denial, &["would change README.md"]);
 
     world.edit(CONFIG, |own| own + &huge("[[a]]\n"));
     let start = world.hook("session", "SessionStart", &json!({}));

@@ -13,7 +13,7 @@ use crate::text;
 /// Its name comes from a config, and no text from there may reach the team's instructions.
 pub fn hidden_by_new_instructions(repo: &Repo, env: &Env) -> Option<Error> {
     let file = configured_fallback(repo, env)?;
-    if referral::FILES.contains(&file.as_str()) {
+    if referral::files().any(|name| name == file) {
         return None;
     }
 

@@ -5,8 +5,13 @@
 //! the same with and without it, whichever files a checkout has.
 
 use super::layout;
-pub use crate::agent::shared::HIDDEN_FILES as FILES;
-use crate::agent::shared::REFERRAL as PARAGRAPH;
+
+const PARAGRAPH: &str = concat!(include_str!("../../../embedded/codex/referral.txt"), "\n");
+
+/// The files that the sentence names in backticks, relative to the work tree.
+pub fn files() -> impl Iterator<Item = &'static str> {
+    PARAGRAPH.split('`').skip(1).step_by(2)
+}
 
 pub fn added_to(body: &str) -> String {
     format!("{body}{PARAGRAPH}")
