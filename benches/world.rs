@@ -186,8 +186,8 @@ fn task_record(number: usize, status: &str) -> Value {
         "status_since": "2026-01-01T00:00:00Z",
         "created_at": "2026-01-01T00:00:00Z",
         "owner": "dev",
-        "session": session,
-        "client": workban::agent::Agent::default().name(),
+        "session": &session,
+        "client": session.is_some().then(|| workban::agent::Agent::default().name()),
         "work_tree": "/elsewhere",
     })
 }
