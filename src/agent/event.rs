@@ -24,8 +24,9 @@ pub struct Event {
     /// The tool call that the event is about, if the tool can change files.
     pub action: Option<Action>,
     /// What tells that tool call from the session's others, both before and after it runs.
-    /// At a session's start, it is what all copies of the hook are told about that start alone.
     pub call_id: Option<String>,
+    /// What all copies of the session hook are told about one start alone, if the client has that.
+    pub start_id: Option<String>,
     /// How long the tool ran, without the wait for the user's approval.
     pub call_duration: Option<Duration>,
 }

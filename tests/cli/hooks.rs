@@ -129,3 +129,13 @@ fn the_briefing_gives_the_gist_of_a_section_that_codex_does_not_reach() {
     let briefing = world.hook("session --agent codex", "SessionStart", &json!({}));
     assert_has(&briefing.ok(), &["File changes are denied", "task done"]);
 }
+
+#[test]
+fn a_second_start_is_briefed_whatever_else_its_payload_repeats() {
+    let world = World::set_up();
+    let fields = json!({"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "a"});
+    for _ in 0..2 {
+        let briefing = world.hook("session", "SessionStart", &fields).ok();
+        assert_has(&briefing, &["workban project shop"]);
+    }
+}

@@ -96,10 +96,11 @@ fn event(received: Received<Payload>) -> Event {
         _ => None,
     };
 
-    let call_id = match (kind, &payload.timestamp) {
-        (EventKind::SessionStarted, Some(time)) => Some(time.milliseconds().to_string()),
-        _ => call_id(&payload, action.as_ref()),
-    };
+    let call_id = call_id(&payload, action.as_ref());
+    let start_id = payload
+        .timestamp
+        .as_ref()
+        .map(|time| time.milliseconds().to_string());
 
     let (session, subagent) = match payload.parent_agent_id {
         Some(parent) => (Some(parent), payload.agent_id.or(payload.session_id)),
@@ -114,6 +115,7 @@ fn event(received: Received<Payload>) -> Event {
         transcript: payload.transcript_path,
         action,
         call_id,
+        start_id: start_id.filter(|_| kind == EventKind::SessionStarted),
         ..Event::default()
     }
 }

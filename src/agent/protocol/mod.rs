@@ -48,6 +48,7 @@ fn event(received: Received<Payload>) -> Event {
         cwd: payload.cwd,
         transcript,
         call_id: call_id(payload.tool_use_id, action.as_ref()),
+        start_id: None,
         call_duration: payload.duration_ms.map(Duration::from_millis),
         action,
     }
