@@ -116,27 +116,21 @@ impl Transaction<'_> {
 
     /// The user's latest task in Testing or On Hold from the actor's work tree and branch.
     fn task_parked_here(&self, actor: &Actor) -> DbResult<Option<Task>> {
+        // The test of the status is spelled as in the index `parked_tasks`, or that is not used.
         let clauses = "owner = :user
-               AND status = :status
+               AND status IN ('testing', 'on-hold')
                AND work_tree = :work_tree
                AND branch IS :branch
                AND NOT archived
              ORDER BY status_since DESC
              LIMIT 1";
-
-        // With one status at a time, the index gives the order.
-        let mut latest = Vec::new();
-        for status in [Status::Testing, Status::OnHold] {
-            let params = named_params! {
-                ":project": self.project,
-                ":user": actor.user,
-                ":status": status.name(),
-                ":work_tree": actor.work_tree,
-                ":branch": actor.branch,
-            };
-            latest.extend(self.select_few_tasks(clauses, params)?);
-        }
-        Ok(latest.into_iter().max_by_key(|task| task.status_since))
+        let params = named_params! {
+            ":project": self.project,
+            ":user": actor.user,
+            ":work_tree": actor.work_tree,
+            ":branch": actor.branch,
+        };
+        Ok(self.select_few_tasks(clauses, params)?.pop())
     }
 
     fn tasks_long_on_hold(&self, actor: &Actor) -> DbResult<Vec<Task>> {

@@ -35,6 +35,8 @@ CREATE INDEX tasks_by_status ON tasks (project, status, number, status_since);
 CREATE INDEX tasks_by_session ON tasks (project, session, status, status_since);
 CREATE INDEX tasks_by_owner ON tasks (project, owner, status, status_since, work_tree);
 CREATE INDEX tasks_by_priority ON tasks (project, status, archived, priority, number);
+CREATE INDEX parked_tasks ON tasks (project, owner, work_tree, branch, status_since)
+  WHERE status IN ('testing', 'on-hold');
 CREATE INDEX open_tasks ON tasks (project, number) WHERE status != 'done';
 
 -- `task` is not claimed until `awaited` is Done.
