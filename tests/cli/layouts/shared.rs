@@ -83,7 +83,9 @@ fn clone_of_another_user(folder_mode: u32) -> Option<World> {
     }
     let world = fresh_clone();
     // The build directory may be closed to other users.
-    fs::copy(BINARY, world.home.join("workban")).unwrap();
+    // With a copy open in this process while another test forks, it would be "text file busy".
+    let copied = world.program("cp").arg(BINARY).arg(&world.home).status();
+    assert!(copied.unwrap().success());
     for path in everything_in(&world.home) {
         lchown(&path, Some(OWNER), Some(TEAM)).unwrap();
         if path.is_dir() {
