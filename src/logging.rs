@@ -3,8 +3,8 @@
 //! Errors and panics are always written. With `WORKBAN_LOG=debug`, so is what each hook read and
 //! decided. Outside a workban repo there is no log, and nothing is written.
 
-use std::cell::Cell;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use jiff::Timestamp;
 use log::{LevelFilter, Log, Metadata, Record};
@@ -22,14 +22,11 @@ const PANIC_TARGET: &str = "workban::panic";
 
 static LOGGER: OnceLock<Logger> = OnceLock::new();
 
-thread_local! {
-    static IS_WRITING: Cell<bool> = const { Cell::new(false) };
-}
-
 struct Logger {
     env: Env,
     /// Where the log is. Unless a hook has said so, it is looked up at the first record.
     state_dir: OnceLock<Option<StateDir>>,
+    has_searched: AtomicBool,
 }
 
 /// Starts logging for this process, which includes every panic.
@@ -37,6 +34,7 @@ pub fn init(env: &Env) {
     let logger = LOGGER.get_or_init(|| Logger {
         env: env.clone(),
         state_dir: OnceLock::new(),
+        has_searched: AtomicBool::new(false),
     });
     if log::set_logger(logger).is_err() {
         return;
@@ -72,22 +70,15 @@ impl Log for Logger {
     }
 
     fn log(&self, record: &Record) {
-        // Finding the repo can itself log, which would wait for that search for ever.
-        if self.enabled(record.metadata()) && !IS_WRITING.replace(true) {
-            self.write(record);
-            IS_WRITING.set(false);
+        if !self.enabled(record.metadata()) {
+            return;
         }
-    }
-
-    fn flush(&self) {}
-}
-
-impl Logger {
-    fn write(&self, record: &Record) {
-        let state_dir = self
-            .state_dir
-            .get_or_init(|| Some(config::find_repo(&self.env.cwd, &self.env)?.state_dir()));
-        let Some(state_dir) = state_dir else {
+        // Finding the repo can itself log, so `get_or_init` would wait for itself.
+        if self.state_dir.get().is_none() && !self.has_searched.swap(true, Ordering::Relaxed) {
+            let repo = config::find_repo(&self.env.cwd, &self.env);
+            let _ = self.state_dir.set(repo.map(|repo| repo.state_dir()));
+        }
+        let Some(Some(state_dir)) = self.state_dir.get() else {
             return;
         };
 
@@ -102,6 +93,8 @@ impl Logger {
         // There is nowhere left to report a failure of the log itself.
         let _ = state_dir.append_line(LOG_FILE, &line, MAX_LOG_BYTES);
     }
+
+    fn flush(&self) {}
 }
 
 #[cfg(test)]
