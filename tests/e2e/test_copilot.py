@@ -82,7 +82,8 @@ def test_story(world, copilot, own_hooks):
     copilot([named_start(first.tool_results[-1]), write], resume=first.session_id)
     assert written(world) == ["during.txt"]
     eventually(lambda: world.show(1)["agent_state"], "ended")
-    eventually(lambda: world.show(1)["tokens"], {"input": 70, "output": 12, "cache_read": 40, "cache_write": 0})
+    # All three responses of that turn count, also the one that started the task.
+    eventually(lambda: world.show(1)["tokens"], {"input": 80, "output": 17, "cache_read": 40, "cache_write": 0})
 
 
 @pytest.mark.parametrize(
