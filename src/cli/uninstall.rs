@@ -32,13 +32,13 @@ pub struct Args {
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let repo = config::find_repo(&env.cwd, env);
-    let is_in_workban_repo = repo.is_some();
+    let is_confirmed_without_config = args.yes && repo.is_none();
     let repo = repo.or_else(|| Repo::containing(&env.cwd).ok());
 
     let scope = match find_scope(args, env) {
         Ok(scope) => scope,
         // On a branch without the config, its sessions are all that is left of workban.
-        Err(_) if !is_in_workban_repo && release_sessions(args, repo.as_ref())? > 0 => {
+        Err(_) if is_confirmed_without_config && release_sessions(args, repo.as_ref())? > 0 => {
             ui::say("The sessions that started with workban in this clone now go on without it");
             return Ok(Exit::Fine);
         }

@@ -73,6 +73,9 @@ fn uninstall_lets_the_session_go_on_either_branch() {
         if goes_back {
             world.git("switch -q -");
         }
+        world.workban("uninstall").exits(2);
+        assert_has(&world.edit_as("s1").denial(), &["no task In Progress"]);
+
         world.ok("uninstall --yes");
         assert_eq!(world.edit_as("s1").denial(), "");
         world.task("s1", "list").exits(2);
