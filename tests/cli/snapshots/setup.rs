@@ -33,6 +33,20 @@ fn init_writes_the_same_bytes() {
 }
 
 #[test]
+fn every_agent_gets_the_same_bytes_in_both_scopes() {
+    let mut world = World::new();
+    let agents = "--yes --agents claude,codex,gemini,copilot";
+    world.ok(&format!("init {agents}"));
+    world.ok(&format!("init --global {agents}"));
+
+    // The home holds the repo too.
+    world.repo = world.home.clone();
+    let mut terminal = Terminal::new(&world);
+    terminal.show("both scopes", &listing(&world));
+    terminal.assert_snapshot("init_bytes_everywhere");
+}
+
+#[test]
 fn init_and_uninstall_among_foreign_content() {
     let world = World::new();
     world.write("AGENTS.md", "# Ours\r\n\r\nBe kind.\r\n");
