@@ -9,9 +9,9 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
-use crate::env::Env;
+use crate::base::env::Env;
+use crate::base::repo::Repo;
 use crate::reconcile::Mode;
-use crate::repo::Repo;
 
 pub const WRITE: Mode = Mode::Write {
     now: Timestamp::UNIX_EPOCH,

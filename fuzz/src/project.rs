@@ -5,10 +5,10 @@ use std::path::{Component, Path};
 
 use tempfile::TempDir;
 use workban::agent::event::Action;
-use workban::config::Config;
-use workban::env::Env;
+use workban::base::config::Config;
+use workban::base::env::Env;
 use workban::guard::{self, Host, Write};
-use workban::repo::Repo;
+use workban::base::repo::Repo;
 
 pub struct Project {
     env: Env,

@@ -36,11 +36,11 @@ use self::event::{Answer, Event};
 use self::part::PartSpec;
 use self::selection::{Selection, Start, Trigger};
 use self::transcript::{Context, Line, Reading};
-use crate::config::Config;
-use crate::env::Env;
-use crate::error::Error;
-use crate::finding::Checks;
-use crate::repo::Repo;
+use crate::base::config::Config;
+use crate::base::env::Env;
+use crate::base::error::Error;
+use crate::base::finding::Checks;
+use crate::base::repo::Repo;
 
 /// Every agent. The first is the one that is meant where `--agent` is left out.
 const AGENTS: &[Agent] = &[

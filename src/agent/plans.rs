@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::fs::real_path;
+use crate::base::fs::real_path;
 
 /// Resolves the part of `path` that exists. The folder is created only with the first plan.
 pub fn without_links(path: &Path) -> Option<PathBuf> {

@@ -6,10 +6,10 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use crate::base::env::Env;
+use crate::base::error::Error;
+use crate::base::repo::Repo;
 use crate::edit::launch::Launch;
-use crate::env::Env;
-use crate::error::Error;
-use crate::repo::Repo;
 
 /// The variables that matter to a handler even if its command does not name them.
 const IMPLIED_VARIABLES: [&str; 4] = ["PATH", "HOME", "USERPROFILE", GUARD_VARIABLE];
@@ -28,7 +28,7 @@ impl Start<'_> {
     pub fn display(self, path: &Path) -> String {
         match self.env.home() {
             Some(home) if !path.starts_with(&self.repo.root) => {
-                crate::text::with_tilde(path, &home)
+                crate::base::text::with_tilde(path, &home)
             }
             _ => self.repo.display(path),
         }

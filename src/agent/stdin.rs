@@ -42,7 +42,7 @@ pub fn read<T: DeserializeOwned>(stdin: &mut dyn Read, input_keys: &[&str]) -> O
 fn parse<T: DeserializeOwned>(mut input: Vec<u8>) -> Option<T> {
     replace_lone_surrogates(&mut input);
     let text = String::from_utf8_lossy(&input);
-    let json = text.trim_start_matches(crate::text::BOM).trim_start();
+    let json = text.trim_start_matches(crate::base::text::BOM).trim_start();
 
     // serde would also fill a struct from an array.
     if !json.starts_with('{') {

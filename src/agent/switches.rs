@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::Agent;
 use super::entries;
 use super::selection::GUARD_VARIABLE;
-use crate::env::Env;
-use crate::fs;
-use crate::repo::Repo;
+use crate::base::env::Env;
+use crate::base::fs;
+use crate::base::repo::Repo;
 
 /// One setting that turns hooks or the guard off.
 pub struct Switch {

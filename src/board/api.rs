@@ -6,7 +6,7 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::model::{Actor, TrackedTask};
-use crate::error::Kind;
+use crate::base::error::Kind;
 
 /// The first release whose server understands all that this CLI sends.
 pub const OLDEST_SERVER: Version = Version::new(0, 3, 0);

@@ -2,8 +2,8 @@
 
 use super::limits;
 use super::model::{Edit, Task};
-use crate::error::{Error, Result};
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
 
 /// Replaces the given fields. Returns their old values as text, so that the history keeps them.
 pub fn apply(task: &mut Task, edit: &Edit) -> Result<String> {

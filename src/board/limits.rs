@@ -6,8 +6,8 @@ use super::model::{
 };
 use super::prices::Rates;
 use crate::agent::activity::{ClientTotal, Terms, Tokens};
-use crate::config::prices::PriceTable;
-use crate::error::{Error, Result};
+use crate::base::config::prices::PriceTable;
+use crate::base::error::{Error, Result};
 
 /// The limit for the path of a work tree and for the name of a branch.
 const MAX_LOCATION_BYTES: usize = 4096;

@@ -45,11 +45,11 @@ use self::remote::RemoteBoard;
 use self::remote::logins::ServerFiles;
 use self::spool::Export;
 use self::sqlite::{LocalFile, SqliteBoard};
-use crate::config::Config;
-use crate::config::prices::PriceTable;
-use crate::env::Env;
-use crate::error::Result;
-use crate::repo::Repo;
+use crate::base::config::Config;
+use crate::base::config::prices::PriceTable;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::repo::Repo;
 
 /// One project's board, wherever it is stored. Each call takes effect completely or not at all.
 pub trait Board {

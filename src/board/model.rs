@@ -16,8 +16,8 @@ pub use super::unknown::OrUnknown;
 pub use super::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow};
 use crate::agent::Agent;
 use crate::agent::activity::{AgentState, Tokens};
-use crate::env::Env;
-use crate::repo::Repo;
+use crate::base::env::Env;
+use crate::base::repo::Repo;
 
 pub const MAX_TITLE_CHARS: usize = 500;
 /// The limit for a description or a comment.

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use super::model::{Actor, Change, Client, Event, NewTask, Priority, Status, Task};
 use super::{clock, fields, limits};
 use crate::agent::activity::{AgentState, Tokens};
-use crate::error::{Error, Result};
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
 
 /// What a session last reported.
 #[derive(Clone, Copy)]

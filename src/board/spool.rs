@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use tempfile::SpooledTempFile;
 
 use super::api::MAX_EXPORT_BYTES;
-use crate::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Result};
 
 /// An export up to this size needs no file, so a small board is exported even in a sandbox.
 const MAX_BYTES_IN_MEMORY: usize = 1 << 20;

@@ -12,13 +12,13 @@ use tempfile::TempPath;
 
 use super::project::{BOARD_TIMEOUT, Project};
 use super::{Exit, ui};
+use crate::base::config::{Config, Origin};
+use crate::base::crypto;
+use crate::base::env::Env;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::fs::{self, Access};
+use crate::base::repo::Repo;
 use crate::board::sqlite::{LocalFile, Storage};
-use crate::config::{Config, Origin};
-use crate::crypto;
-use crate::env::Env;
-use crate::error::{Error, IoContext, Result};
-use crate::fs::{self, Access};
-use crate::repo::Repo;
 use crate::server::{self, Owner, Site};
 
 /// With port 0, the system picks a free port.

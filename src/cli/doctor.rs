@@ -4,11 +4,12 @@ use jiff::Timestamp;
 
 use super::Exit;
 use super::ui::{self, BOLD, CYAN, GREEN, RED, YELLOW, paint};
-use crate::env::Env;
-use crate::error::Result;
-use crate::finding::{Check, Checks, Severity};
-use crate::text::{count, printable};
-use crate::{config, doctor};
+use crate::base::config;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::finding::{Check, Checks, Severity};
+use crate::base::text::{count, printable};
+use crate::doctor;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,8 +7,8 @@ use super::Exit;
 use super::project::Project;
 use super::ui::{self, BOLD, DIM, GREEN, RED, paint, table};
 use crate::agent::event::Action;
-use crate::env::Env;
-use crate::error::{Error, Result};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
 use crate::guard::{self, Host, Write};
 
 #[derive(clap::Args)]

@@ -7,11 +7,11 @@ use anstyle::Style;
 use super::Exit;
 use super::target::Target;
 use super::ui::{self, BOLD, DIM, RED, paint};
-use crate::config::{self, CONFIG_FILE};
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::repo::{self, Found};
-use crate::text;
+use crate::base::config::{self, CONFIG_FILE};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::repo::{self, Found};
+use crate::base::text;
 
 /// One workban repo of the fleet, or a folder that could not be searched.
 pub struct Member {

@@ -13,9 +13,9 @@ use super::{Exit, hook_worker};
 use crate::agent::Agent;
 use crate::agent::event::{Action, Answer, Event};
 use crate::agent::selection::Start;
-use crate::env::Env;
+use crate::base::env::Env;
+use crate::base::logging;
 use crate::hook::{self, Hook};
-use crate::logging;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,7 +8,7 @@ use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 
 use crate::agent::Agent;
-use crate::env::Env;
+use crate::base::env::Env;
 
 /// This variable marks the worker, which does the work itself.
 const WORKER_VARIABLE: &str = "WORKBAN_WORKER";

@@ -5,12 +5,12 @@ use std::io::{self, Read};
 use super::Exit;
 use super::project::{BOARD_TIMEOUT, Project};
 use super::ui::{self, BOLD, paint};
+use crate::base::config::Origin;
+use crate::base::env::Env;
+use crate::base::error::{Error, Kind, Result};
+use crate::base::text;
 use crate::board::remote;
 use crate::board::remote::logins::ServerFiles;
-use crate::config::Origin;
-use crate::env::Env;
-use crate::error::{Error, Kind, Result};
-use crate::text;
 
 /// How much of stdin is read for a token. A real one is far shorter.
 const MAX_TOKEN_BYTES: u64 = 4096;

@@ -31,9 +31,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use jiff::Timestamp;
 
-use crate::env::Env;
-use crate::error::{Kind, Result};
-use crate::logging;
+use crate::base::env::Env;
+use crate::base::error::{Kind, Result};
+use crate::base::logging;
 use crate::session::background;
 
 /// Keeps coding agents on a task board, and keeps its own set-up in your repo current

@@ -6,11 +6,11 @@ use super::Exit;
 use super::project::Project;
 use super::ui::table::{self, Cell};
 use super::ui::{self, BOLD, DIM, PLAIN, paint};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::board::model::{ModelPrice, Quotes};
 use crate::board::prices::{Source, litellm};
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::text;
 
 const HEADINGS: [&str; 7] = [
     "MODEL",

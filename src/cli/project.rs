@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use crate::agent::Agent;
+use crate::base::config::{self, Config};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::repo::Repo;
 use crate::board::{self, Address, Board};
-use crate::config::{self, Config};
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::repo::Repo;
 use crate::session::record::Record;
 use crate::session::worker::Worker;
 use crate::session::{background, membership};

@@ -6,9 +6,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
 
 use super::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, paint};
+use crate::base::config::Origin;
+use crate::base::env::Env;
 use crate::board::remote::logins::ServerFiles;
-use crate::config::Origin;
-use crate::env::Env;
 use crate::reconcile::changes::FileChange;
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{Mode, Report, messages, parts};

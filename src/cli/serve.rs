@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::{Exit, ui};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
 use crate::board::sqlite::{Storage, TeamFile};
-use crate::env::Env;
-use crate::error::{Error, Result};
 use crate::server::{self, Site};
 
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use super::Exit;
 use super::project::{Project, Reporting};
 use crate::agent::activity::AgentState;
-use crate::env::Env;
-use crate::error::Result;
+use crate::base::env::Env;
+use crate::base::error::Result;
 use crate::session::record::SessionNote;
 
 #[derive(clap::Subcommand)]

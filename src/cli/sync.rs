@@ -3,11 +3,11 @@
 use super::target::{self, Target};
 use super::ui::{self, BOLD, GREEN, RED, YELLOW, paint};
 use super::{Exit, fleet, reconciling};
-use crate::env::Env;
-use crate::error::Result;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::text;
 use crate::reconcile::policy::Hold;
 use crate::reconcile::{self, Report, messages};
-use crate::text;
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]

@@ -1,13 +1,13 @@
 //! The scope that `check`, `sync` or `uninstall` acts on, with what its config says.
 
 use super::{reconciling, ui};
-use crate::config::{self, Config, Origin, UserConfig};
-use crate::env::Env;
-use crate::error::{Error, Result};
+use crate::base::config::{self, Config, Origin, UserConfig};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::repo::Repo;
 use crate::reconcile::Scope;
 use crate::reconcile::plan::Plan;
 use crate::reconcile::policy::Versions;
-use crate::repo::Repo;
 
 pub struct Target {
     pub scope: Scope,

@@ -8,10 +8,10 @@ use jiff::Timestamp;
 use super::Exit;
 use super::serve::DataOption;
 use super::ui::{self, BOLD, DIM, PLAIN, table};
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::text;
 use crate::board::sqlite::{TeamFile, Token, TokenChoice};
-use crate::env::Env;
-use crate::error::Result;
-use crate::text;
 
 #[derive(clap::Args)]
 pub struct Args {

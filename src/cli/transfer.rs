@@ -6,11 +6,11 @@ use std::iter;
 use super::Exit;
 use super::project::{BOARD_TIMEOUT, Project};
 use super::ui::{self, BOLD, paint};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::board::spool::{Export, Spool};
 use crate::board::{self, Board};
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::text;
 
 const UTF16_LITTLE_ENDIAN_BOM: &[u8] = &[0xff, 0xfe];
 const UTF16_BIG_ENDIAN_BOM: &[u8] = &[0xfe, 0xff];

@@ -5,12 +5,12 @@ use dialoguer::Confirm;
 use super::target::Target;
 use super::ui::{self, BOLD, paint};
 use super::{Exit, reconciling};
-use crate::config::{self, Source};
-use crate::env::Env;
-use crate::error::{Error, Result};
+use crate::base::config::{self, Source};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::repo::Repo;
 use crate::reconcile::plan::Status;
 use crate::reconcile::{self, Mode, Report, Scope, ScopeKind, messages};
-use crate::repo::Repo;
 use crate::session::membership;
 
 #[derive(clap::Args)]

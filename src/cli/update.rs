@@ -8,9 +8,9 @@ use semver::Version;
 use super::Exit;
 use super::ui::{self, BOLD, paint};
 use crate::VERSION;
-use crate::config::UserConfig;
-use crate::env::Env;
-use crate::error::{Error, Kind, Result};
+use crate::base::config::UserConfig;
+use crate::base::env::Env;
+use crate::base::error::{Error, Kind, Result};
 use crate::update::{self, Feed, Install, Progress, Release, daily};
 
 const PROGRESS_TEMPLATE: &str = "Downloading {bar:30.green/dim} {bytes} of {total_bytes}";

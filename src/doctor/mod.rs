@@ -15,13 +15,13 @@ use jiff::Timestamp;
 use self::scopes::Scopes;
 use crate::agent::selection::Start;
 use crate::agent::{Agent, Setup};
-use crate::config::{CONFIG_FILE, Config};
-use crate::env::Env;
-use crate::error::Error;
-use crate::finding::{Checks, Finding};
+use crate::base::config::{CONFIG_FILE, Config};
+use crate::base::env::Env;
+use crate::base::error::Error;
+use crate::base::finding::{Checks, Finding};
+use crate::base::repo::Repo;
 use crate::reconcile::Scope;
 use crate::reconcile::plan::Plan;
-use crate::repo::Repo;
 
 /// If one of these checks fails, the guard allows everything or no task can open it.
 const NEEDED_BY_THE_GUARD: [&str; 3] = ["state-directory", "login", "board"];
@@ -158,7 +158,7 @@ fn parts_on_disk(agent: Agent, root: &Path) -> Vec<&'static str> {
     let mut names = Vec::new();
     for part in agent.adapter().parts() {
         if let Some(path) = part.path
-            && let Ok(Some(text)) = crate::fs::read_text(&root.join(path))
+            && let Ok(Some(text)) = crate::base::fs::read_text(&root.join(path))
             && text.contains("workban")
         {
             names.push(part.name);

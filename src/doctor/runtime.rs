@@ -5,18 +5,18 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::agent::Agent;
+use crate::base::config::Config;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::finding::Finding;
+use crate::base::repo::Repo;
+use crate::base::text::{age, count};
 use crate::board::model::Actor;
 use crate::board::remote::logins::ServerFiles;
-use crate::config::Config;
-use crate::env::Env;
-use crate::error::Result;
-use crate::finding::Finding;
-use crate::repo::Repo;
 use crate::session::incidents::RECENT;
 use crate::session::outbox::dropped;
 use crate::session::worker::Worker;
 use crate::session::{background, last_guard, openings};
-use crate::text::{age, count};
 
 const BOARD_TIMEOUT: Duration = Duration::from_secs(5);
 

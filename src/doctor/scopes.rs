@@ -1,9 +1,9 @@
 //! What the repo and the user scope have installed for each agent.
 
 use crate::agent::Agent;
-use crate::config::UserConfig;
-use crate::env::Env;
-use crate::error::{Error, Result};
+use crate::base::config::UserConfig;
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
 use crate::reconcile::plan::{Plan, Status};
 use crate::reconcile::{Scope, ScopeKind, messages};
 

@@ -8,16 +8,17 @@ use walkdir::WalkDir;
 
 use super::scopes::Scopes;
 use crate::agent::Agent;
-use crate::config::{self, CONFIG_FILE, Config, UserConfig};
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::finding::Finding;
-use crate::fs::real_path;
+use crate::base::config::{self, CONFIG_FILE, Config, UserConfig};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::finding::Finding;
+use crate::base::fs::real_path;
+use crate::base::repo::Repo;
+use crate::base::text;
 use crate::reconcile::plan::{Plan, Status};
 use crate::reconcile::{ScopeKind, messages};
-use crate::repo::Repo;
 use crate::update::{Install, daily};
-use crate::{VERSION, board, text};
+use crate::{VERSION, board};
 
 /// How many misplaced configs a finding names.
 const MAX_NAMED_CONFIGS: usize = 5;
@@ -214,7 +215,7 @@ pub fn path(env: &Env) -> Option<Finding> {
 }
 
 fn is_node_script(program: &Path) -> bool {
-    match crate::fs::read_text(program) {
+    match crate::base::fs::read_text(program) {
         Ok(Some(script)) => script.contains("node"),
         _ => false,
     }

@@ -7,11 +7,11 @@ use std::path::Path;
 
 use crate::agent::selection::{GUARD_VARIABLE, Running, Trigger};
 use crate::agent::{Agent, Setup};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::finding::Finding;
+use crate::base::fs::real_path;
 use crate::edit::launch::LaunchProblem;
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::finding::Finding;
-use crate::fs::real_path;
 
 /// Returns the verdict, or `None` if the agent is not set up.
 ///

@@ -1,7 +1,7 @@
 //! The lines that git leaves around a merge conflict, and the problem that editors report for one.
 
-use crate::error::Problem;
-use crate::text;
+use crate::base::error::Problem;
+use crate::base::text;
 
 /// Whether `line` is the `<<<<<<<` line that opens a conflict.
 pub fn is_start(line: &str) -> bool {

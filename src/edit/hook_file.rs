@@ -10,8 +10,8 @@
 
 use super::json::{self, Json, Value};
 use super::launch::Launch;
-use crate::error::Problem;
-use crate::text;
+use crate::base::error::Problem;
+use crate::base::text;
 
 const EVENTS_KEY: &str = "hooks";
 

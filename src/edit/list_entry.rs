@@ -2,7 +2,7 @@
 
 use super::json::{Dialect, Json, Value, containers, node};
 use super::provenance::Provenance;
-use crate::error::Problem;
+use crate::base::error::Problem;
 
 /// Returns the rule if the file has it.
 pub fn found(

@@ -28,8 +28,8 @@ pub use provenance::Provenance;
 use std::mem::discriminant;
 use std::path::Path;
 
-use crate::error::Problem;
-use crate::text;
+use crate::base::error::Problem;
+use crate::base::text;
 use hooks::Hooks;
 use json::{Dialect, Json, blank};
 use markdown::referral;

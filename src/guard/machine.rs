@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 use super::aliases::Landmarks;
 use super::path::Flavor;
 use crate::agent::Agent;
-use crate::config::{self, Config};
-use crate::env::Env;
-use crate::repo::{IgnoreRules, Repo};
+use crate::base::config::{self, Config};
+use crate::base::env::Env;
+use crate::base::repo::{IgnoreRules, Repo};
 
 const MAX_LISTED_NAMES: usize = 10_000;
 
@@ -197,7 +197,7 @@ impl Machine for Host {
         if !metadata.is_file() || metadata.len() > max_bytes as u64 {
             return None;
         }
-        String::from_utf8(crate::fs::read_regular_file(Path::new(path))?).ok()
+        String::from_utf8(crate::base::fs::read_regular_file(Path::new(path))?).ok()
     }
 
     fn list(&self, directory: &str) -> Vec<Child> {
@@ -244,7 +244,7 @@ impl Machine for Host {
     fn usual_spelling(&self, directory: &str) -> Option<String> {
         // A drive letter can stand for any folder, also for one within a work tree.
         if cfg!(windows)
-            && let Ok(real) = crate::fs::real_path(Path::new(directory))
+            && let Ok(real) = crate::base::fs::real_path(Path::new(directory))
         {
             let real = spell(&real);
             let mut roots = self.work_trees().iter();

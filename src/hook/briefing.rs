@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use super::call::{HookCall, NearbyTasks};
+use crate::base::text::{age, one_line};
 use crate::board::model::{Briefing, Excerpt, Priority, Task};
-use crate::text::{age, one_line};
 
 const MAX_TITLE_BYTES: usize = 100;
 /// The limit for an owner, a client and a state.

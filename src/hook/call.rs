@@ -9,12 +9,12 @@ use jiff::Timestamp;
 use crate::agent::Agent;
 use crate::agent::activity::AgentState;
 use crate::agent::event::Event;
+use crate::base::config::Config;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::repo::Repo;
 use crate::board::model::{Actor, Task};
 use crate::board::{self, Board};
-use crate::config::Config;
-use crate::env::Env;
-use crate::error::Result;
-use crate::repo::Repo;
 use crate::session::membership;
 use crate::session::record::SessionNote;
 

@@ -2,10 +2,10 @@
 
 use super::call::{HookCall, NearbyTasks};
 use crate::agent::selection::Start;
+use crate::base::error::{Error, Kind};
+use crate::base::text::one_line;
 use crate::board::model::Task;
-use crate::error::{Error, Kind};
 use crate::guard::{Place, Write};
-use crate::text::one_line;
 
 /// The most tasks of one kind that a deny offers.
 const MAX_OFFERED_TASKS: usize = 3;

@@ -19,9 +19,9 @@ use jiff::Timestamp;
 use self::call::HookCall;
 use crate::agent::Agent;
 use crate::agent::event::{Action, Answer, Event};
-use crate::config;
-use crate::env::Env;
-use crate::repo::Repo;
+use crate::base::config;
+use crate::base::env::Env;
+use crate::base::repo::Repo;
 use crate::session::background::Job;
 use crate::session::{calls, membership, openings, start, subagents};
 

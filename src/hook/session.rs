@@ -6,13 +6,13 @@ use super::call::HookCall;
 use super::{Outcome, briefing, repair, unattended, upgrade};
 use crate::agent::Agent;
 use crate::agent::event::Answer;
+use crate::base::config::{self, Config, UserConfig};
+use crate::base::error::{Error, Kind, Result};
+use crate::base::text::one_line;
 use crate::board::model::Briefing;
-use crate::config::{self, Config, UserConfig};
 use crate::edit::markdown;
-use crate::error::{Error, Kind, Result};
 use crate::session::outbox::dropped;
 use crate::session::{openings, reminder};
-use crate::text::one_line;
 
 const MAX_BYTES: usize = 3900;
 /// The share of `MAX_BYTES` that the notes may take. The tasks get what is left.
@@ -153,7 +153,7 @@ fn heading(call: &HookCall, config: &Config) -> String {
 /// Whether workban's instructions are in the agent's file, and before the point where it stops reading.
 fn reads_instructions(call: &HookCall) -> bool {
     let file = call.agent.instructions();
-    let Ok(Some(text)) = crate::fs::read_text(&call.repo.root.join(file)) else {
+    let Ok(Some(text)) = crate::base::fs::read_text(&call.repo.root.join(file)) else {
         return false;
     };
     let Some(read_limit) = call.agent.read_limit() else {

@@ -3,7 +3,7 @@
 use semver::Version;
 
 use super::call::HookCall;
-use crate::config::{Config, UserConfig};
+use crate::base::config::{Config, UserConfig};
 use crate::session::background::Job;
 use crate::update::{Feed, Install, daily};
 use crate::{VERSION, board};

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use super::backups::Backups;
 use super::changes::{Changes, FileChange};
 use super::plan::Plan;
-use crate::error::{IoContext, Result};
-use crate::fs::replace::{self, Replaced};
-use crate::fs::staging_path;
+use crate::base::error::{IoContext, Result};
+use crate::base::fs::replace::{self, Replaced};
+use crate::base::fs::staging_path;
 
 /// How far the changes were written.
 pub enum Applied {

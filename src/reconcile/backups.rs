@@ -7,10 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use jiff::Timestamp;
 
 use super::changes::{Changes, FileChange};
-use crate::crypto;
-use crate::error::Result;
-use crate::fs::{Access, write_atomic};
-use crate::state_dir::StateDir;
+use crate::base::crypto;
+use crate::base::error::Result;
+use crate::base::fs::{Access, write_atomic};
+use crate::base::state_dir::StateDir;
 
 const BACKUPS: &str = "backups";
 /// The length of the hash in a folder's name. It tells these folders from those of 0.1.0 and 0.2.0.
@@ -51,7 +51,7 @@ impl<'a> Backups<'a> {
             if earlier.is_none() {
                 let copy = self.state_dir.prepare(name_in(&new_folder, &change.path))?;
                 write_atomic(&copy, content.as_bytes(), Access::Private)?;
-                crate::fs::keep_owner(&copy, &change.real);
+                crate::base::fs::keep_owner(&copy, &change.real);
             }
             let folder = earlier.unwrap_or(&new_folder);
             self.folders.insert(change.path.clone(), folder.clone());
@@ -92,7 +92,8 @@ impl<'a> Backups<'a> {
     fn has_copy(&self, folder: &str, path: &str, content: &str) -> bool {
         find(self.state_dir, folder, path).is_some_and(|copy| {
             fs::metadata(&copy).is_ok_and(|it| it.len() == content.len() as u64)
-                && crate::fs::read_regular_file(&copy).is_some_and(|it| it == content.as_bytes())
+                && crate::base::fs::read_regular_file(&copy)
+                    .is_some_and(|it| it == content.as_bytes())
         })
     }
 }

@@ -7,8 +7,8 @@ use super::scope::Scope;
 use super::{messages, repair};
 use crate::agent::Agent;
 use crate::agent::switches::{self, Switch};
-use crate::env::Env;
-use crate::error::Result;
+use crate::base::env::Env;
+use crate::base::error::Result;
 
 /// What fails a check besides drift.
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ use super::authorship::Authorship;
 use super::backups;
 use super::parts::{Part, PartFile};
 use super::plan::Plan;
-use crate::crypto;
+use crate::base::crypto;
 
 /// The length of the hash that ends the name of a folder of those releases.
 const HASH_LENGTH: usize = 8;
@@ -39,7 +39,7 @@ pub fn find(plan: &Plan, part: &Part, file: &PartFile) -> Option<Displaced> {
         return None;
     }
 
-    let text = crate::fs::read_text(&copy.path).ok()??;
+    let text = crate::base::fs::read_text(&copy.path).ok()??;
     let meaning = file.editor.found(&text).ok()??;
     (Authorship::of(file, &meaning) == Authorship::User).then(|| Displaced {
         text,
@@ -130,7 +130,7 @@ fn changed_only_its_copies(plan: &Plan, folder: &str) -> bool {
     let mut hashes = String::new();
     for name in whole_files(plan) {
         if let Some(copy) = backups::find(&plan.scope.state_dir, folder, name)
-            && let Some(content) = crate::fs::read_regular_file(&copy)
+            && let Some(content) = crate::base::fs::read_regular_file(&copy)
         {
             hashes.push_str(&crypto::sha256(content));
         }

@@ -13,10 +13,10 @@ use super::plan::{PartPlan, Plan, Status};
 use super::scope::ScopeKind;
 use super::snapshot::File;
 use crate::agent::part::INSTRUCTIONS_FILE;
+use crate::base::error::Result;
 use crate::edit::hooks::Unapproved;
 use crate::edit::markdown::referral;
 use crate::edit::{Editor, Provenance, json};
-use crate::error::Result;
 
 /// The edits of one run so far.
 pub struct Draft<'p> {

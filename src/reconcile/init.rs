@@ -11,9 +11,9 @@ use super::policy::{self, Decision, Versions};
 use super::run::{self, Decided, Mode, Report};
 use super::scope::{Scope, ScopeKind};
 use crate::agent::Agent;
-use crate::config::{Origin, team};
-use crate::error::{IoContext, Problem, Result};
-use crate::fs::if_present;
+use crate::base::config::{Origin, team};
+use crate::base::error::{IoContext, Problem, Result};
+use crate::base::fs::if_present;
 
 const UNFINISHED_MARKER: &str = "init-unfinished";
 

@@ -9,8 +9,8 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::scope::{Scope, ScopeKind};
-use crate::error::Problem;
-use crate::repo::Index;
+use crate::base::error::Problem;
+use crate::base::repo::Index;
 
 /// A path with more links than this is taken for a loop, as Linux does.
 const MAX_LINKS: usize = 40;
@@ -171,7 +171,7 @@ impl<'s> Resolver<'s> {
     }
 
     fn read_stand_in(&mut self, path: &Path) -> Result<PathBuf, Problem> {
-        let text = crate::fs::read_text(path)?.unwrap_or_default();
+        let text = crate::base::fs::read_text(path)?.unwrap_or_default();
         let [target] = text.lines().collect::<Vec<_>>()[..] else {
             return Err(Problem::new(format!(
                 "{} stands in for a link, since core.symlinks is false, but holds other text",

@@ -7,10 +7,10 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::parts::{self, Hashes};
 use super::scope::ScopeKind;
-use crate::config::toml::{self, Fields};
+use crate::base::config::toml::{self, Fields};
+use crate::base::error::Problem;
+use crate::base::text;
 use crate::edit::Provenance;
-use crate::error::Problem;
-use crate::text;
 
 /// The newest format that this release can write.
 pub const FORMAT: i64 = 1;

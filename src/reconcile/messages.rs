@@ -6,9 +6,9 @@ use super::plan::{PartPlan, Plan, Status};
 use super::policy::Hold;
 use super::scope::Scope;
 use crate::VERSION;
-use crate::config::user::USER_CONFIG_FILE;
-use crate::error::{Error, Result};
-use crate::text::{self, one_line};
+use crate::base::config::user::USER_CONFIG_FILE;
+use crate::base::error::{Error, Result};
+use crate::base::text::{self, one_line};
 
 /// Names and versions from a config or a lock are cut to this length, since anyone can edit those.
 const MAX_QUOTED_BYTES: usize = 40;

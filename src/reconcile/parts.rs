@@ -8,11 +8,11 @@ use semver::Version;
 
 use crate::agent::Agent;
 use crate::agent::part::{Content, PartSpec, Permission};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::{crypto, text};
 use crate::edit::Editor;
 use crate::edit::hooks::Hooks;
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::{crypto, text};
 
 static SKILL: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/skill");
 

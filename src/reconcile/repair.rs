@@ -11,7 +11,7 @@ use super::plan::{PartPlan, Plan};
 use super::policy::{self, Decision, Situation, Versions};
 use super::run::{self, Decided, Mode, Report};
 use super::scope::{Scope, ScopeKind};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// How long a session start waits for another's repair of one scope. With both scopes and the wait
 /// for the board, the hook then stays under three seconds.

@@ -15,7 +15,7 @@ use super::messages;
 use super::plan::{PartPlan, Plan};
 use super::policy::{Decision, Hold};
 use super::scope::Scope;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The file in the state directory on which concurrent runs take turns.
 const RUN_LOCK: &str = "reconcile.lock";
@@ -86,7 +86,7 @@ pub fn run(
         return Ok(report);
     }
 
-    let _run_lock = crate::fs::lock(&scope.prepare_state_file(RUN_LOCK)?, run_lock_timeout)?;
+    let _run_lock = crate::base::fs::lock(&scope.prepare_state_file(RUN_LOCK)?, run_lock_timeout)?;
     let mut backups = Backups::new(&scope.state_dir, now);
     let mut written = Changes::default();
 

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::parts::{self, Part};
-use crate::config::{CONFIG_FILE, Config, Source, team};
-use crate::env::Env;
-use crate::error::{Error, IoContext, Result};
-use crate::repo::Repo;
-use crate::state_dir::StateDir;
-use crate::text;
+use crate::base::config::{CONFIG_FILE, Config, Source, team};
+use crate::base::env::Env;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::repo::Repo;
+use crate::base::state_dir::StateDir;
+use crate::base::text;
 
 const REPO_LOCK: &str = ".workban.lock";
 const PRIVATE_LOCK: &str = "private.lock";
@@ -87,13 +87,13 @@ impl Scope {
         let Some(home) = env.home() else {
             return Err(Error::new("cannot find your home directory").hint("set HOME"));
         };
-        let root = crate::fs::real_path(&home).cannot("enter", &home)?;
+        let root = crate::base::fs::real_path(&home).cannot("enter", &home)?;
 
         // A client refuses to start if a variable names a folder for it that does not exist.
         let mut permanent_dirs = vec![root.clone()];
         for agent in crate::agent::Agent::ALL {
             if let Some(moved) = env.path(agent.adapter().profile().user_dir_variable) {
-                permanent_dirs.extend(crate::fs::real_path(&moved));
+                permanent_dirs.extend(crate::base::fs::real_path(&moved));
             }
         }
 
@@ -127,7 +127,8 @@ impl Scope {
         let files = self.parts.iter().flat_map(|part| &part.files);
         let mut paths = files.flat_map(|file| Path::new(&file.path).ancestors());
         paths.any(|path| {
-            crate::fs::real_path(&home.join(path)).is_ok_and(|real| real == self.root.join(path))
+            crate::base::fs::real_path(&home.join(path))
+                .is_ok_and(|real| real == self.root.join(path))
         })
     }
 
@@ -167,7 +168,7 @@ impl Scope {
         // In a new home, even the folders above the state directory are missing.
         if self.kind == ScopeKind::User {
             let root = self.state_dir.root();
-            crate::fs::create_private_dir(root).cannot("create", root)?;
+            crate::base::fs::create_private_dir(root).cannot("create", root)?;
         }
         self.state_dir.prepare_file(name)
     }

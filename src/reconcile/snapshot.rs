@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::links::{Owner, Resolved, Resolver};
 use super::scope::{Scope, ScopeKind};
 use crate::agent::part::INSTRUCTIONS_FILE;
+use crate::base::error::Problem;
+use crate::base::repo::Index;
 use crate::edit::markdown::referral;
-use crate::error::Problem;
-use crate::repo::Index;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
@@ -133,7 +133,7 @@ fn read_file(
 ) -> Result<File, Problem> {
     let location = scope.locate(path);
     let Resolved { real, stand_in } = resolver.resolve(&location, owner)?;
-    let text = crate::fs::read_text(&real);
+    let text = crate::base::fs::read_text(&real);
     // Windows reports a path that leads through a file as one that does not exist.
     if text.is_err() || cfg!(windows) {
         check_folders_above(scope, &real)?;
@@ -142,7 +142,7 @@ fn read_file(
 
     Ok(File {
         is_linked: real != location,
-        is_read_only: scope.kind == ScopeKind::User && crate::fs::is_read_only(&real),
+        is_read_only: scope.kind == ScopeKind::User && crate::base::fs::is_read_only(&real),
         is_sparse: text.is_none() && index.is_some_and(|index| is_left_out(scope, index, &real)),
         stand_in: stand_in.map(|path| scope.display(&path)),
         text,
@@ -154,7 +154,8 @@ fn read_file(
 fn has_fallback_besides(scope: &Scope, instructions: &File) -> bool {
     referral::files().any(|name| {
         let path = scope.locate(name);
-        path.is_file() && crate::fs::real_path(&path).is_ok_and(|real| real != instructions.real)
+        path.is_file()
+            && crate::base::fs::real_path(&path).is_ok_and(|real| real != instructions.real)
     })
 }
 

@@ -202,7 +202,7 @@ fn content_changes_only_with_its_version() {
         }
         let name = part.name;
         let version = part.version.to_string();
-        let content = crate::crypto::sha256(part.hashes().into_values().collect::<String>());
+        let content = crate::base::crypto::sha256(part.hashes().into_values().collect::<String>());
 
         let history = history_of(name);
         let versions: BTreeSet<&str> = history.iter().map(|(version, _)| *version).collect();

@@ -6,7 +6,7 @@ use super::messages;
 use super::plan::{PartPlan, Plan, Status};
 use super::run::{self, Decided, Mode, Report};
 use super::scope::Scope;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Removes the parts in `names`. If one of them is blocked, it writes nothing.
 ///

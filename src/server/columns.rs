@@ -17,8 +17,8 @@ use serde::Deserialize;
 
 use super::extract::ProjectRequest;
 use super::lanes::PAGES;
+use crate::base::error::{Error, Result};
 use crate::board::sqlite::View;
-use crate::error::{Error, Result};
 
 /// A result is shared for this many times as long as it took to read.
 ///

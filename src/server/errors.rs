@@ -4,8 +4,8 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
+use crate::base::error::Error;
 use crate::board::api::{self, ErrorBody, ErrorDetails};
-use crate::error::Error;
 
 /// How much of the text of one of axum's errors is read.
 const MAX_REJECTION_BYTES: usize = 64 * 1024;

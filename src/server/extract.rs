@@ -13,10 +13,10 @@ use super::auth::User;
 use super::idempotency::IncomingKey;
 use super::lanes::{Lane, READS, WRITES};
 use super::site::{Site, blocking};
+use crate::base::error::{Error, Result};
 use crate::board::model::Actor;
 use crate::board::spool::Spool;
 use crate::board::sqlite::{SqliteBoard, Storage};
-use crate::error::{Error, Result};
 
 /// A user's request to one project.
 pub struct ProjectRequest {

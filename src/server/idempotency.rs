@@ -8,10 +8,10 @@ use axum::http::HeaderValue;
 use http_body_util::BodyExt;
 use sha2::{Digest, Sha256};
 
+use crate::base::crypto;
+use crate::base::error::{Error, Result};
 use crate::board::api::KEY_HEADER;
 use crate::board::sqlite::RequestKey;
-use crate::crypto;
-use crate::error::{Error, Result};
 
 const MAX_KEY_BYTES: usize = 256;
 

@@ -7,7 +7,7 @@
 use tokio::sync::Semaphore;
 
 use super::site::blocking;
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub struct Lane(Semaphore);
 

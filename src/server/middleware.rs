@@ -11,9 +11,9 @@ use axum::response::Response;
 use super::auth::User;
 use super::errors::{error_response, rejection_to_json};
 use super::site::Site;
+use crate::base::error::Error;
+use crate::base::text;
 use crate::board::api::VERSION_HEADER;
-use crate::error::Error;
-use crate::text;
 
 /// The page may load only this server's files, and no other site may put it in a frame.
 const CONTENT_SECURITY_POLICY: &str =

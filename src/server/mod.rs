@@ -34,7 +34,7 @@ use self::connections::Connections;
 use self::limits::Limits;
 use self::signals::StopSignals;
 pub use self::site::{Owner, Site};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// How long the requests that are under way may still take once the server is told to stop.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);

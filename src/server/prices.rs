@@ -9,12 +9,12 @@ use axum::response::Response;
 use super::extract::ProjectRequest;
 use super::lanes::WRITES;
 use super::site::Site;
+use crate::base::config::prices::PriceTable;
+use crate::base::error::Result;
 use crate::board::Board;
 use crate::board::api::{Empty, ImportedPrices, PriceQuery, Prices};
 use crate::board::model::PriceList;
 use crate::board::sqlite::SqliteBoard;
-use crate::config::prices::PriceTable;
-use crate::error::Result;
 
 pub async fn show(project: ProjectRequest, Query(query): Query<PriceQuery>) -> Result<Response> {
     project

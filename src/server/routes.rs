@@ -20,6 +20,7 @@ use super::lanes::{READS, WRITES};
 use super::site::Site;
 use super::{middleware, page, prices, transfer};
 use crate::agent::Agent;
+use crate::base::error::Result;
 use crate::board::Board;
 use crate::board::api::{Acting, Claim, Empty, MAX_BODY_BYTES, Named, PageQuery};
 use crate::board::api::{Health, MAX_PRICE_LIST_BYTES, MAX_TRACKED_BYTES, TrackedTasks};
@@ -27,7 +28,6 @@ use crate::board::model::{
     Actor, Change, NewTask, PAGE_SIZE, StateReport, TaskFilter, UsageFilter, UsageReport,
 };
 use crate::board::sqlite::CostFilter;
-use crate::error::Result;
 
 pub fn router(site: Arc<Site>) -> Router {
     let tracked_limit = DefaultBodyLimit::max(MAX_TRACKED_BYTES);

@@ -1,8 +1,8 @@
 //! What a server serves and to whom. This is all that differs between a team and a local board.
 
+use crate::base::error::{Error, Result};
+use crate::base::{config, crypto};
 use crate::board::sqlite::{Clock, SqliteBoard, Storage};
-use crate::error::{Error, Result};
-use crate::{config, crypto};
 
 /// The state that all requests share.
 pub struct Site {

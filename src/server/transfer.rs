@@ -10,10 +10,10 @@ use futures_util::{StreamExt, stream};
 
 use super::extract::ProjectRequest;
 use super::lanes::{EXPORTS, FILES, IMPORTS};
+use crate::base::error::{Error, Result};
 use crate::board::Board;
 use crate::board::api::{EXPORT_MEDIA_TYPE, Imported, MAX_EXPORT_BYTES};
 use crate::board::spool::{self, Export, Spool};
-use crate::error::{Error, Result};
 
 pub async fn export(project: ProjectRequest) -> Result<Response> {
     let export = project.in_lane(&EXPORTS).call(|it| it.export()).await?;

@@ -7,12 +7,12 @@ use std::process::Command;
 use jiff::Timestamp;
 
 use super::membership;
-use crate::env::Env;
-use crate::error::Error;
-use crate::repo::Repo;
-use crate::text;
+use crate::base::env::Env;
+use crate::base::error::Error;
+use crate::base::repo::Repo;
+use crate::base::text;
 #[cfg(windows)]
-use crate::windows::start_detached;
+use crate::base::windows::start_detached;
 
 /// This variable marks a detached process, which has no one to print an error to.
 const DETACHED_VARIABLE: &str = "WORKBAN_BACKGROUND";

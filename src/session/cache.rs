@@ -11,13 +11,13 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::base::config::Config;
+use crate::base::crypto;
+use crate::base::env::Env;
+use crate::base::fs::Access;
+use crate::base::repo::Repo;
+use crate::base::state_dir::StateDir;
 use crate::board::Address;
-use crate::config::Config;
-use crate::crypto;
-use crate::env::Env;
-use crate::fs::Access;
-use crate::repo::Repo;
-use crate::state_dir::StateDir;
 
 const LIFETIME: SignedDuration = SignedDuration::from_secs(20);
 const EPOCH_FILE: &str = "epoch";
@@ -62,7 +62,7 @@ impl GuardCache {
     }
 
     pub fn lookup(&self, now: Timestamp) -> Option<Cached> {
-        let json = crate::fs::read_text(&self.trusted_path()?).ok()??;
+        let json = crate::base::fs::read_text(&self.trusted_path()?).ok()??;
         let Entry(cached, stored_at, epoch) = serde_json::from_str(&json).ok()?;
 
         let age = now.duration_since(stored_at);
@@ -72,7 +72,7 @@ impl GuardCache {
 
     /// Stores an answer. A failure only means that the server is asked again.
     pub fn store(&self, cached: Cached, now: Timestamp) {
-        let _ = crate::fs::create_private_dir(&self.folder);
+        let _ = crate::base::fs::create_private_dir(&self.folder);
         let Some(path) = self.trusted_path() else {
             return;
         };
@@ -114,7 +114,7 @@ impl GuardCache {
 }
 
 fn overwrite(path: &Path, content: &str, access: Access) -> io::Result<()> {
-    let mut file = crate::fs::no_follow(access)
+    let mut file = crate::base::fs::no_follow(access)
         .create(true)
         .truncate(true)
         .open(path)?;

@@ -14,11 +14,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::note::{self, LockedNote};
-use crate::crypto;
-use crate::error::{IoContext, Result};
-use crate::fs::Access;
-use crate::repo::{Baseline, Change, ChangeKind, FileTime, Repo};
-use crate::state_dir::StateDir;
+use crate::base::crypto;
+use crate::base::error::{IoContext, Result};
+use crate::base::fs::Access;
+use crate::base::repo::{Baseline, Change, ChangeKind, FileTime, Repo};
+use crate::base::state_dir::StateDir;
 
 const FOLDER: &str = "calls";
 /// The folder of the kept indexes, each under the name of its note.
@@ -77,7 +77,7 @@ impl CallNote {
             baseline: repo.baseline(time),
         };
         let index = self.directory.prepare(&self.index_name)?;
-        crate::fs::if_present(fs::remove_file(&index)).cannot("remove", &index)?;
+        crate::base::fs::if_present(fs::remove_file(&index)).cannot("remove", &index)?;
         keep_latest_indexes(&self.directory, MAX_KEPT_INDEXES - 1);
         repo.keep_index(&index);
 
@@ -99,13 +99,13 @@ impl CallNote {
 }
 
 fn create_anew(path: &Path) -> io::Result<fs::File> {
-    let mut options = crate::fs::no_follow(Access::Keep);
+    let mut options = crate::base::fs::no_follow(Access::Keep);
     match options.create_new(true).open(path) {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
         created => return created,
     }
 
-    crate::fs::if_present(fs::remove_file(path))?;
+    crate::base::fs::if_present(fs::remove_file(path))?;
     options.open(path)
 }
 
@@ -127,7 +127,7 @@ impl Drop for KeptIndex {
 /// Removes the notes that no audit has taken, and their indexes.
 pub fn prune(directory: &StateDir, now: Timestamp) {
     for path in files_in(directory, FOLDER) {
-        let written = crate::fs::modified(&path);
+        let written = crate::base::fs::modified(&path);
         if written.is_none_or(|written| now.duration_since(written) > RETENTION) {
             let _ = fs::remove_file(path);
         }
@@ -155,7 +155,7 @@ fn keep_latest_indexes(directory: &StateDir, count: usize) {
 
 /// A kept index has git's time, so it goes by that of its note.
 fn kept_at(directory: &StateDir, index: &Path) -> Option<Timestamp> {
-    crate::fs::modified(&directory.unchecked(FOLDER).join(index.file_name()?))
+    crate::base::fs::modified(&directory.unchecked(FOLDER).join(index.file_name()?))
 }
 
 fn files_in(directory: &StateDir, folder: &str) -> Vec<PathBuf> {

@@ -4,8 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::record::SessionNote;
 use super::{last_guard, start};
-use crate::config::Config;
-use crate::repo::Repo;
+use crate::base::config::Config;
+use crate::base::repo::Repo;
 
 /// How long ago the guard may have denied a change for the user to log in and start a task.
 const TIME_TO_LOG_IN: SignedDuration = SignedDuration::from_mins(10);

@@ -8,9 +8,9 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::note::{self, LockedNote};
-use crate::error::{IoContext, Result};
-use crate::state_dir::StateDir;
-use crate::text;
+use crate::base::error::{IoContext, Result};
+use crate::base::state_dir::StateDir;
+use crate::base::text;
 
 /// How far back `doctor` looks, and so for how long an incident's time matters.
 pub const RECENT: SignedDuration = SignedDuration::from_hours(24);
@@ -73,7 +73,7 @@ impl IncidentLog {
 
     fn append(&self, state_dir: &StateDir, incident: &Incidents) -> Result<()> {
         let path = state_dir.prepare_file(self.log)?;
-        let Ok(mut file) = crate::fs::lock(&path, LOCK_TIMEOUT) else {
+        let Ok(mut file) = crate::base::fs::lock(&path, LOCK_TIMEOUT) else {
             return state_dir.append_line(self.log, incident.line().trim_end(), u64::MAX);
         };
 

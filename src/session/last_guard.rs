@@ -5,8 +5,8 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::fs::{self, Access};
-use crate::state_dir::StateDir;
+use crate::base::fs::{self, Access};
+use crate::base::state_dir::StateDir;
 
 const FILE: &str = "last-guard";
 /// The time is written only this often, so that most runs of the guard write nothing.

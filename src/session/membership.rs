@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use super::note::{self, LockedNote};
 use super::subagents;
-use crate::config::{self, CONFIG_FILE, Config, Source};
-use crate::env::Env;
-use crate::error::Result;
-use crate::repo::Repo;
+use crate::base::config::{self, CONFIG_FILE, Config, Source};
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::repo::Repo;
 
 const KIND: &str = "config";
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);

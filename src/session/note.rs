@@ -14,9 +14,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::crypto;
-use crate::error::{IoContext, Result};
-use crate::state_dir::StateDir;
+use crate::base::crypto;
+use crate::base::error::{IoContext, Result};
+use crate::base::state_dir::StateDir;
 
 const FOLDER: &str = "sessions";
 /// Notes that have not been written for this long are removed.
@@ -39,7 +39,7 @@ pub fn name_of_hash(kind: &str, hash: &str) -> String {
 
 /// Reads a note without taking its lock.
 pub fn read<T: DeserializeOwned>(directory: &StateDir, name: &str) -> Option<T> {
-    let bytes = crate::fs::read_regular_file(&directory.existing(name).ok()??)?;
+    let bytes = crate::base::fs::read_regular_file(&directory.existing(name).ok()??)?;
     let (_, content) = current_line(&bytes)?;
     Some(content)
 }
@@ -70,7 +70,7 @@ impl<T: Serialize + DeserializeOwned> LockedNote<T> {
     /// Locks the note, and returns it with its content, if it has any.
     pub fn open(directory: &StateDir, name: &str, timeout: Duration) -> Result<(Self, Option<T>)> {
         let path = directory.prepare_file(name)?;
-        let file = crate::fs::lock(&path, timeout)?;
+        let file = crate::base::fs::lock(&path, timeout)?;
 
         let mut json = Vec::new();
         (&file)
@@ -123,7 +123,7 @@ pub fn remove_all(directory: &StateDir, kind: &str) -> Result<usize> {
     for entry in fs::read_dir(&folder).cannot("read", &folder)? {
         let path = entry.cannot("read", &folder)?.path();
         if path.extension().is_some_and(|extension| extension == kind) {
-            crate::fs::if_present(fs::remove_file(&path)).cannot("remove", &path)?;
+            crate::base::fs::if_present(fs::remove_file(&path)).cannot("remove", &path)?;
             count += 1;
         }
     }
@@ -141,7 +141,7 @@ pub fn prune(directory: &StateDir, now: Timestamp) {
 
     for entry in entries.flatten() {
         let path = entry.path();
-        if let Some(modified) = crate::fs::modified(&path)
+        if let Some(modified) = crate::base::fs::modified(&path)
             && now.duration_since(modified) > RETENTION
         {
             let _ = fs::remove_file(path);

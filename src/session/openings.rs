@@ -5,8 +5,8 @@
 use jiff::Timestamp;
 
 use super::incidents::{IncidentLog, Incidents};
-use crate::state_dir::StateDir;
-use crate::text;
+use crate::base::state_dir::StateDir;
+use crate::base::text;
 
 const LOG: IncidentLog = IncidentLog {
     log: "guard-open.log",

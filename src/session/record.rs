@@ -13,10 +13,10 @@ use super::note::{self, LockedNote};
 use crate::agent::Agent;
 use crate::agent::activity::AgentState;
 use crate::agent::event::{Event, EventKind};
+use crate::base::error::Result;
+use crate::base::state_dir::StateDir;
 use crate::board::Address;
 use crate::board::model::Turn;
-use crate::error::Result;
-use crate::state_dir::StateDir;
 
 const KIND: &str = "state";
 /// How often an unchanged `working` is sent again.
@@ -194,7 +194,7 @@ impl<'a> SessionNote<'a> {
 
     /// When the session's hooks last wrote the note, which they do every few minutes of work.
     pub fn last_heard_from(&self) -> Option<Timestamp> {
-        crate::fs::modified(&self.directory.unchecked(&self.name()))
+        crate::base::fs::modified(&self.directory.unchecked(&self.name()))
     }
 
     pub fn lock(&self) -> Result<(LockedNote<Record>, Option<Record>)> {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::note::{self, LockedNote};
+use crate::base::state_dir::StateDir;
 use crate::board::model::Excerpt;
-use crate::state_dir::StateDir;
 
 const NOTE: &str = "on-hold";
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);

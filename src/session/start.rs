@@ -12,10 +12,10 @@ use super::note::{self, LockedNote};
 use crate::agent::Agent;
 use crate::agent::event::Event;
 use crate::agent::selection::{Start, Trigger};
-use crate::env::Env;
-use crate::error::Result;
-use crate::repo::Repo;
-use crate::state_dir::StateDir;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::repo::Repo;
+use crate::base::state_dir::StateDir;
 
 const KIND: &str = "start";
 /// The copies of one start run within this time of each other, since the hook times out then.

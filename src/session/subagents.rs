@@ -6,8 +6,8 @@
 use std::time::Duration;
 
 use super::note::{self, LockedNote};
-use crate::error::Result;
-use crate::state_dir::StateDir;
+use crate::base::error::Result;
+use crate::base::state_dir::StateDir;
 
 const KIND: &str = "subagent";
 const LOCK_TIMEOUT: Duration = Duration::from_millis(500);

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Issue;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const COMMAND_HINT: &str =
     "pipe in `gh issue list --limit 1000 --json number,title,body,url,state`";

@@ -8,10 +8,10 @@ mod words;
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::board::limits;
 use crate::board::model::{Priority, Status, TrackedTask};
-use crate::error::{Error, Result};
-use crate::text;
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// How many unknown values a warning names, and how much of each.

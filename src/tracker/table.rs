@@ -4,8 +4,8 @@ use csv::{Position, StringRecord};
 
 use super::Issue;
 use super::words::simplified;
+use crate::base::error::{Error, Result};
 use crate::board::limits;
-use crate::error::{Error, Result};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header is looked for. A title or a note may stand above it.

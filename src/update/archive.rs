@@ -7,8 +7,8 @@ use std::io::{self, Read};
 
 use flate2::read::GzDecoder;
 
-use crate::error::{Error, Result};
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
 
 /// The limit for the unpacked archive, since a small download can unpack to any size.
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;

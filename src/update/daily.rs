@@ -10,9 +10,9 @@ use jiff::{SignedDuration, Timestamp};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::env::Env;
-use crate::error::{IoContext, Result};
-use crate::fs::{self, Access};
+use crate::base::env::Env;
+use crate::base::error::{IoContext, Result};
+use crate::base::fs::{self, Access};
 
 const STATE_FILE: &str = "update.json";
 const LOCK_FILE: &str = "update.lock";

@@ -15,11 +15,11 @@ use semver::Version;
 use serde::Deserialize;
 use url::Url;
 
-use crate::config::UserConfig;
-use crate::crypto;
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::http::{self, Network};
+use crate::base::config::UserConfig;
+use crate::base::crypto;
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::http::{self, Network};
 
 /// The platform that this binary was built for, such as `x86_64-unknown-linux-gnu`.
 const TARGET: &str = env!("WORKBAN_TARGET");

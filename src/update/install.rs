@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 
 use super::feed::Feed;
-use crate::error::{IoContext, Result};
-use crate::fs;
+use crate::base::error::{IoContext, Result};
+use crate::base::fs;
 
 /// The file that the install scripts leave beside the binary.
 const RECEIPT: &str = ".workban-receipt";

@@ -14,8 +14,8 @@ use semver::Version;
 
 use super::archive;
 use super::feed::{Feed, Progress, Release};
-use crate::error::{Error, IoContext, Result};
-use crate::fs::{self, Access};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::fs::{self, Access};
 
 const LOCK_FILE: &str = ".workban-update.lock";
 /// How long a binary may take to print its version before it is killed.

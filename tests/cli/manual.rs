@@ -9,8 +9,8 @@ use clap::error::ErrorKind;
 use clap::{Arg, Command, CommandFactory};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use serde_json::json;
+use workban::base::config::{Config, UserConfig};
 use workban::cli::Cli;
-use workban::config::{Config, UserConfig};
 
 use crate::world::{RULE, World};
 

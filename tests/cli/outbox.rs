@@ -24,7 +24,10 @@ fn outbox_entries(world: &World) -> Vec<PathBuf> {
 /// Takes the worker's lock, as soon as no worker has it or is about to.
 pub fn pose_as_the_worker(world: &World) -> File {
     let folder = world.repo.join(".git/workban/outbox");
-    let folder = folder.join(format!("user-{}", &workban::crypto::sha256("dev")[..16]));
+    let folder = folder.join(format!(
+        "user-{}",
+        &workban::base::crypto::sha256("dev")[..16]
+    ));
     fs::create_dir_all(&folder).unwrap();
     eventually(|| folder.join("due").exists(), &false);
 

@@ -103,7 +103,7 @@ impl Installation {
 
     /// Puts `archive` into the feed, with a signed manifest that names it as `version`.
     fn publish(&self, version: &str, archive: &[u8]) {
-        let target = json!({"url": ARCHIVE, "sha256": workban::crypto::sha256(archive)});
+        let target = json!({"url": ARCHIVE, "sha256": workban::base::crypto::sha256(archive)});
         let manifest = json!({"version": version, "targets": {env!("WORKBAN_TARGET"): target}});
         let manifest = manifest.to_string();
 

@@ -264,7 +264,7 @@ fn a_session_start_only_hints_at_what_the_user_changed() {
 fn a_session_start_upgrades_an_outdated_part_unless_told_not_to() {
     let world = with_user_scope();
     let current = world.read(USER_SKILL);
-    let hash = |text: &str| workban::crypto::sha256(text);
+    let hash = |text: &str| workban::base::crypto::sha256(text);
     world.write(USER_SKILL, "older\n");
     world.edit(USER_LOCK, |lock| {
         lock.replacen(&hash(&current), &hash("older\n"), 1)

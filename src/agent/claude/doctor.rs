@@ -5,8 +5,8 @@ use super::settings::{Layer, Owner, PROJECT_FILE, Settings, covers_task_start};
 use crate::agent::Setup;
 use crate::agent::entries;
 use crate::agent::selection::{Start, Trigger};
-use crate::config::Origin;
-use crate::finding::{Checks, Finding};
+use crate::base::config::Origin;
+use crate::base::finding::{Checks, Finding};
 
 /// A call that every working guard is asked about.
 const A_WRITE: Trigger = Trigger::Tool("Write");

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::TASK_PERMISSION;
 use super::settings::{self, Layer, Owner, PROJECT_FILE, Settings};
 use crate::agent::selection::Start;
-use crate::env::Env;
-use crate::error::Error;
+use crate::base::env::Env;
+use crate::base::error::Error;
 
 /// `claude -p` and the SDKs name themselves `sdk-cli`, `sdk-ts` and so on.
 pub fn is_caller(hook_env: &Env) -> bool {

@@ -6,8 +6,8 @@ use super::settings::{Layer, Owner, PROJECT_FILE, Settings};
 use crate::agent::entries::{self, Entry};
 use crate::agent::matcher::{Dialect, Syntax};
 use crate::agent::selection::{Selection, Start, Trigger};
-use crate::env::Env;
-use crate::error::{Error, Result};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
 
 const MATCHERS: Syntax = Syntax {
     separators: &['|', ',', ' '],

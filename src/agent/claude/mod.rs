@@ -21,10 +21,10 @@ use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, protocol};
-use crate::env::Env;
-use crate::error::Error;
-use crate::finding::Checks;
-use crate::repo::Repo;
+use crate::base::env::Env;
+use crate::base::error::Error;
+use crate::base::finding::Checks;
+use crate::base::repo::Repo;
 
 const RULE_FILE: &str = ".claude/rules/workban.md";
 const HOOKS_PART: &str = "claude-hooks";

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::settings::{LOCAL_FILE, PROJECT_FILE};
 use super::{PROFILE, schema};
 use crate::agent::plans::without_links;
-use crate::env::Env;
-use crate::repo::Repo;
+use crate::base::env::Env;
+use crate::base::repo::Repo;
 
 const SETTING: &str = "plansDirectory";
 
@@ -31,7 +31,7 @@ pub fn folder(repo: &Repo, env: &Env) -> Option<PathBuf> {
 }
 
 fn configured_in(file: &Path) -> Option<String> {
-    let text = crate::fs::read_text(file).ok()??;
+    let text = crate::base::fs::read_text(file).ok()??;
     // This runs for every write, and few files have the setting.
     if !text.contains(SETTING) {
         return None;

@@ -108,7 +108,7 @@ const STRICT_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 
 /// Returns the settings in a file's text, whatever their types, or why it holds none.
 pub fn parse(text: &str) -> Result<Value, String> {
-    let text = crate::text::without_bom(text);
+    let text = crate::base::text::without_bom(text);
     if text.trim().is_empty() {
         return Ok(Value::Object(Map::new()));
     }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::schema;
 use crate::agent::selection::{Start, Variable};
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::repo::Repo;
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::repo::Repo;
 
 pub const PROJECT_FILE: &str = ".claude/settings.json";
 pub const LOCAL_FILE: &str = ".claude/settings.local.json";
@@ -35,7 +35,7 @@ pub struct Layer {
 
 impl Layer {
     pub fn read(path: &Path, owner: Owner, start: Start) -> Option<Self> {
-        let text = String::from_utf8_lossy(&crate::fs::read_regular_file(path)?).into_owned();
+        let text = String::from_utf8_lossy(&crate::base::fs::read_regular_file(path)?).into_owned();
         let name = start.display(path);
 
         // In an administrator's file, a setting of the wrong type leaves the others in force.
@@ -187,7 +187,7 @@ fn project_files(directory: &Path) -> Vec<PathBuf> {
 /// Returns the path and the content of the client's own state.
 pub fn read_state(env: &Env) -> Option<(PathBuf, Value)> {
     let path = state_file(env)?;
-    let state = schema::parse(&crate::fs::read_text(&path).ok()??).ok()?;
+    let state = schema::parse(&crate::base::fs::read_text(&path).ok()??).ok()?;
     Some((path, state))
 }
 

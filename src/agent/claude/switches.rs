@@ -2,7 +2,7 @@
 
 use crate::agent::selection::GUARD_VARIABLE;
 use crate::agent::switches::{Search, is_off, parse};
-use crate::text;
+use crate::base::text;
 
 /// The one that wins comes first.
 pub const SETTINGS: [&str; 2] = [".claude/settings.local.json", ".claude/settings.json"];

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::crypto;
+use crate::base::crypto;
 
 /// The events on which Codex applies no matcher, and leaves it out of the hash.
 const EVENTS_WITHOUT_MATCHER: &[&str] = &[

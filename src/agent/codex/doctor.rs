@@ -5,10 +5,10 @@ use super::layers::Owner;
 use super::settings::Approval;
 use super::{INSTRUCTIONS_FILE, INSTRUCTIONS_LIMIT};
 use crate::agent::Setup;
+use crate::base::error::Result;
+use crate::base::finding::Finding;
+use crate::base::text;
 use crate::edit::markdown;
-use crate::error::Result;
-use crate::finding::Finding;
-use crate::text;
 
 /// Checks that Codex would run all of workban's handlers, in either scope.
 pub fn approval(setup: &Setup) -> Finding {
@@ -107,7 +107,7 @@ fn faults_of(handlers: &[Found]) -> Vec<String> {
 
 pub fn instructions(setup: &Setup) -> Option<Finding> {
     let root = &setup.start.repo.root;
-    let read = |name: &str| crate::fs::read_text(&root.join(name)).ok()?;
+    let read = |name: &str| crate::base::fs::read_text(&root.join(name)).ok()?;
 
     if let Some(replacement) = read("AGENTS.override.md")
         && !replacement.contains(markdown::BEGIN)

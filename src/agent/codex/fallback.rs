@@ -2,11 +2,11 @@
 
 use super::settings::Settings;
 use super::{INSTRUCTIONS_FILE, INSTRUCTIONS_PART};
+use crate::base::env::Env;
+use crate::base::error::Error;
+use crate::base::repo::Repo;
+use crate::base::text;
 use crate::edit::markdown::referral;
-use crate::env::Env;
-use crate::error::Error;
-use crate::repo::Repo;
-use crate::text;
 
 /// Warns of a file that a new AGENTS.md hides from Codex, unless the section refers to it.
 ///

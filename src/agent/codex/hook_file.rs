@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::base::text;
 use crate::edit::excerpt;
-use crate::text;
 
 pub const NAME: &str = "hooks.json";
 

@@ -10,7 +10,7 @@ use super::{approval, hook_file};
 use crate::agent::entries::{self, Entry};
 use crate::agent::matcher::{Dialect, Syntax};
 use crate::agent::selection::{Selection, Start, Trigger};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub const APPROVE: &str =
     r#"approve them under "Hooks need review" at Codex's next start, or in `/hooks`"#;
@@ -84,7 +84,7 @@ impl Hooks {
 
     /// Returns the hooks in a `hooks.json`, unless Codex drops it.
     fn read_hook_file(&mut self, path: PathBuf, start: Start) -> Option<Source> {
-        let reason = match crate::fs::read_text(&path) {
+        let reason = match crate::base::fs::read_text(&path) {
             Ok(None) => return None,
             Ok(Some(text)) => match hook_file::parse(&text) {
                 Ok(content) => {
@@ -154,7 +154,7 @@ impl Hooks {
         let project = &self.layers.project;
         let root = &start.repo.root;
         let own_file = root.join(".codex").join(hook_file::NAME);
-        let own_text = crate::fs::read_text(&own_file).ok()??;
+        let own_text = crate::base::fs::read_text(&own_file).ok()??;
 
         if !root.starts_with(&project.root) && entries::mentions_hooks(&own_text) {
             let cause = format!(

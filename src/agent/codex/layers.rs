@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{self, Settings};
 use crate::agent::selection::Start;
-use crate::error::{Error, Result};
-use crate::fs::real_path;
-use crate::repo::Repo;
+use crate::base::error::{Error, Result};
+use crate::base::fs::real_path;
+use crate::base::repo::Repo;
 
 const PROJECT_FOLDER: &str = ".codex";
 /// The names of the feature. Older versions used the second, which counts if no file has the first.

@@ -23,10 +23,10 @@ use super::shared::{self, INSTRUCTIONS_FILE, INSTRUCTIONS_LIMIT};
 use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, protocol};
-use crate::env::Env;
-use crate::error::Error;
-use crate::finding::Checks;
-use crate::repo::Repo;
+use crate::base::env::Env;
+use crate::base::error::Error;
+use crate::base::finding::Checks;
+use crate::base::repo::Repo;
 
 const INSTRUCTIONS_PART: &str = "codex-instructions";
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 use toml_edit::{Item, TableLike, Value as Toml};
 
-use crate::env::Env;
-use crate::error::{Problem, Result};
+use crate::base::env::Env;
+use crate::base::error::{Problem, Result};
 
 pub const FILE: &str = "config.toml";
 
@@ -32,7 +32,7 @@ pub fn user_folder(env: &Env) -> PathBuf {
     if env.path(super::PROFILE.user_dir_variable).is_none() {
         return folder;
     }
-    crate::fs::real_path(&folder).unwrap_or(folder)
+    crate::base::fs::real_path(&folder).unwrap_or(folder)
 }
 
 impl Settings {
@@ -113,8 +113,8 @@ impl Settings {
 }
 
 fn read_content(path: &Path) -> Result<Value, Problem> {
-    let source = crate::fs::read_text(path)?.unwrap_or_default();
-    let document = crate::config::toml::parse(&source)?;
+    let source = crate::base::fs::read_text(path)?.unwrap_or_default();
+    let document = crate::base::config::toml::parse(&source)?;
     let content = table_to_json(document.as_table());
 
     // Codex checks the type of every setting. These are the ones that people edit most.
@@ -123,7 +123,7 @@ fn read_content(path: &Path) -> Result<Value, Problem> {
     }
     for (name, value) in content["features"].as_object().into_iter().flatten() {
         if !value.is_boolean() && !value.is_object() {
-            let name = crate::text::one_line(name, 40);
+            let name = crate::base::text::one_line(name, 40);
             let cause = format!("`features.{name}` is not true or false");
             return Err(Problem::new(cause));
         }

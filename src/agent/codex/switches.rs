@@ -3,7 +3,7 @@
 use toml_edit::Item;
 
 use crate::agent::switches::Search;
-use crate::config;
+use crate::base::config;
 
 const CONFIG: &str = ".codex/config.toml";
 const HOOKS: &str = ".codex/hooks.json";

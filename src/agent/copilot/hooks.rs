@@ -12,11 +12,11 @@ use super::{PROFILE, settings};
 use crate::agent::entries::{self, Entry};
 use crate::agent::matcher;
 use crate::agent::selection::{Running, Selection, Start, Trigger, Variable};
-use crate::crypto;
+use crate::base::crypto;
+use crate::base::error::{Error, Result};
+use crate::base::text::one_line;
 use crate::edit::json;
 use crate::edit::launch::Launch;
-use crate::error::{Error, Result};
-use crate::text::one_line;
 
 /// How Copilot CLI reads the matchers in Claude Code's settings.
 const CLAUDE_MATCHERS: matcher::Syntax = matcher::Syntax {

@@ -24,7 +24,7 @@ use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, protocol, shared};
-use crate::env::Env;
+use crate::base::env::Env;
 
 /// The client sets this for its hooks and its shell. A client that is started from that shell
 /// inherits it, so it is no proof of who calls a hook.

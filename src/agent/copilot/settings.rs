@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::PROFILE;
 use crate::agent::selection::Start;
-use crate::error::{Error, Result};
-use crate::{fs, text};
+use crate::base::error::{Error, Result};
+use crate::base::{fs, text};
 
 pub const USER_FILE: &str = "settings.json";
 /// A repo's settings in the client's own format, the one that wins first.

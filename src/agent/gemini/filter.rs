@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::settings::{self, Layer};
 use crate::agent::Setup;
 use crate::agent::selection::{GUARD_VARIABLE, Trigger, Variable};
-use crate::env::Env;
-use crate::finding::Finding;
+use crate::base::env::Env;
+use crate::base::finding::Finding;
 
 pub const CARRIER: &str = "WORKBAN_CLIENT_ENV";
 const FOR_HOOKS: [&str; 4] = [GUARD_VARIABLE, "WORKBAN_TASK", "WORKBAN_LOG", "CI"];

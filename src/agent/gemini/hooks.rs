@@ -7,8 +7,8 @@ use super::{PROJECT_SETTINGS, trust, variables};
 use crate::agent::entries::{self, Entry};
 use crate::agent::matcher;
 use crate::agent::selection::{Selection, Start, Trigger};
-use crate::error::{Error, Result};
-use crate::text::one_line;
+use crate::base::error::{Error, Result};
+use crate::base::text::one_line;
 
 /// A shorter timeout was meant in seconds. It ends the hook before that can answer.
 const MIN_TIMEOUT_MILLISECONDS: f64 = 100.0;

@@ -21,10 +21,10 @@ use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
 use super::{Adapter, Profile, SessionVariable, Setup, shared};
-use crate::env::Env;
-use crate::finding::Checks;
-use crate::repo::Repo;
-use crate::text;
+use crate::base::env::Env;
+use crate::base::finding::Checks;
+use crate::base::repo::Repo;
+use crate::base::text;
 
 /// The client always reads this file. `context.fileName` only adds others, and a project's value
 /// would replace the user's, so workban leaves that setting alone.

@@ -16,10 +16,10 @@ use super::{filter, hooks};
 use crate::agent::event::{Action, Answer, Event, EventKind};
 use crate::agent::plans::without_links;
 use crate::agent::selection::Start;
-use crate::crypto;
-use crate::env::Env;
-use crate::error::{IoContext, Result};
-use crate::fs::Access;
+use crate::base::crypto;
+use crate::base::env::Env;
+use crate::base::error::{IoContext, Result};
+use crate::base::fs::Access;
 
 /// The folder in the state directory for the denies that wait, and the files that were taken out.
 const FOLDER: &str = "denied";
@@ -166,7 +166,7 @@ impl<'a> PossiblePlan<'a> {
 
     fn store(&self, name: &str, content: &[u8]) -> Result<PathBuf> {
         let path = self.start.repo.state_dir().prepare_file(name)?;
-        crate::fs::write_atomic(&path, content, Access::Private)?;
+        crate::base::fs::write_atomic(&path, content, Access::Private)?;
         Ok(path)
     }
 
@@ -176,7 +176,7 @@ impl<'a> PossiblePlan<'a> {
             return None;
         }
         // The note stays, since one reply of the model may write the file twice.
-        let json = crate::fs::read_regular_file(&self.note_path()?)?;
+        let json = crate::base::fs::read_regular_file(&self.note_path()?)?;
         let held: HeldDeny = serde_json::from_slice(&json).ok()?;
 
         let outcome = match self.take_out(held.had_folder) {

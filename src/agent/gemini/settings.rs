@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::{PROFILE, PROJECT_SETTINGS};
 use crate::agent::selection::Start;
+use crate::base::env::Env;
+use crate::base::error::{Error, Problem, Result};
+use crate::base::text;
 use crate::edit::json::{self, Dialect, Json};
-use crate::env::Env;
-use crate::error::{Error, Problem, Result};
-use crate::text;
 
 const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/GeminiCli/settings.json"
@@ -33,7 +33,7 @@ impl Layer {
     /// Returns `None` if there is no such file. Fails if it keeps the client from starting.
     pub fn read(path: &Path, start: Start) -> Result<Option<Self>> {
         let name = start.display(path);
-        let parsed = match crate::fs::read_text(path) {
+        let parsed = match crate::base::fs::read_text(path) {
             Ok(None) => return Ok(None),
             Ok(Some(file)) => parse(&file),
             Err(problem) => Err(problem),
@@ -127,7 +127,7 @@ fn is_secure(file: &Path) -> bool {
 
     const WRITABLE_BY_OTHERS: u32 = 0o022;
 
-    let Ok(real) = crate::fs::real_path(file) else {
+    let Ok(real) = crate::base::fs::real_path(file) else {
         return false;
     };
     file.ancestors().chain(real.ancestors()).all(|path| {

@@ -5,9 +5,9 @@ use serde_json::Value;
 use crate::agent::entries;
 use crate::agent::selection::GUARD_VARIABLE;
 use crate::agent::switches::{Search, is_off, parse};
+use crate::base::text;
 use crate::edit::json::{Dialect, Json};
 use crate::edit::launch::Launch;
-use crate::text;
 
 const SETTINGS: &str = ".gemini/settings.json";
 const VARIABLES: [&str; 2] = [".gemini/.env", ".env"];

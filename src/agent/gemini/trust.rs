@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::settings::{self, Layer};
 use crate::agent::selection::Start;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const TRUST_VARIABLE: &str = "GEMINI_CLI_TRUST_WORKSPACE";
 
@@ -44,7 +44,8 @@ pub fn check(layers: &[Layer], start: Start) -> Result<()> {
 
 /// Among the rules that cover `folder`, the one with the longest path decides.
 fn is_trusted(folder: &Path, rules: &Layer) -> Result<bool> {
-    let real_path = |path: &Path| crate::fs::real_path(path).unwrap_or_else(|_| path.to_owned());
+    let real_path =
+        |path: &Path| crate::base::fs::real_path(path).unwrap_or_else(|_| path.to_owned());
     let folder = real_path(folder);
 
     let mut longest = 0;

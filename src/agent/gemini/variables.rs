@@ -36,7 +36,7 @@ pub fn of(entry: &Entry, layers: &[Layer], start: Start) -> Vec<Variable> {
     let Some(path) = env_file(layers, start) else {
         return variables;
     };
-    let text = crate::fs::read_text(&path).unwrap_or_default();
+    let text = crate::base::fs::read_text(&path).unwrap_or_default();
     // Of two lines for one name, the later wins.
     for line in text.unwrap_or_default().lines().rev() {
         let line = line.trim_start().trim_start_matches("export ");

@@ -1,7 +1,7 @@
 //! Fits what a line says into the board's limits, so that one odd line cannot hold up later ones.
 
 use crate::agent::activity::{ModelTotal, Terms, Tokens};
-use crate::text;
+use crate::base::text;
 
 /// The most totals in one batch.
 pub const MAX_TOTALS: usize = 100;

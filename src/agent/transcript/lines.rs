@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, IoContext, Result};
-use crate::{crypto, text};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::{crypto, text};
 
 /// A longer line is parsed from the file rather than from memory.
 const MAX_BUFFERED_BYTES: u64 = 1 << 20;

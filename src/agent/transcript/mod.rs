@@ -18,8 +18,8 @@ pub use self::limits::{bounded_count, bounded_name};
 pub use self::lines::{Line, Lines};
 use super::activity::{ClientTotal, ModelTotal, Spend, Terms, Tokens};
 use super::{Agent, claude, codex};
-use crate::crypto;
-use crate::error::{Error, IoContext, Result};
+use crate::base::crypto;
+use crate::base::error::{Error, IoContext, Result};
 
 /// The lines of a response lie close together, and the cursor must stay small.
 const MAX_RECENT_RESPONSES: usize = 32;

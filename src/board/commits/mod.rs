@@ -5,7 +5,7 @@ pub mod versions;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The most commits that one report may hold.
 pub const MAX_COMMITS: usize = 1000;

@@ -5,9 +5,9 @@ use std::{array, iter};
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::prices::Price;
-use crate::error::{Error, Result};
-use crate::text;
+use crate::base::config::prices::Price;
+use crate::base::error::{Error, Result};
+use crate::base::text;
 
 /// A dollar for each token. The limits keep every sum finite.
 pub(super) const MAX_PRICE: f64 = 1_000_000.0;

@@ -11,7 +11,7 @@ use super::built_in;
 use super::names::{Name, canonical};
 use super::rates::{Listed, Rates, Row, Service};
 use crate::agent::activity::{Terms, Tokens};
-use crate::config::prices::PriceTable;
+use crate::base::config::prices::PriceTable;
 
 const TOKENS_PER_PRICE: f64 = 1_000_000.0;
 /// The factor on Claude's tokens in `us-gov.` ids. Other vendors' factors differ.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::agent::activity::{Terms, Tokens};
-use crate::config::prices::{Price, PriceTable};
+use crate::base::config::prices::{Price, PriceTable};
 
 const TODAY: &str = "2027-01-02";
 const INPUT: [i64; 4] = [100_000, 0, 0, 0];

@@ -19,9 +19,10 @@ use url::Url;
 
 use super::logins::ServerFiles;
 use super::retry::{self, Failure};
+use crate::VERSION;
+use crate::base::error::{Error, Result};
+use crate::base::{http, text};
 use crate::board::api::{self, ErrorBody, MAX_RESPONSE_BYTES, OLDEST_SERVER, VERSION_HEADER};
-use crate::error::{Error, Result};
-use crate::{VERSION, http, text};
 
 /// The query of a request that has no parameters.
 pub const NO_QUERY: &() = &();

@@ -9,11 +9,11 @@ use std::time::Duration;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::config::Origin;
-use crate::env::Env;
-use crate::error::{Error, IoContext, Kind, Problem, Result};
-use crate::fs::{self, Access};
-use crate::http::Network;
+use crate::base::config::Origin;
+use crate::base::env::Env;
+use crate::base::error::{Error, IoContext, Kind, Problem, Result};
+use crate::base::fs::{self, Access};
+use crate::base::http::Network;
 
 const LOGIN_EXTENSION: &str = "json";
 const VERSION_EXTENSION: &str = "version";

@@ -22,9 +22,9 @@ use super::model::{
     TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage, UsageReport,
 };
 use super::spool::Export;
-use crate::config::prices::PriceTable;
-use crate::error::Result;
-use crate::state_dir::StateDir;
+use crate::base::config::prices::PriceTable;
+use crate::base::error::Result;
+use crate::base::state_dir::StateDir;
 
 /// Asks the server whom `token` belongs to, and stores the login if the server accepts it.
 ///

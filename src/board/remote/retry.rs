@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use reqwest::StatusCode;
 use reqwest::header::{DATE, HeaderMap, HeaderName, RETRY_AFTER};
 
+use crate::base::error::{Error, Result};
+use crate::base::http;
 use crate::board::api::VERSION_HEADER;
-use crate::error::{Error, Result};
-use crate::http;
 
 const FIRST_DELAY: Duration = Duration::from_millis(100);
 const MAX_DELAY: Duration = Duration::from_secs(1);

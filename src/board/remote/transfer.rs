@@ -11,10 +11,10 @@ use serde_json::Value;
 
 use super::connection::{Connection, NO_QUERY};
 use super::retry;
+use crate::base::error::{Error, Kind, Result};
+use crate::base::http;
 use crate::board::api::{EXPORT_MEDIA_TYPE, Imported, Named};
 use crate::board::spool::{self, CHUNK_BYTES, Export, Spool};
-use crate::error::{Error, Kind, Result};
-use crate::http;
 
 /// How long the server may stay silent. It writes a whole export before it sends the first byte.
 const SILENCE_TIMEOUT: Duration = Duration::from_mins(10);

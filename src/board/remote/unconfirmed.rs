@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::error::{IoContext, Result};
-use crate::state_dir::StateDir;
-use crate::{crypto, fs};
+use crate::base::error::{IoContext, Result};
+use crate::base::state_dir::StateDir;
+use crate::base::{crypto, fs};
 
 const FOLDER: &str = "unconfirmed";
 /// After this time, the same command counts as a new wish.

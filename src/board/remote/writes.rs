@@ -12,10 +12,10 @@ use serde_json::json;
 use super::connection::Connection;
 use super::retry::{self, Failure};
 use super::unconfirmed::UnconfirmedWrite;
+use crate::base::crypto;
+use crate::base::error::{Error, Kind, Result};
+use crate::base::state_dir::StateDir;
 use crate::board::api::KEY_HEADER;
-use crate::crypto;
-use crate::error::{Error, Kind, Result};
-use crate::state_dir::StateDir;
 
 const LOOK_FIRST: &str = "look at the board before you run the command again";
 const SAFE_TO_REPEAT: &str = "the same command is safe to run again within an hour: it counts once";

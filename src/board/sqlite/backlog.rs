@@ -8,9 +8,9 @@ use super::error::DbResult;
 use super::queries::OPEN_WAITS;
 use super::rows;
 use super::transaction::Transaction;
+use crate::base::error::Error;
 use crate::board::model::{Actor, Task, TrackedTask, TrackerImport};
 use crate::board::{limits, rules};
-use crate::error::Error;
 
 impl Transaction<'_> {
     /// The first `limit` backlog tasks that the actor may claim: by priority, then the oldest.

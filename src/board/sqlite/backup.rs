@@ -9,8 +9,8 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::error::DbResult;
 use super::schema::Version;
-use crate::error::{Error, IoContext, Result, SANDBOX_ADVICE};
-use crate::fs::{Access, if_present, keep_owner, no_follow, staging_path};
+use crate::base::error::{Error, IoContext, Result, SANDBOX_ADVICE};
+use crate::base::fs::{Access, if_present, keep_owner, no_follow, staging_path};
 
 const ALL_PAGES: i32 = -1;
 /// How long the copy waits for a lock. The caller keeps writers out, so it rarely has to.

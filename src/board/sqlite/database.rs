@@ -12,7 +12,7 @@ use super::error::DbResult;
 use super::search::with_name_function;
 use super::team::TeamFile;
 use super::{backup, migration, schema};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// What a transaction does to the database.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rusqlite::ErrorCode;
 
-use crate::error::{Error, SANDBOX_ADVICE};
+use crate::base::error::{Error, SANDBOX_ADVICE};
 
 pub type DbResult<T> = Result<T, DbError>;
 

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::error::DbResult;
 use super::rows;
 use super::transaction::Transaction;
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// How long a key is remembered.
 const RETENTION: SignedDuration = SignedDuration::from_hours(24);

@@ -11,9 +11,9 @@ use rusqlite::Connection;
 
 use super::database::{self, Access, Database};
 use super::error::DbResult;
-use crate::error::{Result, SANDBOX_ADVICE};
-use crate::fs;
-use crate::state_dir::{BOARD_FILE, StateDir};
+use crate::base::error::{Result, SANDBOX_ADVICE};
+use crate::base::fs;
+use crate::base::state_dir::{BOARD_FILE, StateDir};
 
 /// How long an urgent read waits for the lock. An ordinary write holds it for less.
 const URGENT_LOCK_TIMEOUT: Duration = Duration::from_millis(100);

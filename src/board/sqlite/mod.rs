@@ -62,8 +62,8 @@ use super::model::{
     TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage, UsageReport,
 };
 use super::spool::Export;
-use crate::config::prices::PriceTable;
-use crate::error::{Kind, Result};
+use crate::base::config::prices::PriceTable;
+use crate::base::error::{Kind, Result};
 
 /// A local board stores its one project without a name, so renaming the project loses no tasks.
 const LOCAL_PROJECT: &str = "";

@@ -12,11 +12,11 @@ use super::error::DbResult;
 use super::rows::{self, Json, Params};
 use super::transaction::Transaction;
 use crate::agent::activity::{Terms, Tokens};
+use crate::base::config::prices::PriceTable;
 use crate::board::limits;
 use crate::board::model::{ModelPrice, PriceList, Quotes};
 use crate::board::money::Money;
 use crate::board::prices::{self, Imported, Rates, Tariff};
-use crate::config::prices::PriceTable;
 
 /// The project under which prices are stored that hold for all.
 const ALL_PROJECTS: &str = "";

@@ -10,9 +10,9 @@ use super::error::DbResult;
 use super::rows::{self, PAGE_QUERY_LIMIT, Paged, Params};
 use super::transaction::Transaction;
 use crate::agent::activity::AgentState;
+use crate::base::error::{Error, Kind};
 use crate::board::clock;
 use crate::board::model::{Actor, Client, Event, Page, Status, Task, TaskFilter};
-use crate::error::{Error, Kind};
 
 /// The SQL that follows `FROM` to find the tasks which the outer query's task still waits for.
 ///

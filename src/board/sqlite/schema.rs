@@ -8,7 +8,7 @@ use std::fmt;
 use rusqlite::{Connection, ffi};
 
 use super::error::DbResult;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {

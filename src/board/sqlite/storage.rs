@@ -8,7 +8,7 @@ use super::database::{Access, Database};
 use super::error::DbResult;
 use super::local::LocalFile;
 use super::team::TeamFile;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// The file that a server serves.
 #[allow(

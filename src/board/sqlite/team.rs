@@ -14,8 +14,8 @@ use super::error::DbResult;
 use super::rows;
 use super::transfer::STAND_IN_PREFIX;
 use super::wal::Wal;
-use crate::error::{Error, IoContext, Kind, Result};
-use crate::fs;
+use crate::base::error::{Error, IoContext, Kind, Result};
+use crate::base::fs;
 
 const FILE_NAME: &str = "workban.sqlite";
 /// How long a statement waits for another process, such as `workban token`, to unlock the file.

@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::database::{Access, Database};
 use super::rows;
 use super::team::TeamFile;
+use crate::base::crypto;
+use crate::base::error::{Error, Kind, Result};
 use crate::board::limits;
-use crate::crypto;
-use crate::error::{Error, Kind, Result};
 
 /// What `workban token list` shows of a token.
 #[derive(Debug, Serialize)]

@@ -8,7 +8,7 @@ use rusqlite::named_params;
 use super::error::DbResult;
 use super::rows;
 use super::transaction::Transaction;
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// How many tasks of a cycle its error names.
 const MAX_NAMED_TASKS: usize = 12;

@@ -6,9 +6,9 @@ use tempfile::tempdir;
 use super::support::{
     AsText, create_started, local_board, move_task, person, session, ticking_clock,
 };
+use crate::base::error::{Kind, Result};
 use crate::board::Board;
 use crate::board::model::{Actor, Change, Client, NewTask, Status, Task};
-use crate::error::{Kind, Result};
 
 on_every_board!(
     any_client_is_stored,

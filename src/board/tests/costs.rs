@@ -8,13 +8,13 @@ use tempfile::tempdir;
 
 use super::support::{AsText, create_started, local_board, sender, ticking_clock};
 use crate::agent::activity::{Spend, Terms, Tokens};
+use crate::base::config::prices::{Price, PriceTable};
+use crate::base::error::Kind;
+use crate::base::state_dir::{BOARD_FILE, StateDir};
 use crate::board::Board;
 use crate::board::model::{PriceList, UsageFilter, UsageReport};
 use crate::board::prices::{Source, litellm};
 use crate::board::sqlite::{LocalFile, SqliteBoard};
-use crate::config::prices::{Price, PriceTable};
-use crate::error::Kind;
-use crate::state_dir::{BOARD_FILE, StateDir};
 
 on_every_board!(
     each_response_is_priced_by_its_own_terms,

@@ -7,8 +7,8 @@ use rusqlite::Connection;
 use tempfile::tempdir;
 
 use super::support::{local_board, person, ticking_clock};
+use crate::base::state_dir::StateDir;
 use crate::board::Board;
-use crate::state_dir::StateDir;
 
 /// Lets `create_file` make the board's file, and checks that a write fails and changes no byte.
 #[track_caller]

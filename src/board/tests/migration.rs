@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
 use super::support::{AsText, create_in_backlog, local_board, person, session, ticking_clock};
+use crate::base::state_dir::{BOARD_FILE, StateDir};
 use crate::board::Board;
 use crate::board::model::{Change, Client, Edit, OrUnknown, TaskFilter, UsageFilter};
-use crate::state_dir::{BOARD_FILE, StateDir};
 
 /// Each release's board, with the name of its backup.
 const RELEASES: [(&[u8], &str); 2] = [

@@ -11,11 +11,11 @@ use super::support::{
     report_state, session, ticking_clock,
 };
 use crate::agent::activity::AgentState;
+use crate::base::config::prices::{Price, PriceTable};
+use crate::base::error::{Kind, Result};
 use crate::board::Board;
 use crate::board::model::{Change, Status, Task};
 use crate::board::sqlite::{Columns, CostFilter, LocalFile, SqliteBoard};
-use crate::config::prices::{Price, PriceTable};
-use crate::error::{Kind, Result};
 
 on_every_board!(
     an_undo_gives_the_session_back,

@@ -1,9 +1,9 @@
 //! Priority, waits, assignees, search, the archive and tasks from another tracker.
 
 use super::support::{create_in_backlog, create_started, move_task, numbers, person, session};
+use crate::base::error::{Kind, Result};
 use crate::board::Board;
 use crate::board::model::{Change, Edit, NewTask, Priority, Status, Task, TaskFilter, TrackedTask};
-use crate::error::{Kind, Result};
 
 on_every_board!(
     claim_and_briefing_follow_priority_waits_and_assignee,

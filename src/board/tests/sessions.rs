@@ -4,9 +4,9 @@ use super::support::{
     create_in_backlog, create_started, move_task, numbers, person, report_state, session,
 };
 use crate::agent::activity::AgentState;
+use crate::base::error::Kind;
 use crate::board::Board;
 use crate::board::model::{Actor, Change, Client, Standing, Status};
-use crate::error::Kind;
 
 const START: &Change = &Change::Start { take_over: false };
 const TAKE_OVER: &Change = &Change::Start { take_over: true };

@@ -9,6 +9,8 @@ use serde_json::json;
 use tempfile::tempdir;
 
 use crate::agent::activity::{AgentState, Spend, Tokens};
+use crate::base::error::Result;
+use crate::base::state_dir::StateDir;
 use crate::board::Board;
 use crate::board::model::{
     Actor, Change, Client, NewTask, Sender, StateReport, Status, Task, UsageReport,
@@ -17,9 +19,7 @@ use crate::board::remote::logins::ServerFiles;
 use crate::board::remote::{RemoteBoard, log_in};
 use crate::board::spool::Spool;
 use crate::board::sqlite::{Clock, LocalFile, SqliteBoard, Storage, TeamFile};
-use crate::error::Result;
 use crate::server::{self, Site};
-use crate::state_dir::StateDir;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const USER: &str = "dev";

@@ -1,9 +1,9 @@
 //! Creating, claiming and editing tasks.
 
 use super::support::{create_in_backlog, create_started, session};
+use crate::base::error::Kind;
 use crate::board::Board;
 use crate::board::model::{Change, Edit, NewTask, Status};
-use crate::error::Kind;
 
 on_every_board!(
     claims_take_the_backlog_in_order,

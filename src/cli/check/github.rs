@@ -1,12 +1,13 @@
 //! The annotations of `check --format github`, as workflow commands of GitHub Actions.
 
 use super::text::describe_fault;
+use crate::VERSION;
+use crate::base::error::{Error, Problem};
+use crate::base::{crypto, text};
 use crate::cli::ui;
-use crate::error::{Error, Problem};
 use crate::reconcile::changes::Changes;
 use crate::reconcile::plan::Status;
 use crate::reconcile::{CheckReport, CheckedPart, LockState};
-use crate::{VERSION, crypto, text};
 
 const MAX_MESSAGE_BYTES: usize = 500;
 

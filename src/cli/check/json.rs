@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::VERSION;
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::reconcile::CheckReport;
 use crate::reconcile::plan::Blocker;
 

@@ -7,8 +7,8 @@ mod text;
 
 use super::target::{self, Target};
 use super::{Exit, reconciling, ui};
-use crate::env::Env;
-use crate::error::Result;
+use crate::base::env::Env;
+use crate::base::error::Result;
 use crate::reconcile::plan::Status;
 use crate::reconcile::{self, CheckReport, Strictness, messages};
 

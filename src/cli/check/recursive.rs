@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{Args, Format, github, json, text};
+use crate::base::env::Env;
+use crate::base::error::Error;
 use crate::cli::ui::{self, GREEN, RED};
 use crate::cli::{Exit, fleet};
-use crate::env::Env;
-use crate::error::Error;
 use crate::reconcile::{CheckReport, LockState};
 
 pub fn run(args: &Args, env: &Env) -> Exit {

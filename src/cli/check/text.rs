@@ -2,11 +2,12 @@
 
 use anstyle::Style;
 
+use crate::VERSION;
+use crate::base::text;
 use crate::cli::ui::{self, BOLD, DIM, RED, YELLOW, paint};
 use crate::reconcile::changes::Changes;
 use crate::reconcile::plan::Status;
 use crate::reconcile::{CheckReport, CheckedPart, LockState};
-use crate::{VERSION, text};
 
 pub fn print(report: &CheckReport, repairs: &Changes) {
     for change in &repairs.files {

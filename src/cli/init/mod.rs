@@ -7,13 +7,13 @@ mod summary;
 use super::target::Target;
 use super::{Exit, reconciling, ui};
 use crate::agent::Agent;
-use crate::config::{self, Config, Origin, Source};
-use crate::env::Env;
-use crate::error::{Error, Result};
+use crate::base::config::{self, Config, Origin, Source};
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::repo::Repo;
+use crate::base::text;
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{self, InitRequest, Scope};
-use crate::repo::Repo;
-use crate::text;
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
@@ -177,7 +177,7 @@ fn check_board_stays_in_subdirectory(
     repo: &Repo,
     env: &Env,
 ) -> Result<()> {
-    if crate::fs::real_path(&env.cwd).is_ok_and(|cwd| cwd == repo.root) {
+    if crate::base::fs::real_path(&env.cwd).is_ok_and(|cwd| cwd == repo.root) {
         return Ok(());
     }
 

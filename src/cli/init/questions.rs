@@ -3,9 +3,9 @@
 use dialoguer::{Confirm, Input, MultiSelect};
 
 use crate::agent::Agent;
+use crate::base::config;
+use crate::base::error::{Error, Result};
 use crate::cli::ui;
-use crate::config;
-use crate::error::{Error, Result};
 use crate::reconcile::{InitRequest, Scope};
 
 pub fn project_name(default: String) -> Result<String> {

@@ -1,16 +1,16 @@
 //! What `init` asks of a team's server.
 
 use super::questions;
+use crate::base::config::Origin;
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::repo::Repo;
 use crate::board::model::{Actor, TaskFilter};
 use crate::board::remote::RemoteBoard;
 use crate::board::remote::logins::ServerFiles;
 use crate::board::{self, Board};
 use crate::cli::project::BOARD_TIMEOUT;
 use crate::cli::ui;
-use crate::config::Origin;
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::repo::Repo;
 
 pub fn warn_of_local_tasks(repo: &Repo) {
     if has_tasks(&board::local(repo, BOARD_TIMEOUT)).unwrap_or(false) {

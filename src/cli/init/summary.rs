@@ -2,14 +2,14 @@
 
 use super::Args;
 use crate::agent::Agent;
+use crate::base::config::{CONFIG_FILE, Source};
+use crate::base::env::Env;
+use crate::base::repo::Repo;
 use crate::cli::reconciling;
 use crate::cli::ui::{self, BOLD, paint};
-use crate::config::{CONFIG_FILE, Source};
-use crate::env::Env;
 use crate::reconcile::parts::Part;
 use crate::reconcile::plan::{PartPlan, Status};
 use crate::reconcile::{InitRequest, Report, Scope, ScopeKind, messages};
-use crate::repo::Repo;
 
 pub fn print(report: &Report, request: &InitRequest, args: &Args) {
     for held in &report.held_back {

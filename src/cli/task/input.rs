@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal, Read};
 
+use crate::base::error::{Error, Problem, Result};
 use crate::board::model::MAX_TEXT_BYTES;
-use crate::error::{Error, Problem, Result};
 use crate::tracker::MAX_FILE_BYTES;
 
 /// This has room for the longest text in UTF-16 or with CRLF. The board checks the exact limit.

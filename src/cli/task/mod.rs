@@ -15,14 +15,15 @@ use self::view::{Action, Format};
 use super::project::Project;
 use super::{Exit, ui};
 use crate::agent::Agent;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::text;
 use crate::board::model::{Actor, Change, Edit, NewTask, Status, Task, TaskFilter};
 use crate::board::{Board, all_pages, first_items};
-use crate::env::Env;
-use crate::error::Result;
 use crate::session::cache::GuardCache;
 use crate::session::commits::Journal;
 use crate::session::evidence;
-use crate::{text, tracker};
+use crate::tracker;
 
 pub fn run(args: Args, env: &Env) -> Result<Exit> {
     let (agent, session) = caller(&args, env);

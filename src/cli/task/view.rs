@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::agent::activity::AgentState;
+use crate::base::text;
 use crate::board::model::{Event, OrUnknown, Priority, Status, Task, TrackerImport};
 use crate::cli::ui::table::{self, Cell};
 use crate::cli::ui::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, paint};
-use crate::text;
 
 const LIST_HEADINGS: [&str; 5] = [">N", "STATUS", "OWNER", "AGENT", "TITLE"];
 /// The last column is left out unless a task has something to put there.

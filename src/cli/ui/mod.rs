@@ -17,8 +17,8 @@ use clap::builder::Styles;
 use dialoguer::theme::ColorfulTheme;
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::text::printable;
+use crate::base::error::{Error, Result};
+use crate::base::text::printable;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

@@ -4,7 +4,7 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{DIM, paint, say};
-use crate::text::one_line;
+use crate::base::text::one_line;
 
 const MAX_CELL_BYTES: usize = 300;
 const COLUMN_GAP: &str = "  ";

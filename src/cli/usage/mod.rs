@@ -10,14 +10,14 @@ use jiff::civil::Date;
 use self::view::Summary;
 use super::project::{Project, Reporting};
 use super::{Exit, ui};
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::text;
 use crate::board::all_pages;
 use crate::board::model::{UsageFilter, task_number};
-use crate::env::Env;
-use crate::error::Result;
 use crate::session::background;
 use crate::session::record::SessionNote;
 use crate::session::worker::Round;
-use crate::text;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -6,11 +6,11 @@ use anstyle::Style;
 use serde::Serialize;
 
 use crate::agent::activity::Tokens;
+use crate::base::text;
 use crate::board::model::UsageRow;
 use crate::board::money::Money;
 use crate::cli::ui::table::{self, Cell};
 use crate::cli::ui::{self, BOLD, DIM, PLAIN, paint};
-use crate::text;
 
 const HEADINGS: [&str; 8] = [
     ">N",

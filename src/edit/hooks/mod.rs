@@ -23,7 +23,7 @@ use std::sync::OnceLock;
 use super::handlers::{self, Handler};
 use super::json::{Dialect, Json};
 use super::provenance::Provenance;
-use crate::error::Problem;
+use crate::base::error::Problem;
 use surplus::EmptiedGroup;
 
 #[derive(Clone, Debug)]

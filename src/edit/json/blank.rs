@@ -4,9 +4,9 @@
 
 use super::document::{Json, is_blank};
 use super::node;
+use crate::base::error::Problem;
+use crate::base::text;
 use crate::edit::provenance::{BLANK, BLANK_WITHOUT_LINE_BREAK, Provenance};
-use crate::error::Problem;
-use crate::text;
 
 /// Returns `file`, with an empty object in it if it is blank.
 pub fn fill(file: &str, provenance: &mut Provenance) -> String {

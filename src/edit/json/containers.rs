@@ -8,8 +8,8 @@ use super::removal::{self, WhenEmpty};
 use super::splice;
 use super::style::Style;
 use super::value::Value;
+use crate::base::error::Problem;
 use crate::edit::provenance::Provenance;
-use crate::error::Problem;
 
 /// The name under which the provenance records the container at `keys`, such as `/hooks/Stop`.
 /// The top level is `/`.

@@ -12,9 +12,9 @@ use serde::de::IgnoredAny;
 use super::comments::{self, Comment, Dialect};
 use super::node::{self, Node};
 use super::value::Value;
+use crate::base::error::Problem;
+use crate::base::text;
 use crate::edit::conflict;
-use crate::error::Problem;
-use crate::text;
 
 /// Turns off every extension of JSON that the parser accepts by default.
 const STRICT: ParseOptions = ParseOptions {

@@ -5,7 +5,7 @@ use jsonc_parser::common::Ranged;
 use super::document::Json;
 use super::node::{self, Node};
 use super::value::{Value, quote};
-use crate::text;
+use crate::base::text;
 
 /// The style where a file has no example to follow.
 const DEFAULT_INDENT: &str = "  ";

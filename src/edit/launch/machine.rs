@@ -12,8 +12,8 @@ use brush_parser::word::{
 use super::call::Step;
 use super::launchers::{self, Lookup};
 use super::words::{self, Word};
-use crate::env::Env;
-use crate::text;
+use crate::base::env::Env;
+use crate::base::text;
 
 /// A client tells its hooks the project's directory in a variable with this ending.
 const PROJECT_VARIABLE_ENDING: &str = "_PROJECT_DIR";

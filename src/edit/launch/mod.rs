@@ -20,7 +20,7 @@ use std::path::Path;
 
 pub use machine::LaunchProblem;
 
-use crate::env::Env;
+use crate::base::env::Env;
 use call::{Call, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

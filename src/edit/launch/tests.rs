@@ -172,7 +172,7 @@ fn a_launch_that_cannot_work_here_says_why() {
         ("HOME".into(), home.into()),
         ("PATH".into(), home.join("bin").into()),
     ];
-    let env = crate::env::Env::new(home.to_owned(), variables);
+    let env = crate::base::env::Env::new(home.to_owned(), variables);
 
     for (spelling, expected) in [
         ("~/tools/workban @@", ""),

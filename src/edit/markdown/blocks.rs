@@ -6,8 +6,8 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::marker::BEGIN;
-use crate::error::Problem;
-use crate::text;
+use crate::base::error::Problem;
+use crate::base::text;
 
 /// The lines around YAML and TOML front matter.
 const FRONT_MATTER_DELIMITERS: [&str; 2] = ["---", "+++"];

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::base::text;
 use crate::edit::conflict;
-use crate::text;
 
 pub const BEGIN: &str = "<!-- workban:begin -->";
 pub const END: &str = "<!-- workban:end -->";

@@ -17,8 +17,8 @@ pub use marker::{BEGIN, END};
 pub use placement::displaces_text;
 pub use scan::{check_no_conflict, sections};
 
-use crate::error::Problem;
-use crate::text;
+use crate::base::error::Problem;
+use crate::base::text;
 
 /// The lines between the markers, with LF line endings, or `None` if there is no section.
 ///

@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::blocks::{self, Fences};
 use super::scan::sections;
 use super::{has_sections, without_final_line_break};
-use crate::error::Problem;
-use crate::text;
+use crate::base::error::Problem;
+use crate::base::text;
 
 /// Follows a closing fence that workban has added, so that a removal can tell it from the user's.
 const FENCE_NOTE: &str = "<!-- workban has closed the code fence above. -->";

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::blocks::Fences;
 use super::marker::{self, BEGIN, END, Kind, Marker};
+use crate::base::error::Problem;
 use crate::edit::conflict;
-use crate::error::Problem;
 
 /// Each doubled section is removed by an edit of its own, which copies the file.
 const MAX_SECTIONS: usize = 100;

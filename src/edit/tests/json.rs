@@ -10,9 +10,9 @@ use super::support::{
     PERMISSION, assert_refused, assert_refused_or_repaired, assert_round_trip, embedded, install,
     mangled,
 };
+use crate::base::text::BOM;
 use crate::edit::Editor;
 use crate::testing::seeded;
-use crate::text::BOM;
 
 const SMALL_HOOK_FILE: &str = r#"{"a": [1, "é"], "hooks": {"Stop": [{"hooks": [{}]}]}}"#;
 

@@ -7,10 +7,10 @@ use proptest::sample::select;
 use super::support::{
     PATH, assert_refused, assert_refused_or_repaired, assert_round_trip, embedded, install, mangled,
 };
+use crate::base::text::BOM;
 use crate::edit::markdown::{BEGIN, END};
 use crate::edit::{Editor, Provenance};
 use crate::testing::seeded;
-use crate::text::BOM;
 
 const BYTE_LIMIT: usize = 32 * 1024;
 const SECTION: Editor = Editor::Section {

@@ -1,8 +1,8 @@
 //! The text that an agent reads when the audit has found changes. It only formats.
 
+use crate::base::repo::{Change, ChangeKind};
+use crate::base::text::one_line;
 use crate::hook::call::HookCall;
-use crate::repo::{Change, ChangeKind};
-use crate::text::one_line;
 
 /// These limit each of the two lists, so that the text stays within what every client passes on.
 const MAX_PATHS: usize = 20;

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::config::Config;
+use crate::base::config::Config;
+use crate::base::repo::{FileTime, Repo};
 use crate::reconcile::Scope;
 use crate::reconcile::plan::{Plan, Status};
-use crate::repo::{FileTime, Repo};
 
 /// Returns the files that look repaired since `time`: workban replaces a file as a whole, and
 /// leaves the parts in it current.
@@ -30,7 +30,7 @@ pub fn since(time: FileTime, repo: &Repo, config: &Config) -> Vec<PathBuf> {
     let mut repaired = Vec::new();
     for path in current {
         if !drifted.contains(&path)
-            && let Ok(real) = crate::fs::real_path(&scope.locate(path))
+            && let Ok(real) = crate::base::fs::real_path(&scope.locate(path))
             && may_be_replaced(&real, time)
         {
             repaired.push(real);

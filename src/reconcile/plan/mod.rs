@@ -17,7 +17,7 @@ use super::scope::{Scope, ScopeKind};
 use super::snapshot::Snapshot;
 use crate::VERSION;
 use crate::agent::Agent;
-use crate::error::{Error, Problem, Result};
+use crate::base::error::{Error, Problem, Result};
 
 /// How a part stands. The first status that fits counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Noticing a file of the user's in the place of one that a part owns whole.
 
 use super::{Blocker, Plan};
-use crate::error::Problem;
+use crate::base::error::Problem;
 use crate::reconcile::authorship::Authorship;
 use crate::reconcile::parts::{Part, PartFile};
 use crate::reconcile::snapshot::Snapshot;

@@ -8,10 +8,10 @@ use std::process::{Command, Stdio};
 
 use jiff::{SignedDuration, Timestamp};
 
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::repo::Repo;
 use crate::board::commits::{MAX_COMMITS, is_commit_id};
-use crate::env::Env;
-use crate::error::{Error, Result};
-use crate::repo::Repo;
 
 /// The fields of a [`Revision`], and then those that only an [`Entry`] has.
 const FORMAT: &str = "--format=%H%x00%P%x00%at %ae%x00%s%x00%gd%x00%gs";
@@ -116,7 +116,7 @@ impl Git<'_> {
         let (folder, name) = entry.to.id.split_at(2);
         let objects = self.repo.common_dir.join("objects");
 
-        if let Some(written) = crate::fs::modified(&objects.join(folder).join(name))
+        if let Some(written) = crate::base::fs::modified(&objects.join(folder).join(name))
             && (-FILE_TIME_LAG..MAX_WRITE_TIME).contains(&written.duration_since(entry.at))
         {
             return written;

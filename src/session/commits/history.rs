@@ -3,8 +3,8 @@
 use super::git::{Entry, Git};
 use super::moves::Move;
 use super::rebase::{self, Originals};
+use crate::base::error::Result;
 use crate::board::commits::{Commit, CommitKind};
-use crate::error::Result;
 
 /// Lists what the entries from `first_new` on did to commits. Earlier ones only explain them.
 pub fn commits_in(entries: &[Entry], first_new: usize, git: &Git) -> Result<Vec<Commit>> {

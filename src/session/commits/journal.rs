@@ -11,11 +11,11 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::crypto;
-use crate::error::{IoContext, Result};
-use crate::fs::Access;
+use crate::base::crypto;
+use crate::base::error::{IoContext, Result};
+use crate::base::fs::Access;
+use crate::base::state_dir::StateDir;
 use crate::session::note;
-use crate::state_dir::StateDir;
 
 /// Room for some 20,000 calls. A full journal starts anew.
 const MAX_BYTES: u64 = 4 << 20;
@@ -93,7 +93,7 @@ impl<'a> Journal<'a> {
         };
 
         let at = file_time_now(&marker).cannot("write", &marker)?;
-        crate::fs::if_present(fs::remove_file(&marker)).cannot("remove", &marker)?;
+        crate::base::fs::if_present(fs::remove_file(&marker)).cannot("remove", &marker)?;
         self.append(&Line::End { at, call })
     }
 
@@ -147,7 +147,7 @@ fn marker_name(key: &str) -> String {
 
 /// Reads the file system's clock, which dates the commits and lags behind the system's.
 fn file_time_now(path: &Path) -> io::Result<Timestamp> {
-    let mut file = crate::fs::no_follow(Access::Keep).open(path)?;
+    let mut file = crate::base::fs::no_follow(Access::Keep).open(path)?;
     // On Linux since 6.13, a write gets an exact time if the file's time has been read.
     file.metadata()?;
     file.write_all(b"\n")?;

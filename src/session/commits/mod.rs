@@ -26,11 +26,11 @@ pub use self::journal::Journal;
 use self::reader::{Cursor, Reader};
 pub use self::removed::keep_reflog;
 use super::note::{self, LockedNote};
+use crate::base::crypto;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::state_dir::StateDir;
 use crate::board::commits::CommitLog;
-use crate::crypto;
-use crate::env::Env;
-use crate::error::Result;
-use crate::state_dir::StateDir;
 
 const LOCK_TIMEOUT: Duration = Duration::from_mins(1);
 

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::git::{Entry, Git};
 use super::scope::{self, Ownership};
 use super::{Journal, LOCK_TIMEOUT, Session, history, rebase, removed};
+use crate::base::crypto;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::repo::{Reflog, ReflogStamp, Repo};
+use crate::base::state_dir::StateDir;
 use crate::board::commits::{Commit, CommitKind, CommitLog, MAX_COMMITS};
-use crate::crypto;
-use crate::env::Env;
-use crate::error::Result;
-use crate::repo::{Reflog, ReflogStamp, Repo};
 use crate::session::note::{self, LockedNote};
-use crate::state_dir::StateDir;
 
 /// How far a report looks back where nothing says when to begin.
 const LOOKBACK: SignedDuration = SignedDuration::from_hours(7 * 24);

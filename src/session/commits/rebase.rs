@@ -2,7 +2,7 @@
 
 use super::git::{Entry, Git, Revision};
 use super::moves::Move;
-use crate::error::Result;
+use crate::base::error::Result;
 
 const AUTOSQUASH_PREFIXES: [&str; 3] = ["fixup! ", "squash! ", "amend! "];
 

@@ -9,10 +9,10 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::error::{Error, IoContext, Result};
-use crate::repo::Repo;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::repo::Repo;
+use crate::base::state_dir::StateDir;
 use crate::session::note;
-use crate::state_dir::StateDir;
 
 fn name(root: &Path) -> String {
     note::name("removed", &root.to_string_lossy())

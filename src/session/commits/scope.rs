@@ -7,9 +7,9 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::journal::{Activity, Call};
 use super::{Session, removed};
+use crate::base::repo::Repo;
+use crate::base::state_dir::StateDir;
 use crate::board::commits::{Commit, CommitKind};
-use crate::repo::Repo;
-use crate::state_dir::StateDir;
 
 /// A task starts a moment before that is noted, or longer with a slow server.
 const TASK_START_DELAY: SignedDuration = SignedDuration::from_secs(2);

@@ -144,7 +144,7 @@ fn what_the_board_has_not_accepted_is_passed_again() {
     for _ in 0..2 {
         let outcome = report_new(&session, &state_dir, &shop.env, later(), |log| {
             assert!(log.commits[0].own);
-            Err(crate::error::Error::new("the board is down"))
+            Err(crate::base::error::Error::new("the board is down"))
         });
         assert!(outcome.is_err());
     }

@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 
+use crate::base::state_dir::StateDir;
+use crate::base::text;
 use crate::session::incidents::{IncidentLog, Incidents};
-use crate::state_dir::StateDir;
-use crate::text;
 
 const LOG: IncidentLog = IncidentLog {
     log: "dropped.log",

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::kept::{Kept, Letter, Origin, is_report};
 use super::{ROOT, USER_PREFIX, children};
+use crate::base::config::Config;
+use crate::base::crypto;
+use crate::base::error::Result;
+use crate::base::repo::Repo;
 use crate::board::Address;
-use crate::config::Config;
-use crate::crypto;
-use crate::error::Result;
-use crate::repo::Repo;
 
 impl Kept<'_> {
     /// A folder that no work tree's board explains goes to `here`, as after a change of address.

@@ -8,11 +8,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Outbox, dropped};
+use crate::base::crypto;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::fs::Access;
 use crate::board::Address;
 use crate::board::model::{Sender, StateReport, UsageReport};
-use crate::crypto;
-use crate::error::{Error, IoContext, Result};
-use crate::fs::Access;
 
 const FOLDER: &str = "kept";
 const EXTENSION: &str = "json";
@@ -90,11 +90,11 @@ impl Kept<'_> {
         self.outbox.mark_unfinished()?;
         let entry = self.outbox.name(&format!("{FOLDER}/{name}.{EXTENSION}"));
         let path = self.outbox.directory.prepare(entry)?;
-        crate::fs::write_atomic(&path, &json, Access::Keep)?;
+        crate::base::fs::write_atomic(&path, &json, Access::Keep)?;
 
         // The folder may be new too.
         if let Some(folder) = path.parent() {
-            crate::fs::sync_parent(folder);
+            crate::base::fs::sync_parent(folder);
         }
         Ok(())
     }
@@ -121,7 +121,7 @@ impl Kept<'_> {
         // No link in the state directory is followed.
         let mut json = Vec::new();
         if !path.is_symlink() {
-            json = crate::fs::read_regular_file(path).unwrap_or_default();
+            json = crate::base::fs::read_regular_file(path).unwrap_or_default();
         }
         match serde_json::from_slice(&json) {
             Ok(parsed) => Ok(Some(parsed)),
@@ -140,7 +140,7 @@ impl Kept<'_> {
     /// Gives up a report that has just failed again, if it has waited too long.
     pub fn expire(&mut self, path: &Path, now: Timestamp) -> Result<()> {
         let limit = SignedDuration::from_hours(MAX_DAYS * 24);
-        if crate::fs::modified(path).is_some_and(|at| now.duration_since(at) > limit) {
+        if crate::base::fs::modified(path).is_some_and(|at| now.duration_since(at) > limit) {
             self.give_up(path, &format!("it could not be sent for {MAX_DAYS} days"))?;
         }
         Ok(())

@@ -24,11 +24,11 @@ use jiff::{SignedDuration, Timestamp};
 
 pub use self::kept::{Kept, Letter, Origin, Report};
 use super::record::{Record, SessionNote};
-use crate::crypto;
-use crate::env::Env;
-use crate::error::{IoContext, Result};
-use crate::fs::{Access, if_present};
-use crate::state_dir::StateDir;
+use crate::base::crypto;
+use crate::base::env::Env;
+use crate::base::error::{IoContext, Result};
+use crate::base::fs::{Access, if_present};
+use crate::base::state_dir::StateDir;
 
 const ROOT: &str = "outbox";
 const USER_PREFIX: &str = "user-";
@@ -77,7 +77,7 @@ impl Outbox {
     /// Lists the open sessions in the order in which they were opened, so a parent before its fork.
     pub fn open_sessions(&self) -> Vec<SessionNote<'_>> {
         let mut markers = self.files_in(OPEN);
-        markers.sort_by_cached_key(|path| crate::fs::modified(path));
+        markers.sort_by_cached_key(|path| crate::base::fs::modified(path));
 
         let keys = markers.iter().filter_map(|path| path.file_name()?.to_str());
         keys.map(|key| SessionNote::with_key(&self.directory, key.to_owned()))
@@ -141,7 +141,7 @@ impl Outbox {
 
     /// Makes this process the clone's worker, unless there is one.
     pub fn try_to_become_worker(&self) -> Result<Option<File>> {
-        crate::fs::try_lock(&self.directory.prepare_file(&self.name(WORKER_LOCK))?)
+        crate::base::fs::try_lock(&self.directory.prepare_file(&self.name(WORKER_LOCK))?)
     }
 
     fn has_worker(&self) -> bool {
@@ -151,7 +151,7 @@ impl Outbox {
     /// Makes this process the only one that reads transcripts and sends, until the result is dropped.
     pub fn lock_for_sending(&self) -> Result<File> {
         let path = self.directory.prepare_file(&self.name(SENDER_LOCK))?;
-        crate::fs::lock(&path, SENDER_TIMEOUT)
+        crate::base::fs::lock(&path, SENDER_TIMEOUT)
     }
 
     fn name(&self, entry: &str) -> String {
@@ -159,7 +159,7 @@ impl Outbox {
     }
 
     fn modified(&self, entry: &str) -> Option<Timestamp> {
-        crate::fs::modified(&self.directory.unchecked(&self.name(entry)))
+        crate::base::fs::modified(&self.directory.unchecked(&self.name(entry)))
     }
 
     fn exists(&self, entry: &str) -> bool {
@@ -174,7 +174,7 @@ impl Outbox {
     /// Creates an entry, or gives it the present time.
     fn touch(&self, entry: &str) -> Result<()> {
         let path = self.directory.prepare_file(&self.name(entry))?;
-        let file = crate::fs::no_follow(Access::Keep).open(&path);
+        let file = crate::base::fs::no_follow(Access::Keep).open(&path);
         file.and_then(|mut file| file.write_all(b"\n"))
             .cannot("write", &path)
     }

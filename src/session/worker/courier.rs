@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use crate::base::config::Config;
+use crate::base::config::prices::PriceTable;
+use crate::base::env::Env;
+use crate::base::error::{Error, Kind, Result};
+use crate::base::repo::Repo;
 use crate::board::{self, Address, Board};
-use crate::config::Config;
-use crate::config::prices::PriceTable;
-use crate::env::Env;
-use crate::error::{Error, Kind, Result};
-use crate::repo::Repo;
 use crate::session::outbox::{Kept, Letter, Origin, Outbox, Report, dropped};
 
 const BOARD_TIMEOUT: Duration = Duration::from_secs(15);

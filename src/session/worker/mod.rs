@@ -22,11 +22,11 @@ use super::outbox::Outbox;
 use super::record::{Record, SessionNote};
 use super::{background, note};
 use crate::agent::activity::AgentState;
+use crate::base::config::Config;
+use crate::base::env::Env;
+use crate::base::error::Result;
+use crate::base::repo::Repo;
 use crate::board::clock;
-use crate::config::Config;
-use crate::env::Env;
-use crate::error::Result;
-use crate::repo::Repo;
 
 /// The pause between two rounds, in which a command can get its turn to send.
 const PAUSE: Duration = Duration::from_millis(20);

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use super::courier::Courier;
 use super::session::SessionReporter;
 use super::transcripts::TranscriptFile;
-use crate::env::Env;
-use crate::error::{Error, Kind, Result};
+use crate::base::env::Env;
+use crate::base::error::{Error, Kind, Result};
 
 #[derive(Default)]
 pub struct Round {

@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use super::courier::Courier;
 use super::transcripts::TranscriptFile;
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::state_dir::StateDir;
 use crate::board::clock::SILENCE;
 use crate::board::model::{Sender, StateReport, Turn, UsageReport};
-use crate::env::Env;
-use crate::error::{Error, Result};
 use crate::session::commits;
 use crate::session::note::{self, LockedNote};
 use crate::session::outbox::{Origin, Report};
 use crate::session::record::Record;
-use crate::state_dir::StateDir;
 
 const KIND: &str = "delivered";
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::Agent;
 use crate::agent::transcript::{Batch, Cursor, Transcript};
+use crate::base::error::Result;
+use crate::base::state_dir::StateDir;
 use crate::board::model::MAX_SPENDS;
-use crate::error::Result;
 use crate::session::note::{self, LockedNote};
 use crate::session::record::Record;
-use crate::state_dir::StateDir;
 
 const KIND: &str = "transcript";
 /// Only another user of the clone can hold the lock.

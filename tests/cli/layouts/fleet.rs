@@ -1,6 +1,6 @@
 //! Finding every work tree below a directory.
 
-use workban::repo::{Found, work_trees_below};
+use workban::base::repo::{Found, work_trees_below};
 
 use super::{add_submodule, committed, plain_env};
 use crate::world::World;

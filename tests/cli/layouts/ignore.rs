@@ -10,7 +10,7 @@ fn ignored(world: &World, variables: &[(&str, &str)], paths: &str) -> String {
     for (name, value) in variables {
         command = command.env(name, value);
     }
-    let repo = workban::repo::Repo::containing(&world.repo).unwrap();
+    let repo = workban::base::repo::Repo::containing(&world.repo).unwrap();
     let rules = repo.ignore_rules(&env_of(world, &command));
 
     let ours: Vec<&str> = paths

@@ -7,8 +7,8 @@ mod operations;
 mod shared;
 mod work_trees;
 
-use workban::env::Env;
-use workban::repo::Repo;
+use workban::base::env::Env;
+use workban::base::repo::Repo;
 
 use crate::world::{Call, World};
 

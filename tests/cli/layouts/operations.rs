@@ -3,7 +3,7 @@
 use std::fs;
 
 use jiff::{SignedDuration, Timestamp};
-use workban::repo::Repo;
+use workban::base::repo::Repo;
 
 use super::git;
 use crate::world::World;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use workban::repo::{Repo, why_unusable};
+use workban::base::repo::{Repo, why_unusable};
 
 use super::{add_submodule, committed, open};
 use crate::world::{World, assert_has};

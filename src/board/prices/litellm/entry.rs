@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::board::prices::rates::{Listed, MAX_FACTOR, MAX_PRICE, Rates, Service, Tier, rounded};
-use crate::error::{Error, Result};
-use crate::text;
 
 pub type Fields = serde_json::Map<String, Value>;
 

@@ -13,8 +13,8 @@ use self::entry::Fields;
 pub(super) use self::entry::rates_of;
 use super::names::{Name, canonical};
 use super::rates::Rates;
-use crate::error::{Error, Problem, Result};
-use crate::text;
+use crate::base::error::{Error, Problem, Result};
+use crate::base::text;
 
 /// Several times the size of the whole list.
 pub const MAX_BYTES: usize = 32 << 20;

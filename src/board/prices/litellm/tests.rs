@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::error::Kind;
+use crate::base::error::Kind;
 
 fn parsed(list: &Value) -> Value {
     json!(parse(list.to_string().as_bytes()).unwrap())

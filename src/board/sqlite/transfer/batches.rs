@@ -11,13 +11,13 @@ use jiff::Timestamp;
 use super::import::NOTHING_IMPORTED;
 use super::reader::Reader;
 use super::stand_in::{hidden_projects, import_is_running, stand_in_of};
+use crate::base::error::{IoContext, Result};
+use crate::base::{crypto, fs};
 use crate::board::sqlite::database::{Access, Database};
 use crate::board::sqlite::error::DbResult;
 use crate::board::sqlite::keys::RequestKey;
 use crate::board::sqlite::team::TeamFile;
 use crate::board::sqlite::transaction::Transaction;
-use crate::error::{IoContext, Result};
-use crate::{crypto, fs};
 
 /// The folder in the data directory that has a lock file for each project with an import.
 const LOCK_FOLDER: &str = "imports";

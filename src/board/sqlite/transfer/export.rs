@@ -6,11 +6,11 @@ use rusqlite::named_params;
 use serde_json::Value;
 
 use super::format::{END_TYPE, FORMAT, HEADER_TYPE, TABLES, Table};
+use crate::base::error::Result;
 use crate::board::spool::{Export, Spool};
 use crate::board::sqlite::error::DbResult;
 use crate::board::sqlite::schema;
 use crate::board::sqlite::transaction::Transaction;
-use crate::error::Result;
 
 impl Transaction<'_> {
     pub fn export(&self, spool: Spool) -> DbResult<Export> {

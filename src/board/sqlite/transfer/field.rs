@@ -7,11 +7,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::agent::activity::AgentState;
+use crate::base::error::Result;
 use crate::board::limits;
 use crate::board::model::{Priority, Status};
 use crate::board::prices::Rates;
 use crate::board::sqlite::rows;
-use crate::error::Result;
 
 /// The bound leaves room to number new tasks after an import without overflow.
 const MAX_TASK_NUMBER: i64 = (1 << 40) - 1;

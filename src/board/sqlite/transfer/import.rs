@@ -7,9 +7,9 @@ use rusqlite::{ToSql, named_params, params_from_iter};
 
 use super::format::Table;
 use super::reader::{Reader, Step};
+use crate::base::error::Error;
 use crate::board::sqlite::error::DbResult;
 use crate::board::sqlite::transaction::Transaction;
-use crate::error::Error;
 
 pub const NOTHING_IMPORTED: &str = "nothing was imported";
 

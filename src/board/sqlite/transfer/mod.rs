@@ -31,8 +31,8 @@ pub use self::stand_in::{STAND_IN_PREFIX, stand_in_of};
 use super::SqliteBoard;
 use super::database::{Access, Database};
 use super::error::DbError;
+use crate::base::error::{Error, Result};
 use crate::board::spool::{Export, Spool};
-use crate::error::{Error, Result};
 
 impl<D: Database> SqliteBoard<D> {
     /// A place for an export. A server uses its data directory, since its `/tmp` may be small.

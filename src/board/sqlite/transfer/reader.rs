@@ -8,12 +8,12 @@ use serde_json::Value;
 use super::earlier;
 use super::format::{END_TYPE, FORMAT, HEADER_TYPE, SESSIONS, SPENDS, TABLES, TASKS, Table, WAITS};
 use super::links::{Cycle, Links};
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::board::limits;
 use crate::board::model::Status;
 use crate::board::spool::{self, Export};
 use crate::board::sqlite::error::{DbError, DbResult};
-use crate::error::{Error, Result};
-use crate::text;
 
 /// This is more than twice the longest line that a board within its limits can give.
 const MAX_LINE_BYTES: usize = 1 << 20;

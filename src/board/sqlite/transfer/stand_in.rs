@@ -10,10 +10,10 @@
 use rusqlite::{Connection, named_params};
 
 use super::format::TABLES;
+use crate::base::error::Error;
 use crate::board::sqlite::error::DbResult;
 use crate::board::sqlite::rows;
 use crate::board::sqlite::transaction::Transaction;
-use crate::error::Error;
 
 /// A stand-in has this before its project's name. No name of a project has a control character.
 pub const STAND_IN_PREFIX: &str = "\u{1}";
