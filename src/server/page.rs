@@ -6,7 +6,7 @@ use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, include_dir};
 
-static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/board");
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/page");
 
 pub async fn serve_file(uri: Uri) -> Response {
     let name = match uri.path().trim_start_matches('/') {

@@ -41,7 +41,7 @@ fn no_client_is_named_outside_its_adapter() {
     let mut files_read = 0;
     let mut offences = Vec::new();
 
-    for folder in ["src", "embedded/board"] {
+    for folder in ["src", "embedded/page"] {
         for entry in WalkDir::new(root.join(folder)) {
             let entry = entry.unwrap();
             let path = entry.path().strip_prefix(root).unwrap();
