@@ -19,8 +19,8 @@ READERS = {
     "patch": ["src/guard/patch.rs"],
     "tasks": ["src/guard/project/**/*.rs"],
     "tracker": ["src/tracker/*.rs"],
-    "markdown": ["src/edit/markdown/*.rs"],
-    "json": ["src/edit/json/*.rs", "src/edit/hooks/*.rs", "src/edit/launch/*.rs"],
+    "markdown": ["src/reconcile/edit/markdown/*.rs"],
+    "json": ["src/reconcile/edit/json/*.rs", "src/reconcile/edit/hooks/*.rs", "src/reconcile/edit/launch/*.rs"],
 }
 MAX_WORD_LENGTH = 24
 # Random changes of bytes seldom make these, and parsers trip over them.
@@ -76,7 +76,7 @@ def projects() -> Iterator[str]:
 def markdown() -> Iterator[str]:
     """The strings of the editor's tests, with the markers in place of their variables."""
     begin, end = "<!-- workban:begin -->", "<!-- workban:end -->"
-    for text in strings_in("src/edit/tests/markdown.rs", "src/edit/markdown/layout.rs"):
+    for text in strings_in("src/reconcile/edit/tests/markdown.rs", "src/reconcile/edit/markdown/layout.rs"):
         yield text.replace("{section}", f"{begin}\nx\n{end}").replace("{BEGIN}", begin).replace("{END}", end)
 
 
@@ -102,7 +102,7 @@ def main() -> None:
         "tracker": strings_in("src/tracker/tests.rs"),
         "markdown": markdown(),
         "json": [
-            *strings_in("src/edit/tests/*.rs", "src/edit/launch/tests.rs"),
+            *strings_in("src/reconcile/edit/tests/*.rs", "src/reconcile/edit/launch/tests.rs"),
             *files(SOURCE, "embedded/*/hooks.json"),
             *files(RELEASED, "**/settings.json"),
         ],

@@ -6,7 +6,6 @@ pub mod base;
 pub mod board;
 pub mod cli;
 pub mod doctor;
-pub mod edit;
 pub mod guard;
 pub mod hook;
 pub mod reconcile;

@@ -4,8 +4,8 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
-use workban::edit::Editor;
-use workban::edit::json::Dialect;
+use workban::reconcile::edit::Editor;
+use workban::reconcile::edit::json::Dialect;
 use workban::reconcile::parts;
 use workban_fuzz::promises;
 

@@ -2,7 +2,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use workban::edit::Editor;
+use workban::reconcile::edit::Editor;
 use workban_fuzz::promises;
 
 /// The embedded texts are long, and parsing them would take most of each run.

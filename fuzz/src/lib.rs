@@ -4,8 +4,8 @@
 //! libfuzzer-sys sets a panic hook that aborts before anything unwinds.
 
 pub mod project;
-#[path = "../../src/edit/tests/promises.rs"]
+#[path = "../../src/reconcile/edit/tests/promises.rs"]
 pub mod promises;
 
 // `promises` finds the editors under this name in both crates.
-use workban::edit;
+use workban::reconcile;

@@ -4,9 +4,9 @@ use super::matcher::Syntax;
 use super::selection::{Running, Trigger, Variable};
 use crate::base::error::Error;
 use crate::base::text::one_line;
-use crate::edit::handlers::{self, Handler};
-use crate::edit::json::{Json, Value};
-use crate::edit::launch::Launch;
+use crate::reconcile::edit::handlers::{self, Handler};
+use crate::reconcile::edit::json::{Json, Value};
+use crate::reconcile::edit::launch::Launch;
 
 const MAX_QUOTED_BYTES: usize = 80;
 const MCP_MATCHER: &str = "mcp__.*";

@@ -3,8 +3,8 @@
 use semver::Version;
 
 pub use super::shared::INSTRUCTIONS_FILE;
-pub use crate::edit::hooks::ArgsKey;
-pub use crate::edit::json::Dialect;
+pub use crate::reconcile::edit::hooks::ArgsKey;
+pub use crate::reconcile::edit::json::Dialect;
 
 /// One thing that workban installs for an agent.
 #[derive(Debug)]

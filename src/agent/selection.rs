@@ -9,7 +9,7 @@ use std::path::Path;
 use crate::base::env::Env;
 use crate::base::error::Error;
 use crate::base::repo::Repo;
-use crate::edit::launch::Launch;
+use crate::reconcile::edit::launch::Launch;
 
 /// The variables that matter to a handler even if its command does not name them.
 const IMPLIED_VARIABLES: [&str; 4] = ["PATH", "HOME", "USERPROFILE", GUARD_VARIABLE];

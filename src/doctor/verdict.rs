@@ -11,7 +11,7 @@ use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
 use crate::base::fs::real_path;
-use crate::edit::launch::LaunchProblem;
+use crate::reconcile::edit::launch::LaunchProblem;
 
 /// Returns the verdict, or `None` if the agent is not set up.
 ///

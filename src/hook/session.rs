@@ -10,7 +10,7 @@ use crate::base::config::{self, Config, UserConfig};
 use crate::base::error::{Error, Kind, Result};
 use crate::base::text::one_line;
 use crate::board::model::Briefing;
-use crate::edit::markdown;
+use crate::reconcile::edit::markdown;
 use crate::session::outbox::dropped;
 use crate::session::{openings, reminder};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::agent::Agent;
-use crate::edit::hooks::Unapproved;
+use crate::reconcile::edit::hooks::Unapproved;
 
 #[derive(Clone, Debug, Default)]
 pub struct Changes {

@@ -14,9 +14,9 @@ use super::scope::ScopeKind;
 use super::snapshot::File;
 use crate::agent::part::INSTRUCTIONS_FILE;
 use crate::base::error::Result;
-use crate::edit::hooks::Unapproved;
-use crate::edit::markdown::referral;
-use crate::edit::{Editor, Provenance, json};
+use crate::reconcile::edit::hooks::Unapproved;
+use crate::reconcile::edit::markdown::referral;
+use crate::reconcile::edit::{Editor, Provenance, json};
 
 /// The edits of one run so far.
 pub struct Draft<'p> {

@@ -10,7 +10,7 @@ use super::scope::ScopeKind;
 use crate::base::config::toml::{self, Fields};
 use crate::base::error::Problem;
 use crate::base::text;
-use crate::edit::Provenance;
+use crate::reconcile::edit::Provenance;
 
 /// The newest format that this release can write.
 pub const FORMAT: i64 = 1;

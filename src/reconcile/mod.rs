@@ -25,6 +25,7 @@ pub mod changes;
 mod check;
 mod displaced;
 mod draft;
+pub mod edit;
 mod init;
 mod links;
 pub mod lock;

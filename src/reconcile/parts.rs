@@ -11,8 +11,8 @@ use crate::agent::part::{Content, PartSpec, Permission};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::{crypto, text};
-use crate::edit::Editor;
-use crate::edit::hooks::Hooks;
+use crate::reconcile::edit::Editor;
+use crate::reconcile::edit::hooks::Hooks;
 
 static SKILL: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/skill");
 

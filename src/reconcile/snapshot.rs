@@ -8,7 +8,7 @@ use super::scope::{Scope, ScopeKind};
 use crate::agent::part::INSTRUCTIONS_FILE;
 use crate::base::error::Problem;
 use crate::base::repo::Index;
-use crate::edit::markdown::referral;
+use crate::reconcile::edit::markdown::referral;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {

@@ -11,9 +11,9 @@ use super::plan::{Plan, Status};
 use super::policy::Versions;
 use super::{InitRequest, Report, Scope};
 use crate::agent::Agent;
-use crate::edit::Editor;
-use crate::edit::hooks::{ArgsKey, Hooks};
-use crate::edit::json::Dialect;
+use crate::reconcile::edit::Editor;
+use crate::reconcile::edit::hooks::{ArgsKey, Hooks};
+use crate::reconcile::edit::json::Dialect;
 use crate::testing::{Sandbox, WRITE};
 
 const RULE: &str = ".claude/rules/workban.md";

@@ -8,7 +8,7 @@ use crate::agent::Setup;
 use crate::base::error::Result;
 use crate::base::finding::Finding;
 use crate::base::text;
-use crate::edit::markdown;
+use crate::reconcile::edit::markdown;
 
 /// Checks that Codex would run all of workban's handlers, in either scope.
 pub fn approval(setup: &Setup) -> Finding {

@@ -6,7 +6,7 @@ use crate::base::env::Env;
 use crate::base::error::Error;
 use crate::base::repo::Repo;
 use crate::base::text;
-use crate::edit::markdown::referral;
+use crate::reconcile::edit::markdown::referral;
 
 /// Warns of a file that a new AGENTS.md hides from Codex, unless the section refers to it.
 ///

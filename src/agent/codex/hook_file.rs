@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::text;
-use crate::edit::excerpt;
+use crate::reconcile::edit::excerpt;
 
 pub const NAME: &str = "hooks.json";
 

@@ -15,8 +15,8 @@ use crate::agent::selection::{Running, Selection, Start, Trigger, Variable};
 use crate::base::crypto;
 use crate::base::error::{Error, Result};
 use crate::base::text::one_line;
-use crate::edit::json;
-use crate::edit::launch::Launch;
+use crate::reconcile::edit::json;
+use crate::reconcile::edit::launch::Launch;
 
 /// How Copilot CLI reads the matchers in Claude Code's settings.
 const CLAUDE_MATCHERS: matcher::Syntax = matcher::Syntax {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::agent::claude::switches::SETTINGS as CLAUDE_SETTINGS;
 use crate::agent::selection::GUARD_VARIABLE;
 use crate::agent::switches::{Search, is_off, parse};
-use crate::edit::launch::Launch;
+use crate::reconcile::edit::launch::Launch;
 
 /// The one that wins comes first.
 const SETTINGS: [&str; 2] = [

@@ -9,7 +9,7 @@ use crate::agent::selection::Start;
 use crate::base::env::Env;
 use crate::base::error::{Error, Problem, Result};
 use crate::base::text;
-use crate::edit::json::{self, Dialect, Json};
+use crate::reconcile::edit::json::{self, Dialect, Json};
 
 const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/GeminiCli/settings.json"

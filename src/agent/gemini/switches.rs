@@ -6,8 +6,8 @@ use crate::agent::entries;
 use crate::agent::selection::GUARD_VARIABLE;
 use crate::agent::switches::{Search, is_off, parse};
 use crate::base::text;
-use crate::edit::json::{Dialect, Json};
-use crate::edit::launch::Launch;
+use crate::reconcile::edit::json::{Dialect, Json};
+use crate::reconcile::edit::launch::Launch;
 
 const SETTINGS: &str = ".gemini/settings.json";
 const VARIABLES: [&str; 2] = [".gemini/.env", ".env"];

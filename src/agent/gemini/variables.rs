@@ -6,7 +6,7 @@ use super::filter;
 use super::settings::{self, Layer};
 use crate::agent::entries::Entry;
 use crate::agent::selection::{GUARD_VARIABLE, Start, Variable};
-use crate::edit::json::Value;
+use crate::reconcile::edit::json::Value;
 
 /// Returns those of the handler's own `env`, followed by those of the client's `.env` file.
 pub fn of(entry: &Entry, layers: &[Layer], start: Start) -> Vec<Variable> {

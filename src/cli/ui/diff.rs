@@ -6,9 +6,9 @@ use anstyle::Style;
 use similar::TextDiff;
 
 use super::{BOLD, CYAN, GREEN, PLAIN, RED, paint, say};
-use crate::edit::{Editor, excerpt};
 use crate::reconcile::Scope;
 use crate::reconcile::changes::FileChange;
+use crate::reconcile::edit::{Editor, excerpt};
 
 /// After this time, the search for the shortest diff stops and settles for a longer one.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(1);

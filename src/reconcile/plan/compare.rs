@@ -1,8 +1,8 @@
 //! Telling a current part from one that is missing, outdated or edited.
 
 use super::{Plan, Status};
-use crate::edit::Provenance;
 use crate::reconcile::authorship;
+use crate::reconcile::edit::Provenance;
 use crate::reconcile::parts::{Hashes, Part};
 
 impl Plan<'_> {

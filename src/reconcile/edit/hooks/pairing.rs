@@ -4,7 +4,7 @@
 //! stands for that entry. Only an entry that has no such handler takes one with another matcher.
 
 use super::spelling::{self, ArgsKey};
-use crate::edit::handlers::Handler;
+use crate::reconcile::edit::handlers::Handler;
 
 /// For each of `wanted`, in order, the handler among `found` that is kept and repaired for it.
 pub fn pair<'f>(found: &'f [Handler], wanted: &[Handler]) -> Vec<Option<&'f Handler>> {

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::edit::handlers::{self, Handler};
-use crate::edit::json::Json;
+use crate::reconcile::edit::handlers::{self, Handler};
+use crate::reconcile::edit::json::Json;
 
 /// The handlers that the client will not run after an edit, until the user approves them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -3,11 +3,11 @@
 use super::location::Location;
 use super::pairing;
 use crate::base::error::Problem;
-use crate::edit::handlers::{self, HANDLERS_KEY, Handler, MATCHER_KEY};
-use crate::edit::json::node::{self, Node};
-use crate::edit::json::removal::{self, WhenEmpty};
-use crate::edit::json::{Json, Value, containers, splice};
-use crate::edit::provenance::Provenance;
+use crate::reconcile::edit::handlers::{self, HANDLERS_KEY, Handler, MATCHER_KEY};
+use crate::reconcile::edit::json::node::{self, Node};
+use crate::reconcile::edit::json::removal::{self, WhenEmpty};
+use crate::reconcile::edit::json::{Json, Value, containers, splice};
+use crate::reconcile::edit::provenance::Provenance;
 
 /// What becomes of a group when its only handler is removed.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Finds a handler again in the syntax tree from which it was read.
 
-use crate::edit::handlers::{self, HANDLERS_KEY, Handler};
-use crate::edit::json::Json;
-use crate::edit::json::node::{self, Node};
+use crate::reconcile::edit::handlers::{self, HANDLERS_KEY, Handler};
+use crate::reconcile::edit::json::Json;
+use crate::reconcile::edit::json::node::{self, Node};
 
 /// The nodes that an edit of one handler may change.
 pub struct Location<'n, 'a> {

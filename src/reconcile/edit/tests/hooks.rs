@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::support::{assert_refused, hooks_editor, install, remove};
-use crate::edit::Editor;
-use crate::edit::hooks::Unapproved;
+use crate::reconcile::edit::Editor;
+use crate::reconcile::edit::hooks::Unapproved;
 
 /// A hook file with one event, from a short form such as `M: own a | X: b | :`.
 ///

@@ -6,7 +6,7 @@ use super::document::{Json, is_blank};
 use super::node;
 use crate::base::error::Problem;
 use crate::base::text;
-use crate::edit::provenance::{BLANK, BLANK_WITHOUT_LINE_BREAK, Provenance};
+use crate::reconcile::edit::provenance::{BLANK, BLANK_WITHOUT_LINE_BREAK, Provenance};
 
 /// Returns `file`, with an empty object in it if it is blank.
 pub fn fill(file: &str, provenance: &mut Provenance) -> String {

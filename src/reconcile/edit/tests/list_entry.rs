@@ -1,8 +1,8 @@
 //! Tests the editor of a permission rule.
 
 use super::support::{PERMISSION, assert_refused, assert_round_trip, install};
-use crate::edit::Editor;
-use crate::edit::json::Dialect;
+use crate::reconcile::edit::Editor;
+use crate::reconcile::edit::json::Dialect;
 
 #[test]
 fn the_keys_say_where_the_rule_goes() {

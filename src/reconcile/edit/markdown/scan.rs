@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::blocks::Fences;
 use super::marker::{self, BEGIN, END, Kind, Marker};
 use crate::base::error::Problem;
-use crate::edit::conflict;
+use crate::reconcile::edit::conflict;
 
 /// Each doubled section is removed by an edit of its own, which copies the file.
 const MAX_SECTIONS: usize = 100;

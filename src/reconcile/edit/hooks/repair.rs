@@ -4,11 +4,11 @@ use super::location::Location;
 use super::pairing;
 use super::spelling::{self, ArgsKey};
 use crate::base::error::Problem;
-use crate::edit::handlers::{self, HANDLERS_KEY, Handler, MATCHER_KEY};
-use crate::edit::json::node::{self, Node};
-use crate::edit::json::removal::{self, WhenEmpty};
-use crate::edit::json::{Json, Value, containers, splice};
-use crate::edit::provenance::Provenance;
+use crate::reconcile::edit::handlers::{self, HANDLERS_KEY, Handler, MATCHER_KEY};
+use crate::reconcile::edit::json::node::{self, Node};
+use crate::reconcile::edit::json::removal::{self, WhenEmpty};
+use crate::reconcile::edit::json::{Json, Value, containers, splice};
+use crate::reconcile::edit::provenance::Provenance;
 
 /// Corrects in place the handler that stands for `all_wanted[index]`, or adds one if there is none.
 ///

@@ -6,7 +6,7 @@
 
 use super::layout;
 
-const PARAGRAPH: &str = concat!(include_str!("../../../embedded/referral.txt"), "\n");
+const PARAGRAPH: &str = concat!(include_str!("../../../../embedded/referral.txt"), "\n");
 
 /// The files that the sentence names in backticks, relative to the work tree.
 pub fn files() -> impl Iterator<Item = &'static str> {

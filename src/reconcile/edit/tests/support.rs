@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 
 pub use super::promises::{PATH, assert_refused_or_repaired, assert_round_trip, install};
-use crate::edit::hooks::{ArgsKey, Hooks};
-use crate::edit::json::Dialect;
-use crate::edit::{Editor, Provenance};
+use crate::reconcile::edit::hooks::{ArgsKey, Hooks};
+use crate::reconcile::edit::json::Dialect;
+use crate::reconcile::edit::{Editor, Provenance};
 use crate::reconcile::parts;
 use crate::testing::mutations;
 

@@ -11,7 +11,7 @@ use super::support::{
     mangled,
 };
 use crate::base::text::BOM;
-use crate::edit::Editor;
+use crate::reconcile::edit::Editor;
 use crate::testing::seeded;
 
 const SMALL_HOOK_FILE: &str = r#"{"a": [1, "é"], "hooks": {"Stop": [{"hooks": [{}]}]}}"#;

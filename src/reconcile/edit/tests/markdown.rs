@@ -8,8 +8,8 @@ use super::support::{
     PATH, assert_refused, assert_refused_or_repaired, assert_round_trip, embedded, install, mangled,
 };
 use crate::base::text::BOM;
-use crate::edit::markdown::{BEGIN, END};
-use crate::edit::{Editor, Provenance};
+use crate::reconcile::edit::markdown::{BEGIN, END};
+use crate::reconcile::edit::{Editor, Provenance};
 use crate::testing::seeded;
 
 const BYTE_LIMIT: usize = 32 * 1024;

@@ -9,9 +9,9 @@ use super::support::{
     PATH, PERMISSION, assert_refused, assert_refused_or_repaired, assert_round_trip, hooks_editor,
     install, mangled, remove,
 };
-use crate::edit::hooks::{ArgsKey, Hooks};
-use crate::edit::json::Dialect;
-use crate::edit::{Editor, Provenance};
+use crate::reconcile::edit::hooks::{ArgsKey, Hooks};
+use crate::reconcile::edit::json::Dialect;
+use crate::reconcile::edit::{Editor, Provenance};
 use crate::testing::seeded;
 
 const LIST: Editor = Editor::ListEntry {

@@ -14,7 +14,7 @@ use super::node::{self, Node};
 use super::value::Value;
 use crate::base::error::Problem;
 use crate::base::text;
-use crate::edit::conflict;
+use crate::reconcile::edit::conflict;
 
 /// Turns off every extension of JSON that the parser accepts by default.
 const STRICT: ParseOptions = ParseOptions {
@@ -50,7 +50,7 @@ impl<'a> Json<'a> {
     }
 
     /// Parses a file that has been checked against its dialect, or that an edit has made of one.
-    pub(in crate::edit) fn reparse(file: &'a str) -> Result<Self, Problem> {
+    pub(in crate::reconcile::edit) fn reparse(file: &'a str) -> Result<Self, Problem> {
         Self::parse_as(file, Dialect::WithComments)
     }
 

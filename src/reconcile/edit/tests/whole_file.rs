@@ -1,7 +1,7 @@
 //! Tests the editor of a file that is all workban's.
 
 use super::support::assert_refused;
-use crate::edit::Editor;
+use crate::reconcile::edit::Editor;
 
 #[test]
 fn a_merge_conflict_is_refused_with_its_position() {

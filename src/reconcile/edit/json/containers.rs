@@ -9,7 +9,7 @@ use super::splice;
 use super::style::Style;
 use super::value::Value;
 use crate::base::error::Problem;
-use crate::edit::provenance::Provenance;
+use crate::reconcile::edit::provenance::Provenance;
 
 /// The name under which the provenance records the container at `keys`, such as `/hooks/Stop`.
 /// The top level is `/`.

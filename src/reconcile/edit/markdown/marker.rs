@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::base::text;
-use crate::edit::conflict;
+use crate::reconcile::edit::conflict;
 
 pub const BEGIN: &str = "<!-- workban:begin -->";
 pub const END: &str = "<!-- workban:end -->";

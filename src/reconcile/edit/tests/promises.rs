@@ -1,6 +1,6 @@
 //! Assertions that hold for every editor. The fuzz targets include this file too.
 
-use crate::edit::{Editor, Provenance};
+use crate::reconcile::edit::{Editor, Provenance};
 
 /// The name of the file in every test.
 pub const PATH: &str = "f";

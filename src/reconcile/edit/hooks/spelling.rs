@@ -1,8 +1,8 @@
 //! Writes a wanted handler in the way in which the file already starts workban.
 
-use crate::edit::handlers::{ARGS_KEY, COMMAND_KEY, Handler, WINDOWS_COMMAND_KEY};
-use crate::edit::json::Value;
-use crate::edit::launch::Launch;
+use crate::reconcile::edit::handlers::{ARGS_KEY, COMMAND_KEY, Handler, WINDOWS_COMMAND_KEY};
+use crate::reconcile::edit::json::Value;
+use crate::reconcile::edit::launch::Launch;
 
 /// Names the shell for which the command is written, so it belongs to the spelling.
 const SHELL_KEY: &str = "shell";
