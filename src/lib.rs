@@ -7,7 +7,7 @@ pub mod board;
 pub mod cli;
 pub mod doctor;
 pub mod guard;
-pub mod hook;
+pub mod module;
 pub mod reconcile;
 pub mod server;
 pub mod session;

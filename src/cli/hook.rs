@@ -15,7 +15,7 @@ use crate::agent::event::{Action, Answer, Event};
 use crate::agent::selection::Start;
 use crate::base::env::Env;
 use crate::base::logging;
-use crate::hook::{self, Hook};
+use crate::module::{self, Hook};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -101,7 +101,7 @@ pub fn run(args: &Args, env: &Env) -> Exit {
 fn note_failure(args: &Args, cause: &str, env: &Env) {
     log::debug!("hook {}: {cause}", args.name);
     if Hook::named(&args.name) == Some(Hook::Guard) {
-        hook::record_guard_failure(args.agent, cause, env, Timestamp::now());
+        module::record_guard_failure(args.agent, cause, env, Timestamp::now());
     }
 }
 
@@ -163,8 +163,8 @@ fn answer(args: &Args, env: &Env) {
         log::debug!("there is no hook {}", args.name);
         return;
     };
-    let Some(repo) = hook::session_repo(agent, &event, env) else {
-        print(agent, &hook::run_without_repo(hook, &event, env));
+    let Some(repo) = module::session_repo(agent, &event, env) else {
+        print(agent, &module::run_without_repo(hook, &event, env));
         return;
     };
     logging::direct_to(&repo);
@@ -172,7 +172,7 @@ fn answer(args: &Args, env: &Env) {
 
     let now = Timestamp::now();
     let edit = matches!(event.action, Some(Action::Edit(_))).then(|| event.clone());
-    let mut outcome = hook::run(hook, agent, event, &repo, env, now);
+    let mut outcome = module::run(hook, agent, event, &repo, env, now);
     if let Some(edit) = &edit {
         let client = Start { env, repo: &repo };
         outcome.answer = agent

@@ -1,7 +1,7 @@
 //! What holds for every hook, and the session's briefing.
 
 use serde_json::json;
-use workban::hook::Hook;
+use workban::module::Hook;
 
 use crate::world::{World, assert_has};
 

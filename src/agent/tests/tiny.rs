@@ -18,7 +18,7 @@ use crate::base::env::Env;
 use crate::base::finding::Severity;
 use crate::board::model::{Actor, NewTask};
 use crate::board::{self, Board};
-use crate::hook::{self, Hook};
+use crate::module::{self, Hook};
 use crate::reconcile::edit::launch::Launch;
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{self, InitRequest, Scope, Strictness};
@@ -104,8 +104,8 @@ impl Adapter for Tiny {
 fn guard(sandbox: &Sandbox, input: &str) -> Option<String> {
     let agent = Agent::named(NAME).unwrap();
     let event = agent.adapter().decode(&mut input.as_bytes()).unwrap();
-    let repo = hook::session_repo(agent, &event, &sandbox.env).unwrap();
-    let outcome = hook::run(
+    let repo = module::session_repo(agent, &event, &sandbox.env).unwrap();
+    let outcome = module::run(
         Hook::Guard,
         agent,
         event,

@@ -2,8 +2,12 @@
 //!
 //! The text has a heading, the board's tasks, and notes on repairs, faults and newer releases.
 
+mod repair;
+mod upgrade;
+
+use super::Outcome;
 use super::call::HookCall;
-use super::{Outcome, briefing, repair, unattended, upgrade};
+use super::tasks::{briefing, unattended};
 use crate::agent::Agent;
 use crate::agent::event::Answer;
 use crate::base::config::{self, Config, UserConfig};

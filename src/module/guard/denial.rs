@@ -1,11 +1,11 @@
 //! The text that an agent reads when the guard denies a call. It only formats.
 
-use super::call::{HookCall, NearbyTasks};
 use crate::agent::selection::Start;
 use crate::base::error::{Error, Kind};
 use crate::base::text::one_line;
 use crate::board::model::Task;
 use crate::guard::{Place, Write};
+use crate::module::call::{HookCall, NearbyTasks};
 
 /// The most tasks of one kind that a deny offers.
 const MAX_OFFERED_TASKS: usize = 3;

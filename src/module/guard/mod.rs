@@ -2,17 +2,19 @@
 //!
 //! It takes three steps: decide on a verdict, word the answer, and note what the audit and `doctor` need.
 
+pub mod audit;
+mod denial;
+
 use std::collections::BTreeSet;
 
-use super::audit;
-use super::call::HookCall;
-use super::denial::{self, Cause, Denial};
+use self::denial::{Cause, Denial};
 use crate::agent::event::{Action, Answer};
 use crate::base::config::{Config, Offline};
 use crate::base::error::Result;
 use crate::base::repo::Repo;
 use crate::board::model::Standing;
 use crate::guard::{self, Analysis, Host, Write};
+use crate::module::call::HookCall;
 use crate::session::cache::{Cached, GuardCache};
 use crate::session::commits::{self, Journal};
 use crate::session::{last_guard, openings};

@@ -2,8 +2,8 @@
 
 use semver::Version;
 
-use super::call::HookCall;
 use crate::base::config::{Config, UserConfig};
+use crate::module::call::HookCall;
 use crate::session::background::Job;
 use crate::update::{Feed, Install, daily};
 use crate::{VERSION, board};

@@ -1,8 +1,8 @@
 //! The unattended repair when a session starts, and what the agent is told about it.
 
-use super::call::HookCall;
 use crate::base::config::{self, CONFIG_FILE, Config, UserConfig};
 use crate::board;
+use crate::module::call::HookCall;
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{self, Report, Scope, ScopeKind, messages};
 

@@ -4,11 +4,11 @@
 
 use std::path::PathBuf;
 
-use super::Hook;
-use super::call::HookCall;
 use crate::agent::Agent;
 use crate::agent::activity::AgentState;
 use crate::board::{self, Address};
+use crate::module::Hook;
+use crate::module::call::HookCall;
 use crate::session::background::Job;
 use crate::session::outbox::Outbox;
 use crate::session::record::{Record, SessionNote};

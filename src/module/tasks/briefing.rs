@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 
-use super::call::{HookCall, NearbyTasks};
 use crate::base::text::{age, one_line};
 use crate::board::model::{Briefing, Excerpt, Priority, Task};
+use crate::module::call::{HookCall, NearbyTasks};
 
 const MAX_TITLE_BYTES: usize = 100;
 /// The limit for an owner, a client and a state.

@@ -3,16 +3,11 @@
 //! A hook never fails, and outside a workban repo it does nothing. It starts no process either:
 //! what has to be reported is returned as jobs, which the caller starts after it has answered.
 
-mod audit;
-mod briefing;
 mod call;
-mod denial;
+mod core;
 mod guard;
-mod repair;
-mod report;
-mod session;
-mod unattended;
-mod upgrade;
+mod reporting;
+mod tasks;
 
 use jiff::Timestamp;
 
@@ -120,7 +115,7 @@ pub fn run_without_repo(hook: Hook, event: &Event, env: &Env) -> Answer {
         return Answer::Nothing;
     }
     match config::stray_config(event.cwd.as_ref().unwrap_or(&env.cwd)) {
-        Some(error) => session::guard_is_off(&error),
+        Some(error) => core::guard_is_off(&error),
         None => Answer::Nothing,
     }
 }
@@ -140,7 +135,7 @@ pub fn run(
     let action = event.action.take();
     // Most audits have nothing to look at, and end before they would need the config.
     if hook == Hook::Audit {
-        return audit::run(agent, event, repo, env, now).into();
+        return guard::audit::run(agent, event, repo, env, now).into();
     }
     if hook == Hook::Session && start::is_extra_copy(agent, &event, repo, env, now) {
         return Answer::Nothing.into();
@@ -159,11 +154,11 @@ pub fn run(
         Hook::Guard => guard::run(&call, action).into(),
         Hook::Session => {
             calls::prune(&repo.state_dir(), now);
-            session::run(&call)
+            core::run(&call)
         }
         Hook::Usage | Hook::State | Hook::Audit => Outcome::from(Answer::Nothing),
     };
-    outcome.jobs.extend(report::run(&call, hook));
+    outcome.jobs.extend(reporting::run(&call, hook));
     outcome
 }
 

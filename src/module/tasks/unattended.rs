@@ -1,10 +1,10 @@
 //! Starts the task in `WORKBAN_TASK`, by which a script gives an unattended run its work.
 
-use super::call::HookCall;
 use crate::base::error::{Error, Result};
 use crate::base::text::one_line;
 use crate::board::Board;
 use crate::board::model::{Change, Status, Task, task_number};
+use crate::module::call::HookCall;
 
 const VARIABLE: &str = "WORKBAN_TASK";
 /// The clients' words for a start that goes on with an earlier conversation.

@@ -2,7 +2,7 @@
 
 use crate::base::repo::{Change, ChangeKind};
 use crate::base::text::one_line;
-use crate::hook::call::HookCall;
+use crate::module::call::HookCall;
 
 /// These limit each of the two lists, so that the text stays within what every client passes on.
 const MAX_PATHS: usize = 20;

@@ -13,7 +13,6 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::call::HookCall;
 use crate::agent::Agent;
 use crate::agent::activity::AgentState;
 use crate::agent::event::{Answer, Event};
@@ -24,6 +23,7 @@ use crate::base::repo::{Baseline, Change, ChangeKind, Repo};
 use crate::board::model::{Standing, Task};
 use crate::board::{self, clock};
 use crate::guard::{self, Host};
+use crate::module::call::HookCall;
 use crate::session::cache::{Cached, GuardCache};
 use crate::session::calls::{self, CallNote, CallStart};
 use crate::session::commits::Journal;
