@@ -1,6 +1,7 @@
 //! The team's `.workban.toml` and the user's `config.toml`.
 
 mod discovery;
+pub mod modules;
 pub mod origin;
 pub mod prices;
 pub mod team;
@@ -10,6 +11,7 @@ pub mod user;
 pub use discovery::{
     Source, file_name, find_repo, find_repo_where, is_home, is_set_up, require_repo, stray_config,
 };
+pub use modules::{Module, Modules};
 pub use origin::{Origin, is_loopback};
-pub use team::{CONFIG_FILE, Config, Offline, project_name};
+pub use team::{CONFIG_FILE, Config, GuardMode, Offline, project_name};
 pub use user::UserConfig;

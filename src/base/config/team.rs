@@ -1,5 +1,8 @@
 //! `.workban.toml`: the team's choices.
 
+use semver::VersionReq;
+
+use super::modules::{self, Modules};
 use super::prices::{self, PriceTable};
 use super::toml::{self, Fields, OtherTable};
 use super::{Origin, Source};
@@ -11,13 +14,23 @@ pub const CONFIG_FILE: &str = ".workban.toml";
 const TOP_KEYS: &[&str] = &[
     "project",
     "server",
+    modules::KEY,
+    "requires",
     "auto_update",
     "keep",
     "guard",
     "prices",
 ];
-const GUARD_KEYS: &[&str] = &["allow", "offline", "ignored"];
+const GUARD_KEYS: &[&str] = &["mode", "allow", "offline", "ignored"];
 const MAX_PROJECT_NAME_BYTES: usize = 100;
+
+/// What the guard does about a file change without a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GuardMode {
+    Deny,
+    /// It lets the change through, and tells the agent.
+    Warn,
+}
 
 /// The guard's verdict when the board cannot be reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,9 +44,13 @@ pub struct Config {
     pub project: String,
     /// The team's server, or `None` for the local board.
     pub server: Option<Origin>,
+    pub modules: Modules,
+    /// The versions of workban that may write the repo's parts, or `None` for any.
+    pub requires: Option<VersionReq>,
     pub auto_update: bool,
     /// Parts that the team maintains itself.
     pub keep: Vec<String>,
+    pub guard_mode: GuardMode,
     /// Paths that need no task, relative to the work tree.
     pub allow: Vec<glob::Pattern>,
     pub offline: Offline,
@@ -79,14 +96,26 @@ impl Config {
         Ok(Self {
             project: read_project(top)?,
             server: read_server(top)?,
+            modules: Modules::read(top)?,
+            requires: read_range(top, "requires")?,
             auto_update: top.boolean("auto_update")?.unwrap_or(true),
             keep: top.strings("keep")?,
+            guard_mode: read_guard_mode(guard)?,
             allow: read_allow(guard)?,
             offline: read_offline(guard)?,
             allows_ignored: read_allow_or_deny(guard, "ignored")?.unwrap_or(false),
             prices: prices::read(top, TOP_KEYS, &mut warnings)?,
             warnings,
         })
+    }
+
+    /// Returns the range in `requires` if `version` lies outside it.
+    ///
+    /// A pre-release counts as the release that it leads to.
+    pub fn range_without(&self, version: &semver::Version) -> Option<&VersionReq> {
+        let release = semver::Version::new(version.major, version.minor, version.patch);
+        let range = self.requires.as_ref()?;
+        (!range.matches(version) && !range.matches(&release)).then_some(range)
     }
 
     /// Whether the guard lets changes through while the board fails with `error`.
@@ -118,6 +147,26 @@ fn read_server(top: Fields) -> Result<Option<Origin>, Problem> {
     };
     let origin = url.parse().map_err(|cause| top.problem("server", cause))?;
     Ok(Some(origin))
+}
+
+fn read_range(fields: Fields, key: &str) -> Result<Option<VersionReq>, Problem> {
+    let Some(typed) = fields.string(key)? else {
+        return Ok(None);
+    };
+    typed.parse().map(Some).map_err(|error| {
+        let examples = r#""0.3" or ">=0.3, <0.5""#;
+        let cause = format!("`{key}` must be a range of versions, such as {examples}: {error}");
+        fields.problem(key, cause)
+    })
+}
+
+fn read_guard_mode(guard: Fields) -> Result<GuardMode, Problem> {
+    let mode = guard.string("mode")?.map(str::to_ascii_lowercase);
+    match mode.as_deref() {
+        None | Some("deny") => Ok(GuardMode::Deny),
+        Some("warn") => Ok(GuardMode::Warn),
+        Some(_) => Err(guard.problem("mode", r#"`mode` must be "deny" or "warn""#)),
+    }
 }
 
 fn read_allow(guard: Fields) -> Result<Vec<glob::Pattern>, Problem> {
@@ -287,10 +336,40 @@ offline = "deny"
                 "project = \"a\"\n<<<<<<< HEAD\n",
                 "f:2:1: an unresolved merge conflict",
             ),
+            (
+                "project = \"a\"\nmodules = [\"tasks\", \"gaurd\"]\n",
+                "f:2:21: there is no module `gaurd`; the modules are tasks, guard, reporting",
+            ),
+            (
+                "project = \"a\"\nmodules = [\n  \"reporting\",\n  \"guard\",\n]\n",
+                "f:4:3: the module `guard` needs `tasks`",
+            ),
+            (
+                "project = \"a\"\nrequires = \"soon\"\n",
+                "f:2:12: `requires` must be a range of versions",
+            ),
+            (
+                "project = \"a\"\n[guard]\nmode = \"off\"\n",
+                "f:3:8: `mode` must be \"deny\" or \"warn\"",
+            ),
             ("", "f: `project` is missing"),
         ] {
             let message = Config::parse(source).unwrap_err().describe("f");
             assert!(message.starts_with(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_range_takes_its_releases_and_their_candidates() {
+        let config = Config::parse("project = \"a\"\nrequires = \"0.3\"\n").unwrap();
+        for (version, is_inside) in [
+            ("0.2.9", false),
+            ("0.3.0-rc.1", true),
+            ("0.3.7", true),
+            ("0.4.0", false),
+        ] {
+            let range = config.range_without(&version.parse().unwrap());
+            assert_eq!(range.is_none(), is_inside, "{version}");
         }
     }
 

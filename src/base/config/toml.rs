@@ -67,6 +67,10 @@ impl<'a> Fields<'a> {
             .map(|(key, _)| key)
     }
 
+    pub fn has(self, key: &str) -> bool {
+        self.table.is_some_and(|table| table.contains_key(key))
+    }
+
     pub fn string(self, key: &str) -> Result<Option<&'a str>, Problem> {
         self.get(key, "a string in quotes", Item::as_str)
     }
@@ -118,6 +122,15 @@ impl<'a> Fields<'a> {
         match item.span().or_else(|| key.span()) {
             Some(span) => Problem::at(self.source, span.start, cause),
             None => Problem::new(cause),
+        }
+    }
+
+    /// Returns a problem that is located at one element of the list `key`.
+    pub fn element_problem(self, key: &str, index: usize, cause: impl Into<String>) -> Problem {
+        let list = self.table.and_then(|table| table.get(key)?.as_array());
+        match list.and_then(|list| list.get(index)?.span()) {
+            Some(span) => Problem::at(self.source, span.start, cause),
+            None => self.problem(key, cause),
         }
     }
 
