@@ -103,7 +103,7 @@ def main() -> None:
         "markdown": markdown(),
         "json": [
             *strings_in("src/reconcile/edit/tests/*.rs", "src/reconcile/edit/launch/tests.rs"),
-            *files(SOURCE, "embedded/*/hooks.json"),
+            *files(SOURCE, "embedded/*/hooks/hooks.json"),
             *files(RELEASED, "**/settings.json"),
         ],
     }

@@ -8,6 +8,7 @@ pub mod cli;
 pub mod doctor;
 pub mod guard;
 pub mod module;
+pub mod pack;
 pub mod reconcile;
 pub mod server;
 pub mod session;
@@ -15,6 +16,7 @@ pub mod session;
 mod testing;
 pub mod tracker;
 pub mod update;
+pub mod wanted;
 
 /// This CLI's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -9,9 +9,11 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
+use crate::agent::Agent;
 use crate::base::env::Env;
 use crate::base::repo::Repo;
-use crate::reconcile::Mode;
+use crate::reconcile::policy::Versions;
+use crate::reconcile::{self, InitRequest, Mode, Report, Scope};
 
 pub const WRITE: Mode = Mode::Write {
     now: Timestamp::UNIX_EPOCH,
@@ -56,6 +58,17 @@ impl Sandbox {
     pub fn read(&self, path: &str) -> Option<String> {
         fs::read_to_string(self.repo.root.join(path)).ok()
     }
+}
+
+/// Installs the parts of `agents` for the project "shop".
+pub fn init<'s>(scope: &'s Scope, agents: &[Agent]) -> Report<'s> {
+    let specs = agents.iter().flat_map(|agent| agent.adapter().parts());
+    let request = InitRequest {
+        parts: specs.map(|spec| spec.name.to_owned()).collect(),
+        applies_modules: false,
+        edit_config: &|_| Ok("project = \"shop\"\n".to_owned()),
+    };
+    reconcile::init(scope, &request, &Versions::without_server(), WRITE).unwrap()
 }
 
 /// Makes a property test try the same `cases` inputs on every run.

@@ -4,25 +4,18 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
+use workban::base::repo::Repo;
 use workban::reconcile::edit::Editor;
-use workban::reconcile::edit::json::Dialect;
-use workban::reconcile::parts;
+use workban::wanted;
 use workban_fuzz::promises;
 
 static EDITORS: LazyLock<Vec<Editor>> = LazyLock::new(|| {
-    let mut editors = Vec::new();
-    for file in parts::embedded().into_iter().flat_map(|part| part.files) {
-        if matches!(file.editor, Editor::Hooks(_) | Editor::HookFile(_)) {
-            editors.push(file.editor);
-        }
-    }
-
-    editors.push(Editor::ListEntry {
-        keys: &["permissions", "allow"],
-        rule: "R",
-        dialect: Dialect::Strict,
-    });
-    editors
+    // The scope is only asked what it wants, so any repo will do.
+    let repo = Repo::containing(env!("CARGO_MANIFEST_DIR").as_ref()).expect("this is a checkout");
+    let parts = wanted::repo_scope(&repo, None).parts;
+    let pieces = parts.into_iter().flat_map(|part| part.pieces);
+    let in_json = pieces.filter(|piece| piece.path.ends_with(".json"));
+    in_json.map(|piece| piece.editor).collect()
 });
 
 fuzz_target!(|file: &str| {

@@ -1,24 +1,28 @@
 //! The editors of a Markdown section and of a whole Markdown file.
 #![no_main]
 
+use std::sync::LazyLock;
+
 use libfuzzer_sys::fuzz_target;
-use workban::reconcile::edit::Editor;
+use workban::reconcile::edit::{Editor, Section, WholeFile};
 use workban_fuzz::promises;
 
 /// The embedded texts are long, and parsing them would take most of each run.
 const BODY: &str = "## Tasks\n\n- Run `a`, *then* b.\n";
 
-const EDITORS: [Editor; 2] = [
-    Editor::MarkdownFile(BODY),
+static EDITORS: LazyLock<[Editor; 2]> = LazyLock::new(|| {
     // With a low limit, short inputs also get a section at their top.
-    Editor::Section {
-        body: BODY,
+    let section = Section {
+        body: BODY.to_owned(),
         byte_limit: 160,
-    },
-];
+        referral: None,
+    };
+    let file = WholeFile::new("rule.md", BODY.into(), false);
+    [Editor::File(file), Editor::Section(section)]
+});
 
 fuzz_target!(|file: &str| {
-    for editor in &EDITORS {
+    for editor in EDITORS.iter() {
         promises::assert_refused_or_repaired(editor, file);
     }
 });

@@ -1,4 +1,4 @@
-//! Agents: the coding clients that workban works with. All that differs between them lives here.
+//! Agents: the coding tools that workban works with. A *client* is the program of one. All that differs between them lives here.
 //!
 //! Each client has a folder with one implementation of [`Adapter`]. The rest of workban holds an
 //! [`Agent`], and knows neither a client's name nor its JSON.
@@ -12,11 +12,10 @@ pub mod event;
 mod gemini;
 mod matcher;
 mod mcp;
-pub mod part;
+pub mod place;
 mod plans;
 mod protocol;
 pub mod selection;
-mod shared;
 mod stdin;
 pub mod switches;
 #[cfg(test)]
@@ -33,7 +32,7 @@ use clap::builder::PossibleValue;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use self::event::{Answer, Event};
-use self::part::PartSpec;
+use self::place::{PartSpec, Target};
 use self::selection::{Selection, Start, Trigger};
 use self::transcript::{Context, Line, Reading};
 use crate::base::config::Config;
@@ -41,6 +40,9 @@ use crate::base::env::Env;
 use crate::base::error::Error;
 use crate::base::finding::Checks;
 use crate::base::repo::Repo;
+use crate::pack::{Item, built_in};
+use crate::reconcile::ScopeKind;
+use crate::reconcile::part::Piece;
 
 /// Every agent. The first is the one that is meant where `--agent` is left out.
 const AGENTS: &[Agent] = &[
@@ -54,10 +56,13 @@ const AGENTS: &[Agent] = &[
 
 /// What workban needs from a client.
 pub trait Adapter: Sync {
-    fn profile(&self) -> &'static Profile;
+    fn facts(&self) -> &'static Facts;
 
-    /// The files and entries that workban installs for this client.
+    /// The names under which workban installs its own items for this client.
     fn parts(&self) -> &'static [PartSpec];
+
+    /// Turns an item of a pack into pieces of the client's files.
+    fn place(&self, item: &Item, target: &Target) -> Vec<Piece>;
 
     /// Returns the adapter to use if it is this client that calls a hook from the default agent's
     /// file, which some clients run besides their own. `start` is the start of the payload.
@@ -154,7 +159,7 @@ pub trait Adapter: Sync {
 }
 
 /// The plain facts about a client.
-pub struct Profile {
+pub struct Facts {
     /// The value of `--agent`, under which the board stores it.
     pub name: &'static str,
     /// Its name for people.
@@ -163,6 +168,8 @@ pub struct Profile {
     pub is_set_up_by_default: bool,
     /// The file from which the agent learns workban's rules.
     pub instructions: &'static str,
+    /// How many bytes of that file it reads, if workban's rules are only a section there.
+    pub read_limit: Option<usize>,
     pub session_variable: SessionVariable,
     /// The variable that tells a hook where the session started, if the hook may run elsewhere.
     pub project_dir_variable: Option<&'static str>,
@@ -176,7 +183,7 @@ pub struct Profile {
     pub guarded_tools: &'static [&'static str],
 }
 
-impl Profile {
+impl Facts {
     fn user_dir_in(&self, env: &Env) -> Option<PathBuf> {
         match env.path(self.user_dir_variable) {
             Some(moved) => {
@@ -215,9 +222,9 @@ pub struct Setup<'a> {
     /// The repo's config, if it can be read.
     pub config: Option<&'a Config>,
     /// The names of the agent's parts that the repo has.
-    pub parts: Vec<&'static str>,
+    pub parts: Vec<&'a str>,
     /// The names of those that the user scope has.
-    pub user_parts: Vec<&'static str>,
+    pub user_parts: Vec<&'a str>,
     /// What to say if the client finds no handler at all, given the state of the agent's parts.
     pub no_hooks: Error,
 }
@@ -242,7 +249,7 @@ impl Agent {
     /// Returns the agents that `init` sets up when none is named.
     pub fn defaults() -> Vec<Self> {
         let mut agents = AGENTS.to_vec();
-        agents.retain(|agent| agent.0.profile().is_set_up_by_default);
+        agents.retain(|agent| agent.facts().is_set_up_by_default);
         agents
     }
 
@@ -256,30 +263,31 @@ impl Agent {
         self.0
     }
 
+    pub fn facts(self) -> &'static Facts {
+        self.0.facts()
+    }
+
     pub fn name(self) -> &'static str {
-        self.0.profile().name
+        self.facts().name
     }
 
     pub fn title(self) -> &'static str {
-        self.0.profile().title
+        self.facts().title
     }
 
     /// Returns the file from which the agent learns workban's rules.
     pub fn instructions(self) -> &'static str {
-        self.0.profile().instructions
+        self.facts().instructions
     }
 
     /// Returns how many bytes of that file it reads, if workban's rules are only a section there.
     pub fn read_limit(self) -> Option<usize> {
-        self.0.parts().iter().find_map(|part| match part.content {
-            part::Content::Section { read_limit, .. } => Some(read_limit),
-            _ => None,
-        })
+        self.facts().read_limit
     }
 
     /// Returns the client's own folder in this environment.
     pub fn user_dir(self, env: &Env) -> Option<PathBuf> {
-        self.0.profile().user_dir_in(env)
+        self.facts().user_dir_in(env)
     }
 
     /// Whether the client has been used on this machine.
@@ -287,8 +295,8 @@ impl Agent {
     /// A client leaves state in its folder when it first runs. What `init --global` puts there is
     /// no sign of use.
     pub fn is_in_use(self, env: &Env) -> bool {
-        let profile = self.0.profile();
-        if profile.session_variable.value(env).is_some() {
+        let facts = self.facts();
+        if facts.session_variable.value(env).is_some() {
             return true;
         }
         let Some(Ok(entries)) = self.user_dir(env).map(std::fs::read_dir) else {
@@ -297,11 +305,14 @@ impl Agent {
 
         let mut own_paths = Vec::new();
         for part in self.0.parts() {
-            own_paths.extend(part.user_path.map(Path::new));
+            own_paths.extend(part.destination.path(ScopeKind::User, built_in::NAME));
         }
         for entry in entries.flatten() {
-            let path = Path::new(profile.user_dir).join(entry.file_name());
-            if !own_paths.iter().any(|own| own.starts_with(&path)) {
+            let path = Path::new(facts.user_dir).join(entry.file_name());
+            if !own_paths
+                .iter()
+                .any(|own| Path::new(own).starts_with(&path))
+            {
                 return true;
             }
         }
@@ -310,7 +321,7 @@ impl Agent {
 
     /// Returns the directory in which the session that calls a hook started, if the client says.
     pub fn project_dir(self, env: &Env) -> Option<PathBuf> {
-        env.path(self.0.profile().project_dir_variable?)
+        env.path(self.facts().project_dir_variable?)
     }
 
     /// Returns a hook's environment, with the directory in which the client started.
@@ -340,12 +351,12 @@ impl Agent {
     /// A client that runs inside another sees both ids, so this agent's own variable counts first.
     /// If it has none, any id that this process sees is that of an outer client.
     pub fn calling_session(self, env: &Env) -> Option<(Self, &str)> {
-        if matches!(self.0.profile().session_variable, SessionVariable::None) {
+        if matches!(self.facts().session_variable, SessionVariable::None) {
             return None;
         }
 
         for &agent in std::iter::once(&self).chain(AGENTS) {
-            if let Some(session) = agent.0.profile().session_variable.value(env) {
+            if let Some(session) = agent.facts().session_variable.value(env) {
                 return Some((agent, session));
             }
         }
@@ -354,7 +365,7 @@ impl Agent {
 
     /// Whether a hook can tell from its own environment that the agent's commands see `session`.
     pub fn commands_see(self, session: &str, hook_env: &Env) -> bool {
-        match self.0.profile().session_variable {
+        match self.facts().session_variable {
             SessionVariable::None => false,
             SessionVariable::InCommands(_) => true,
             SessionVariable::InCommandsAndHooks(name) => hook_env.var(name) == Some(session),

@@ -11,20 +11,15 @@ use super::selection::GUARD_VARIABLE;
 use crate::base::env::Env;
 use crate::base::fs;
 use crate::base::repo::Repo;
+use crate::reconcile::Switch;
 
-/// One setting that turns hooks or the guard off.
-pub struct Switch {
-    pub file: &'static str,
-    /// A statement that starts with the file's name.
-    pub message: String,
-}
-
-/// Returns the switches for the clients of `agents`.
-pub fn find(agents: &[Agent], repo: &Repo, env: &Env) -> Vec<Switch> {
+/// Returns the switches for the clients of `agents`. Those of the guard count only if there is one.
+pub fn find(agents: &[Agent], has_guard: bool, repo: &Repo, env: &Env) -> Vec<Switch> {
     let mut found = Vec::new();
     for &agent in agents {
         let mut search = Search {
             agent,
+            has_guard,
             repo,
             env,
             found: &mut found,
@@ -37,6 +32,7 @@ pub fn find(agents: &[Agent], repo: &Repo, env: &Env) -> Vec<Switch> {
 /// What an adapter reads its client's shared settings with, and reports its findings to.
 pub struct Search<'a> {
     agent: Agent,
+    has_guard: bool,
     repo: &'a Repo,
     env: &'a Env,
     found: &'a mut Vec<Switch>,
@@ -59,7 +55,8 @@ impl Search<'_> {
         let is_open = entries::read(text, file).iter().any(|entry| {
             let variables = parse(&entry.json_of("env"));
             entry.launch.hook() == "guard"
-                && (entry.launch.turns_guard_off() || is_off(variables[GUARD_VARIABLE].as_str()))
+                && (entry.launch.turns_off(GUARD_VARIABLE)
+                    || is_off(variables[GUARD_VARIABLE].as_str()))
         });
         if is_open {
             self.guard_is_off(file, "a handler");
@@ -103,8 +100,10 @@ impl Search<'_> {
     }
 
     pub(super) fn guard_is_off(&mut self, file: &'static str, place: &str) {
-        let effect = format!("turns the guard off with {GUARD_VARIABLE}=off in {place}");
-        self.add(file, &effect);
+        if self.has_guard {
+            let effect = format!("turns the guard off with {GUARD_VARIABLE}=off in {place}");
+            self.add(file, &effect);
+        }
     }
 
     pub(super) fn is_dropped(&mut self, file: &'static str, reason: &str) {

@@ -11,14 +11,15 @@ use crate::base::env::Env;
 use crate::board::remote::logins::ServerFiles;
 use crate::reconcile::changes::FileChange;
 use crate::reconcile::policy::Versions;
-use crate::reconcile::{Mode, Report, messages, parts};
+use crate::reconcile::{Mode, Report, messages};
+use crate::wanted;
 
 /// How long a command waits for another run of the reconciler.
 const RUN_LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Returns the parser of an argument that names a part.
 pub fn part_name() -> impl TypedValueParser<Value = String> {
-    PossibleValuesParser::new(parts::names())
+    PossibleValuesParser::new(wanted::names())
 }
 
 pub fn mode(dry_run: bool) -> Mode {

@@ -15,7 +15,8 @@ pub struct Args {
     /// Show the changes, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Also write parts that a newer workban wrote, or while the server runs a newer one
+    /// Also write parts that a newer workban wrote, while the server runs a newer one, or with a
+    /// version that `requires` leaves out
     #[arg(long)]
     force: bool,
     /// Repair the parts in your home instead of the repo's
@@ -31,15 +32,18 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         return Ok(run_recursively(args, env));
     }
 
-    let target = Target::find(args.global, env)?;
-    let report = sync(&target, args, env)?;
+    let mut target = Target::find(args.global, env)?;
+    let report = sync(&mut target, args, env)?;
     target::require_set_up(&report.plan)?;
 
     print(&report, args.dry_run);
     Ok(exit_status(&report))
 }
 
-fn sync<'t>(target: &'t Target, args: &Args, env: &Env) -> Result<Report<'t>> {
+fn sync<'t>(target: &'t mut Target, args: &Args, env: &Env) -> Result<Report<'t>> {
+    if args.force {
+        target.scope.frozen_by = None;
+    }
     let mode = reconciling::mode(args.dry_run);
     reconcile::sync(&target.scope, &target.versions(env), args.force, mode)
 }
@@ -79,8 +83,8 @@ fn exit_status(report: &Report) -> Exit {
 fn run_recursively(args: &Args, env: &Env) -> Exit {
     let mut exits = Vec::new();
     for member in fleet::members(env) {
-        let synced = member.target.and_then(|target| {
-            let report = sync(&target, args, env)?;
+        let synced = member.target.and_then(|mut target| {
+            let report = sync(&mut target, args, env)?;
             print_fleet_line(&report, args, env);
             Ok(exit_status(&report))
         });

@@ -1,18 +1,20 @@
 //! The scope that `check`, `sync` or `uninstall` acts on, with what its config says.
 
 use super::{reconciling, ui};
-use crate::base::config::{self, Config, Origin, UserConfig};
+use crate::base::config::{self, Config, Modules, Origin, UserConfig};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::repo::Repo;
 use crate::reconcile::Scope;
 use crate::reconcile::plan::Plan;
 use crate::reconcile::policy::Versions;
+use crate::wanted;
 
 pub struct Target {
     pub scope: Scope,
     /// A warning for each unknown key of the scope's config.
     pub unknown_keys: Vec<String>,
+    pub modules: Modules,
     server: Option<Origin>,
 }
 
@@ -37,8 +39,9 @@ impl Target {
             unknown_keys.push(warning.describe(config::file_name(repo)));
         }
         Ok(Self {
-            scope: Scope::of_project(repo, Some(&config)),
+            scope: wanted::project_scope(repo, Some(&config)),
             unknown_keys,
+            modules: config.modules,
             server: config.server,
         })
     }
@@ -46,8 +49,9 @@ impl Target {
     fn user(env: &Env) -> Result<Self> {
         let config = UserConfig::load(env)?;
         Ok(Self {
-            scope: Scope::user(env, &config.keep)?,
+            scope: wanted::user_scope(env, &config.keep)?,
             unknown_keys: config.warnings,
+            modules: Modules::default(),
             server: None,
         })
     }

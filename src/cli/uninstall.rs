@@ -12,6 +12,7 @@ use crate::base::repo::Repo;
 use crate::reconcile::plan::Status;
 use crate::reconcile::{self, Mode, Report, Scope, ScopeKind, messages};
 use crate::session::membership;
+use crate::wanted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,7 +53,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 
     let preview = reconcile::uninstall(&scope, &args.parts, Mode::DryRun)?;
     let mut sparse = preview.plan.with_status(Status::Sparse);
-    sparse.retain(|planned| args.parts.iter().any(|name| name == planned.part.name));
+    sparse.retain(|planned| args.parts.contains(&planned.part.name));
     if !sparse.is_empty() {
         ui::warning_with_hints(&messages::sparse(&sparse));
     }
@@ -106,7 +107,7 @@ fn release_sessions(args: &Args, repo: Option<&Repo>) -> Result<usize> {
 
 fn find_scope(args: &Args, env: &Env) -> Result<Scope> {
     if args.private {
-        return Ok(Scope::private(&config::require_repo(env)?));
+        return Ok(wanted::private_scope(&config::require_repo(env)?));
     }
 
     // A run that was interrupted can leave a lock without its config.
@@ -114,7 +115,10 @@ fn find_scope(args: &Args, env: &Env) -> Result<Scope> {
         && let Ok(repo) = Repo::containing(&env.cwd)
         && !config::is_set_up(&repo)
     {
-        for scope in [Scope::repo(&repo, &[]), Scope::private(&repo)] {
+        for scope in [
+            wanted::repo_scope(&repo, None),
+            wanted::private_scope(&repo),
+        ] {
             if scope.has_lock() {
                 return Ok(scope);
             }

@@ -20,8 +20,8 @@ use crate::base::env::Env;
 use crate::base::error::Error;
 use crate::base::finding::{Checks, Finding};
 use crate::base::repo::Repo;
-use crate::reconcile::Scope;
 use crate::reconcile::plan::Plan;
+use crate::wanted;
 
 /// If one of these checks fails, the guard allows everything or no task can open it.
 const NEEDED_BY_THE_GUARD: [&str; 3] = ["state-directory", "login", "board"];
@@ -30,7 +30,7 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
     let loaded_config = Config::load(repo);
     let config = loaded_config.as_ref().ok();
 
-    let repo_scope = Scope::of_project(repo, config);
+    let repo_scope = wanted::project_scope(repo, config);
     let repo_plan = Plan::read(&repo_scope);
     let user_scope = scopes::user_scope(env);
     let user_plan = user_scope.as_ref().ok().map(Plan::read).transpose();
@@ -156,12 +156,11 @@ fn diagnose(agent: Agent, setup: &Setup, checks: &mut Checks) {
 /// Returns the agent's parts whose files mention workban. This stands in for an unreadable plan.
 fn parts_on_disk(agent: Agent, root: &Path) -> Vec<&'static str> {
     let mut names = Vec::new();
-    for part in agent.adapter().parts() {
-        if let Some(path) = part.path
-            && let Ok(Some(text)) = crate::base::fs::read_text(&root.join(path))
+    for (name, path) in wanted::paths_in_repo(agent) {
+        if let Ok(Some(text)) = crate::base::fs::read_text(&root.join(path))
             && text.contains("workban")
         {
-            names.push(part.name);
+            names.push(name);
         }
     }
     names

@@ -6,6 +6,7 @@ use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::reconcile::plan::{Plan, Status};
 use crate::reconcile::{Scope, ScopeKind, messages};
+use crate::wanted;
 
 /// The plans of both scopes. One is `None` if it cannot be read, or is not set up.
 #[derive(Clone, Copy)]
@@ -17,15 +18,15 @@ pub struct Scopes<'a> {
 pub fn user_scope(env: &Env) -> Result<Scope> {
     // The `config` check reports a user's config that cannot be read.
     let keep = UserConfig::load(env).map(|user| user.keep);
-    Scope::user(env, &keep.unwrap_or_default())
+    wanted::user_scope(env, &keep.unwrap_or_default())
 }
 
 /// Returns the names of the agent's parts in one scope.
-pub fn part_names(plan: Option<&Plan>, agent: Agent) -> Vec<&'static str> {
+pub fn part_names<'s>(plan: Option<&Plan<'s>>, agent: Agent) -> Vec<&'s str> {
     let mut names = Vec::new();
     for planned in plan.into_iter().flat_map(Plan::managed) {
-        if planned.part.agent == agent {
-            names.push(planned.part.name);
+        if planned.part.agent == agent.name() {
+            names.push(planned.part.name.as_str());
         }
     }
     names
@@ -44,7 +45,7 @@ impl<'a> Scopes<'a> {
     pub fn explain_no_hooks(self, agent: Agent) -> Error {
         for plan in self.plans() {
             for planned in plan.managed() {
-                if planned.part.agent != agent || !planned.part.is_hooks() {
+                if planned.part.agent != agent.name() || !planned.part.is_hooks() {
                     continue;
                 }
 

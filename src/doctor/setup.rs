@@ -121,9 +121,9 @@ pub fn user_drift(plan: &Plan, env: &Env) -> Finding {
         return no_drift(plan);
     };
 
-    let affects_a_client = plan
-        .managed()
-        .any(|planned| planned.status.is_drift() && planned.part.agent.is_in_use(env));
+    let drifted = plan.managed().filter(|planned| planned.status.is_drift());
+    let mut agents = drifted.filter_map(|planned| Agent::named(planned.part.agent));
+    let affects_a_client = agents.any(|agent| agent.is_in_use(env));
     if affects_a_client {
         failure
     } else {

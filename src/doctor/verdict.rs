@@ -17,12 +17,12 @@ use crate::reconcile::edit::launch::LaunchProblem;
 ///
 /// `guard_fault` is what keeps the guard from working in this repo, whichever client calls it.
 pub fn judge(agent: Agent, setup: &Setup, guard_fault: Option<&Finding>) -> Option<Finding> {
-    let profile = agent.adapter().profile();
+    let facts = agent.facts();
     // Hooks that no lock lists count too, such as an administrator's.
     let mut is_set_up = !setup.parts.is_empty() || !setup.user_parts.is_empty();
     let mut files = Vec::new();
 
-    for tool in profile.guarded_tools {
+    for tool in facts.guarded_tools {
         let selection = agent.adapter().select(Trigger::Tool(tool), setup.start);
         is_set_up |= !selection.running.is_empty();
 
@@ -48,7 +48,7 @@ pub fn judge(agent: Agent, setup: &Setup, guard_fault: Option<&Finding>) -> Opti
     }
     let mut message = format!(
         "{} runs the guard from {}",
-        profile.title,
+        facts.title,
         files.join(" and ")
     );
     // This is no fault, since most runs have someone to ask, and a flag is not to be seen from here.
@@ -95,7 +95,7 @@ fn check_handler(agent: Agent, handler: &Running, client: &Env) -> Result<()> {
         )));
     }
 
-    let fix = if handler.launch.turns_guard_off() {
+    let fix = if handler.launch.turns_off(GUARD_VARIABLE) {
         format!("remove it from the command in {file}")
     } else if !env.guard_is_off() {
         return Ok(());

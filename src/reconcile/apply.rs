@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use super::backups::Backups;
 use super::changes::{Changes, FileChange};
+use super::content::Content;
 use super::plan::Plan;
 use crate::base::error::{IoContext, Result};
 use crate::base::fs::replace::{self, Replaced};
-use crate::base::fs::staging_path;
+use crate::base::fs::{Access, staging_path};
 
 /// How far the changes were written.
 pub enum Applied {
@@ -30,19 +31,19 @@ pub fn apply(plan: &Plan, changes: &Changes, backups: &mut Backups) -> Result<Ap
     backups.save(&to_save)?;
 
     let lock_file = &plan.scope.lock_file;
-    let mut lock_text = plan.snapshot.text(lock_file);
+    let mut lock = plan.snapshot.content(lock_file);
     if let Some(preliminary) = &changes.preliminary_lock {
-        if !write(preliminary, lock_text, backups)? {
+        if !write(preliminary, lock, backups)? {
             return Ok(Applied::UpTo(changes.files[0].path.clone()));
         }
-        lock_text = preliminary.after.as_deref();
+        lock = preliminary.after.as_ref();
     }
 
     let mut lock_change = None;
     for change in &changes.files {
         if change.path == *lock_file {
             lock_change = Some(change);
-        } else if !write(change, change.before.as_deref(), backups)? {
+        } else if !write(change, change.before.as_ref(), backups)? {
             return Ok(Applied::UpTo(change.path.clone()));
         }
     }
@@ -53,8 +54,8 @@ pub fn apply(plan: &Plan, changes: &Changes, backups: &mut Backups) -> Result<Ap
     }
 
     if let Some(change) = lock_change
-        && change.after.as_deref() != lock_text
-        && !write(change, lock_text, backups)?
+        && change.after.as_ref() != lock
+        && !write(change, lock, backups)?
     {
         return Ok(Applied::UpTo(change.path.clone()));
     }
@@ -82,7 +83,7 @@ pub fn leftovers(plan: &Plan) -> Vec<PathBuf> {
 /// Makes one change, if the file still has the `expected` content. Returns whether it had.
 ///
 /// Editors and clients do not take workban's lock, so they may have saved since it was read.
-fn write(change: &FileChange, expected: Option<&str>, backups: &mut Backups) -> Result<bool> {
+fn write(change: &FileChange, expected: Option<&Content>, backups: &mut Backups) -> Result<bool> {
     let path = &change.real;
     if change.after.is_some()
         && let Some(directory) = path.parent()
@@ -90,13 +91,15 @@ fn write(change: &FileChange, expected: Option<&str>, backups: &mut Backups) -> 
         fs::create_dir_all(directory).cannot("create", directory)?;
     }
 
-    match replace::if_unchanged(path, expected, change.after.as_deref())? {
+    let expected = expected.map(Content::bytes);
+    let after = change.after.as_ref().map(Content::bytes);
+    match replace::if_unchanged(path, expected, after, Access::Keep)? {
         Replaced::Done => Ok(true),
         Replaced::ChangedMeanwhile => Ok(false),
         Replaced::Impossible => {
             // A write in place can be cut short, so the old content is saved first.
             backups.save(&[change])?;
-            let after = change.after.as_deref().unwrap_or_default();
+            let after = after.unwrap_or_default();
             replace::in_place_if_unchanged(path, expected.unwrap_or_default(), after)
         }
     }

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use jiff::Timestamp;
 
 use super::changes::{Changes, FileChange};
+use super::content::Content;
 use crate::base::crypto;
 use crate::base::error::Result;
 use crate::base::fs::{Access, write_atomic};
@@ -42,7 +43,7 @@ impl<'a> Backups<'a> {
         let new_folder = self.new_folder(changes);
 
         for change in changes {
-            let Some(content) = &change.before else {
+            let Some(content) = change.before.as_ref().map(Content::bytes) else {
                 continue;
             };
             let earlier = earlier_folders
@@ -50,7 +51,7 @@ impl<'a> Backups<'a> {
                 .rfind(|folder| self.has_copy(folder, &change.path, content));
             if earlier.is_none() {
                 let copy = self.state_dir.prepare(name_in(&new_folder, &change.path))?;
-                write_atomic(&copy, content.as_bytes(), Access::Private)?;
+                write_atomic(&copy, content, Access::Private)?;
                 crate::base::fs::keep_owner(&copy, &change.real);
             }
             let folder = earlier.unwrap_or(&new_folder);
@@ -83,17 +84,16 @@ impl<'a> Backups<'a> {
     fn new_folder(&self, changes: &[&FileChange]) -> String {
         let mut hashes = String::new();
         for content in changes.iter().flat_map(|change| &change.before) {
-            hashes.push_str(&crypto::sha256(content));
+            hashes.push_str(&crypto::sha256(content.bytes()));
         }
         let hash = &crypto::sha256(hashes)[..HASH_LENGTH];
         format!("{}-{hash}", self.now.strftime("%Y%m%d-%H%M%S"))
     }
 
-    fn has_copy(&self, folder: &str, path: &str, content: &str) -> bool {
+    fn has_copy(&self, folder: &str, path: &str, content: &[u8]) -> bool {
         find(self.state_dir, folder, path).is_some_and(|copy| {
             fs::metadata(&copy).is_ok_and(|it| it.len() == content.len() as u64)
-                && crate::base::fs::read_regular_file(&copy)
-                    .is_some_and(|it| it == content.as_bytes())
+                && crate::base::fs::read_regular_file(&copy).is_some_and(|it| it == content)
         })
     }
 }

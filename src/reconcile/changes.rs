@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::agent::Agent;
-use crate::reconcile::edit::hooks::Unapproved;
+use super::content::Content;
+use super::edit::hooks::{Approval, Unapproved};
 
 #[derive(Clone, Debug, Default)]
 pub struct Changes {
@@ -35,24 +35,32 @@ pub struct FileChange {
     /// Its absolute path without links.
     pub real: PathBuf,
     /// The content that was read, or `None` if the file did not exist.
-    pub before: Option<String>,
+    pub before: Option<Content>,
     /// The new content, or `None` to delete the file.
-    pub after: Option<String>,
+    pub after: Option<Content>,
     /// Whether the change drops something that workban did not write.
     pub needs_backup: bool,
     /// The parts that cause the change.
-    pub parts: Vec<&'static str>,
+    pub parts: Vec<String>,
 }
 
 /// Handlers that a client will not run after the changes, until the user approves them.
 #[derive(Clone, Debug)]
 pub struct NeededApproval {
-    pub agent: Agent,
+    pub approval: Approval,
     /// The hook file.
     pub path: String,
-    /// Where the user approves them.
-    pub approved_in: &'static str,
     pub handlers: Unapproved,
+}
+
+impl FileChange {
+    pub fn text_before(&self) -> Option<&str> {
+        self.before.as_ref()?.as_text()
+    }
+
+    pub fn text_after(&self) -> Option<&str> {
+        self.after.as_ref()?.as_text()
+    }
 }
 
 impl Changes {
@@ -94,6 +102,6 @@ impl Changes {
     pub fn of_part(&self, part: &str) -> Option<&FileChange> {
         self.files
             .iter()
-            .find(|change| change.parts.contains(&part))
+            .find(|change| change.parts.iter().any(|name| name == part))
     }
 }

@@ -5,8 +5,6 @@ use super::plan::{PartPlan, Plan, Status};
 use super::policy::Decision;
 use super::scope::Scope;
 use super::{messages, repair};
-use crate::agent::Agent;
-use crate::agent::switches::{self, Switch};
 use crate::base::env::Env;
 use crate::base::error::Result;
 
@@ -16,20 +14,30 @@ pub enum Strictness<'a> {
     /// Nothing else does. A missing part even passes if git ignores it, as no checkout could have it.
     Lenient,
     /// So does whatever can hide a set-up that does not work: a part that git ignores, a part that
-    /// this release cannot judge, a shared setting that turns hooks or the guard off, and each of
-    /// these unknown keys of the config.
-    Strict { unknown_keys: &'a [String] },
+    /// this release cannot judge, and these two.
+    Strict {
+        /// The config's unknown keys.
+        unknown_keys: &'a [String],
+        find_switches: &'a dyn Fn(&Plan) -> Vec<Switch>,
+    },
+}
+
+/// A setting in a file that the team shares, which keeps workban's hooks from working.
+pub struct Switch {
+    pub file: &'static str,
+    /// A statement that starts with the file's name.
+    pub message: String,
 }
 
 pub struct CheckReport<'s> {
     pub plan: Plan<'s>,
     /// The keys of the config and the parts of the lock that a strict check does not know.
     pub unknown: Vec<String>,
-    /// The settings that a strict check has found to turn hooks or the guard off.
+    /// The settings that a strict check has found to keep hooks from working.
     pub switches: Vec<Switch>,
     is_strict: bool,
     /// The parts that git ignores. A lenient check asks this only of missing ones.
-    ignored: Vec<&'static str>,
+    ignored: Vec<&'s str>,
 }
 
 /// One managed part, and what `check` makes of it.
@@ -61,12 +69,14 @@ pub fn check<'s>(scope: &'s Scope, strictness: Strictness, env: &Env) -> Result<
 
     let mut unknown = Vec::new();
     let mut switches = Vec::new();
-    if let Strictness::Strict { unknown_keys } = strictness {
+    if let Strictness::Strict {
+        unknown_keys,
+        find_switches,
+    } = strictness
+    {
         unknown.extend_from_slice(unknown_keys);
         unknown.extend(messages::unknown_locked_parts(&plan));
-        if let Some(repo) = scope.work_tree() {
-            switches = switches::find(&guarded_agents(&plan), repo, env);
-        }
+        switches = find_switches(&plan);
     }
 
     let is_strict = matches!(strictness, Strictness::Strict { .. });
@@ -79,20 +89,7 @@ pub fn check<'s>(scope: &'s Scope, strictness: Strictness, env: &Env) -> Result<
     })
 }
 
-/// Returns the agents whose hooks the team relies on, unless a blocked file fails the check anyway.
-fn guarded_agents(plan: &Plan) -> Vec<Agent> {
-    let mut hooks: Vec<&PartPlan> = plan.managed().collect();
-    hooks.retain(|planned| planned.part.is_hooks());
-    // A repo without hooks relies on the user scope, which its settings can turn off too.
-    if hooks.is_empty() {
-        return Agent::ALL.to_vec();
-    }
-
-    hooks.retain(|planned| planned.status != Status::Blocked);
-    hooks.iter().map(|planned| planned.part.agent).collect()
-}
-
-fn ignored_parts(plan: &Plan, is_strict: bool, env: &Env) -> Vec<&'static str> {
+fn ignored_parts<'s>(plan: &Plan<'s>, is_strict: bool, env: &Env) -> Vec<&'s str> {
     let mut candidates: Vec<&PartPlan> = plan.managed().collect();
     candidates.retain(|planned| is_strict || planned.status == Status::Missing);
     let Some(repo) = plan.scope.work_tree() else {
@@ -106,14 +103,14 @@ fn ignored_parts(plan: &Plan, is_strict: bool, env: &Env) -> Vec<&'static str> {
     let rules = repo.ignore_rules(env);
     let mut ignored = Vec::new();
     for planned in candidates {
-        let mut paths = planned.files().map(|file| &file.path);
         let is_ignored = if is_strict {
-            paths.any(|path| rules.ignores(path))
+            planned.paths().any(|path| rules.ignores(path))
         } else {
-            paths.all(|path| planned.found.contains_key(path) || rules.ignores(path))
+            let mut absent = planned.pieces.iter().filter(|it| it.found.is_none());
+            absent.all(|it| rules.ignores(&it.piece.path))
         };
         if is_ignored {
-            ignored.push(planned.part.name);
+            ignored.push(planned.part.name.as_str());
         }
     }
     ignored
@@ -164,7 +161,7 @@ impl CheckReport<'_> {
     /// Returns the changes that would repair the drift, to be shown as a diff.
     pub fn repairs(&self) -> Result<Changes> {
         repair::rewrite(&self.plan, |planned| {
-            if self.is_drift(planned) && planned.status != Status::Blocked {
+            if self.is_drift(planned) && self.can_show_repair(planned) {
                 Decision::Rewrite
             } else {
                 Decision::Leave
@@ -172,8 +169,19 @@ impl CheckReport<'_> {
         })
     }
 
+    /// A part that is compared with the lock alone may have been written with other content.
+    fn can_show_repair(&self, planned: &PartPlan) -> bool {
+        let part = planned.part;
+        let is_as_locked = || {
+            self.plan
+                .entry(part)
+                .is_some_and(|it| it.hashes == part.hashes())
+        };
+        planned.status != Status::Blocked && (!self.plan.is_frozen(part) || is_as_locked())
+    }
+
     fn is_ignored(&self, planned: &PartPlan) -> bool {
-        self.ignored.contains(&planned.part.name)
+        self.ignored.contains(&planned.part.name.as_str())
     }
 
     fn is_drift(&self, planned: &PartPlan) -> bool {

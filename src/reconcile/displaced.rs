@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use super::authorship::Authorship;
 use super::backups;
-use super::parts::{Part, PartFile};
+use super::part::{Part, Piece};
 use super::plan::Plan;
 use crate::base::crypto;
 
@@ -25,14 +25,14 @@ pub struct Displaced {
     pub receipt: PathBuf,
 }
 
-/// Returns what stood in the place of `file` before an earlier release installed `part`.
-pub fn find(plan: &Plan, part: &Part, file: &PartFile) -> Option<Displaced> {
-    if file.editor.is_shared() {
+/// Returns what stood in the place of `piece` before an earlier release installed `part`.
+pub fn find(plan: &Plan, part: &Part, piece: &Piece) -> Option<Displaced> {
+    if piece.editor.is_shared() {
         return None;
     }
 
     // Only the oldest copy can be from before the part was installed.
-    let copy = oldest_copy(plan, file)?;
+    let copy = oldest_copy(plan, piece)?;
     let receipt = format!("{}{RESTORED_SUFFIX}", copy.name);
     let is_restored = backups::find(&plan.scope.state_dir, &copy.folder, &receipt).is_some();
     if is_restored || is_from_repair(plan, part, &copy) {
@@ -40,8 +40,8 @@ pub fn find(plan: &Plan, part: &Part, file: &PartFile) -> Option<Displaced> {
     }
 
     let text = crate::base::fs::read_text(&copy.path).ok()??;
-    let meaning = file.editor.found(&text).ok()??;
-    (Authorship::of(file, &meaning) == Authorship::User).then(|| Displaced {
+    let meaning = piece.editor.found(&text).ok()??;
+    (Authorship::of(&meaning, piece, plan.scope.released) == Authorship::User).then(|| Displaced {
         text,
         receipt: backups::name_in(&copy.folder, &receipt),
     })
@@ -56,10 +56,10 @@ struct Backup<'p> {
     saved_at: SystemTime,
 }
 
-fn oldest_copy<'p>(plan: &Plan<'p>, file: &PartFile) -> Option<Backup<'p>> {
+fn oldest_copy<'p>(plan: &Plan<'p>, piece: &Piece) -> Option<Backup<'p>> {
     // Through a linked folder, the file may have been saved under another part's path.
     let mut names = whole_files(plan);
-    names.retain(|name| plan.snapshot.is_same_file(name, &file.path));
+    names.retain(|name| plan.snapshot.id(name) == plan.snapshot.id(&piece.path));
 
     let state_dir = &plan.scope.state_dir;
     let mut copies = Vec::new();
@@ -85,9 +85,9 @@ fn oldest_copy<'p>(plan: &Plan<'p>, file: &PartFile) -> Option<Backup<'p>> {
 /// Returns the paths of the files that parts own whole, in the order in which a run writes them.
 fn whole_files<'p>(plan: &Plan<'p>) -> Vec<&'p str> {
     let mut paths = Vec::new();
-    for file in plan.scope.parts.iter().flat_map(|part| &part.files) {
-        if !file.editor.is_shared() && !paths.contains(&file.path.as_str()) {
-            paths.push(file.path.as_str());
+    for piece in plan.scope.parts.iter().flat_map(|part| &part.pieces) {
+        if !piece.editor.is_shared() && !paths.contains(&piece.path.as_str()) {
+            paths.push(piece.path.as_str());
         }
     }
     paths
@@ -108,16 +108,16 @@ fn is_from_repair(plan: &Plan, part: &Part, copy: &Backup) -> bool {
     let mut agents = vec![part.agent];
     agents.extend(plan.aliases(part).iter().map(|alias| alias.agent));
 
-    let mut witnesses = vec![&plan.scope.lock_file];
+    let mut witnesses = vec![plan.scope.lock_file.as_str()];
     for planned in plan.managed() {
         if planned.part.is_hooks() && agents.contains(&planned.part.agent) {
-            witnesses.extend(planned.found.keys());
+            witnesses.extend(planned.paths());
         }
     }
     // An upgrade renews those files, but not the config. That is also older than a part that was
     // added later, so it counts only for a run that left the lock alone.
     if changed_only_its_copies(plan, &copy.folder) {
-        witnesses.extend(&plan.scope.config_file);
+        witnesses.extend(plan.scope.config_file.as_deref());
     }
 
     witnesses.iter().any(|path| {

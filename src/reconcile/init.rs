@@ -3,40 +3,39 @@
 use std::fs;
 
 use super::changes::Changes;
+use super::content::Content;
 use super::draft::Draft;
 use super::messages;
-use super::parts::Part;
 use super::plan::{PartPlan, Plan};
-use super::policy::{self, Decision, Versions};
+use super::policy::{self, Decision, Hold, Standing, Versions};
 use super::run::{self, Decided, Mode, Report};
 use super::scope::{Scope, ScopeKind};
-use crate::agent::Agent;
-use crate::base::config::{Origin, team};
 use crate::base::error::{IoContext, Problem, Result};
 use crate::base::fs::if_present;
 
 const UNFINISHED_MARKER: &str = "init-unfinished";
 
-/// What the user asks `init` for.
-#[derive(Default)]
-pub struct InitRequest {
-    /// The agents whose parts to install.
-    pub agents: Vec<Agent>,
-    /// The parts to leave out.
-    pub skip: Vec<String>,
-    /// The project's name. A new config needs one, and an existing one keeps its own without.
-    pub project: Option<String>,
-    pub server: Option<Origin>,
+/// Turns the text of a config into its new text. `None` stands for one that does not exist yet.
+pub type ConfigEdit<'a> = &'a dyn Fn(Option<&str>) -> Result<String, Problem>;
+
+/// What `init` is to write.
+pub struct InitRequest<'a> {
+    /// The names of the parts to install.
+    pub parts: Vec<String>,
+    /// Whether to rewrite every part that was written with other modules.
+    pub applies_modules: bool,
+    pub edit_config: ConfigEdit<'a>,
 }
 
-impl InitRequest {
-    pub fn includes(&self, part: &Part) -> bool {
-        self.agents.contains(&part.agent) && !self.skip.iter().any(|name| name == part.name)
+impl InitRequest<'_> {
+    fn includes(&self, plan: &Plan, planned: &PartPlan) -> bool {
+        self.parts.contains(&planned.part.name)
+            || self.applies_modules && plan.has_other_modules(planned.part)
     }
 
-    fn decide(&self, planned: &PartPlan, versions: &Versions) -> Decision {
-        if self.includes(planned.part) {
-            policy::on_request(planned.status, false, versions)
+    fn decide(&self, plan: &Plan, planned: &PartPlan, versions: &Versions) -> Decision {
+        if self.includes(plan, planned) {
+            policy::on_request(Standing::of(plan, planned), false, versions)
         } else {
             Decision::Leave
         }
@@ -53,7 +52,7 @@ pub fn init<'s>(
     let decide = |plan: &Plan| {
         Ok(Decided {
             changes: changes(plan, request, versions)?,
-            held_back: run::held_back(plan, |planned| request.decide(planned, versions)),
+            held_back: run::held_back(plan, |planned| request.decide(plan, planned, versions)),
         })
     };
 
@@ -73,24 +72,9 @@ pub fn init<'s>(
     Ok(report)
 }
 
-/// Whether `init --global` has yet to run to its end for the clients' folders as they are now.
-pub fn awaits_first_init(user_scope: &Scope) -> Result<bool> {
-    if user_scope.state_dir.existing(UNFINISHED_MARKER)?.is_some() {
-        return Ok(true);
-    }
-
-    let mut has_any_part = false;
-    for planned in Plan::read(user_scope)?.parts {
-        let part = planned.part;
-        let is_default = Agent::defaults().contains(&part.agent);
-        if planned.locked.is_some() {
-            has_any_part = true;
-        } else if is_default && part.is_hooks() && part.is_in_moved_folder() {
-            // The user has switched a client to a folder that has not been set up.
-            return Ok(true);
-        }
-    }
-    Ok(!has_any_part)
+/// Whether the last `init` of the user scope was cut short.
+pub fn has_unfinished_init(user_scope: &Scope) -> Result<bool> {
+    Ok(user_scope.state_dir.existing(UNFINISHED_MARKER)?.is_some())
 }
 
 fn changes(plan: &Plan, request: &InitRequest, versions: &Versions) -> Result<Changes> {
@@ -98,13 +82,19 @@ fn changes(plan: &Plan, request: &InitRequest, versions: &Versions) -> Result<Ch
     plan.check_lock_is_writable()?;
 
     let mut requested: Vec<&PartPlan> = plan.parts.iter().collect();
-    requested.retain(|planned| request.includes(planned.part));
+    requested.retain(|planned| request.includes(plan, planned));
     messages::refuse_if_blocked(scope, &requested, "init")?;
+    if let Some(freeze) = &scope.frozen_by
+        && requested.iter().any(|it| plan.has_other_modules(it.part))
+    {
+        return Err(messages::frozen(freeze));
+    }
 
     let mut draft = Draft::new(plan);
     for planned in requested {
-        match request.decide(planned, versions) {
+        match request.decide(plan, planned, versions) {
             Decision::Rewrite => draft.install(planned)?,
+            Decision::Hint(Hold::Frozen(freeze)) => return Err(messages::frozen(&freeze)),
             // A part that is being added overwrites no newer one, whatever the server runs.
             Decision::Hint(_) if is_all_new(planned) => draft.install(planned)?,
             Decision::Hint(_) | Decision::Leave if !planned.is_managed => draft.join(planned),
@@ -128,19 +118,7 @@ fn is_all_new(planned: &PartPlan) -> bool {
     !planned.is_managed && planned.written_by.is_none()
 }
 
-/// Returns the existing config or a new one, with the values of the request.
 fn config_text(plan: &Plan, path: &str, request: &InitRequest) -> Result<String, Problem> {
-    let existing = &plan.snapshot.file(path)?.text;
-    let mut text = existing.clone().unwrap_or_else(|| {
-        let project = request.project.as_deref().unwrap_or_default();
-        plan.scope.config_template(project)
-    });
-
-    if let Some(project) = &request.project {
-        text = team::with_value(&text, "project", project)?;
-    }
-    if let Some(server) = &request.server {
-        text = team::with_value(&text, "server", &server.to_string())?;
-    }
-    Ok(text)
+    let existing = plan.snapshot.file(path)?.content.as_ref();
+    (request.edit_config)(existing.map(Content::text).transpose()?)
 }

@@ -1,10 +1,9 @@
 //! The sentences about a plan that the commands, `doctor` and the session hook share.
 
 use super::changes::Changes;
-use super::parts;
 use super::plan::{PartPlan, Plan, Status};
 use super::policy::Hold;
-use super::scope::Scope;
+use super::scope::{Freeze, Scope};
 use crate::VERSION;
 use crate::base::config::user::USER_CONFIG_FILE;
 use crate::base::error::{Error, Result};
@@ -26,6 +25,7 @@ pub fn held_back(scope: &Scope, hold: &Hold, parts: &[&PartPlan]) -> Error {
     let (reason, hint) = match hold {
         Hold::Blocked => return blocked(scope, parts),
         Hold::PartIsNewer => return newer(scope, parts),
+        Hold::Frozen(freeze) => (freeze.reason.clone(), freeze.hint.clone()),
         Hold::AutoUpdateOff => ("auto_update is off".to_owned(), run_sync),
         Hold::ServerIsNewer(server) => (
             format!("the server runs {server}, and this workban is {VERSION}"),
@@ -39,6 +39,10 @@ pub fn held_back(scope: &Scope, hold: &Hold, parts: &[&PartPlan]) -> Error {
             format!("a {operation} is under way"),
             format!("finish it, then {run_sync}"),
         ),
+        Hold::ModulesChanged => (
+            "`modules` has changed, and a session start turns none on or off".to_owned(),
+            format!("the user can apply that with `{sync}`"),
+        ),
         Hold::PermissionChanged => (
             "a permission that was revoked or changed never returns unattended".to_owned(),
             restore_or_drop,
@@ -51,6 +55,10 @@ pub fn held_back(scope: &Scope, hold: &Hold, parts: &[&PartPlan]) -> Error {
 
     let files = file_list(parts).join(", ");
     Error::refused(format!("{files}: drifted and not repaired, since {reason}")).hint(hint)
+}
+
+pub fn frozen(freeze: &Freeze) -> Error {
+    Error::refused(format!("no part is written, since {}", freeze.reason)).hint(&freeze.hint)
 }
 
 pub fn blocked(scope: &Scope, parts: &[&PartPlan]) -> Error {
@@ -134,7 +142,7 @@ fn part_options(parts: &[&PartPlan]) -> String {
     let mut options = String::new();
     for planned in parts {
         options.push_str(" --part ");
-        options.push_str(planned.part.name);
+        options.push_str(&planned.part.name);
     }
     options
 }
@@ -143,9 +151,9 @@ fn part_options(parts: &[&PartPlan]) -> String {
 pub fn approvals(changes: &Changes) -> Vec<String> {
     let mut lines = Vec::new();
     for needed in &changes.approvals {
-        let client = needed.agent.title();
+        let client = needed.approval.agent_title;
         let file = &needed.path;
-        let place = needed.approved_in;
+        let place = needed.approval.given_in;
 
         if needed.handlers.own {
             lines.push(format!(
@@ -178,10 +186,10 @@ pub fn warnings(plan: &Plan) -> Vec<String> {
 fn unknown_kept_parts(scope: &Scope) -> Vec<String> {
     let mut lines = Vec::new();
     for kept in &scope.keep {
-        if parts::is_known(kept) {
+        if scope.knows(kept) {
             continue;
         }
-        let nearest = text::nearest(kept, parts::names()).unwrap_or_default();
+        let nearest = text::nearest(kept, scope.known_names.iter().copied()).unwrap_or_default();
         lines.push(format!(
             "{}: `keep` names no part `{}`; did you mean `{nearest}`?",
             scope.config_file.as_deref().unwrap_or(USER_CONFIG_FILE),
@@ -195,7 +203,7 @@ fn unknown_kept_parts(scope: &Scope) -> Vec<String> {
 pub fn unknown_locked_parts(plan: &Plan) -> Vec<String> {
     let mut lines = Vec::new();
     for (name, entry) in &plan.lock.entries {
-        if parts::is_known(name) {
+        if plan.scope.knows(name) {
             continue;
         }
         lines.push(format!(

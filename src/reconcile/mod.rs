@@ -1,8 +1,11 @@
-//! The reconciler: it keeps the files that workban installs equal to those embedded in the binary.
+//! The reconciler: it keeps a scope's files equal to what is wanted there.
 //!
-//! Everything that workban installs is a *part*, such as a rule file or a set of hook entries. A
-//! *scope* is a place that parts are installed in. For each part of a scope there are three states:
-//! what is embedded, what was last written (in the lock file), and what is found on disk.
+//! A *scope* is a place that *parts* are installed in, and a part is some *pieces*. A piece is the
+//! content of one *slot* in one file: all of the file, a section, or some entries. `src/wanted`
+//! makes the parts, so nothing here knows a pack, a module or an agent.
+//!
+//! Each piece has three states: what is wanted, what was last written (in the lock file), and what
+//! is found on disk.
 //!
 //! Every operation takes the same steps:
 //!
@@ -23,6 +26,7 @@ mod authorship;
 mod backups;
 pub mod changes;
 mod check;
+pub mod content;
 mod displaced;
 mod draft;
 pub mod edit;
@@ -30,20 +34,18 @@ mod init;
 mod links;
 pub mod lock;
 pub mod messages;
-pub mod parts;
+pub mod part;
 pub mod plan;
 pub mod policy;
 mod repair;
 mod run;
 mod scope;
 mod snapshot;
-#[cfg(test)]
-mod tests;
 mod uninstall;
 
-pub use self::check::{CheckReport, CheckedPart, LockState, Strictness, check};
-pub use self::init::{InitRequest, awaits_first_init, init};
+pub use self::check::{CheckReport, CheckedPart, LockState, Strictness, Switch, check};
+pub use self::init::{InitRequest, has_unfinished_init, init};
 pub use self::repair::{repair, sync};
 pub use self::run::{HeldBack, Mode, Report};
-pub use self::scope::{Scope, ScopeKind};
+pub use self::scope::{Freeze, Scope, ScopeKind};
 pub use self::uninstall::uninstall;

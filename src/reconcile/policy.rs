@@ -2,7 +2,8 @@
 
 use semver::Version;
 
-use super::plan::Status;
+use super::plan::{PartPlan, Plan, Status};
+use super::scope::Freeze;
 
 /// What is known of the version of the team's server.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +49,26 @@ impl Versions {
     }
 }
 
+/// All that the policy takes into account of one part.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing<'a> {
+    status: Status,
+    is_permission: bool,
+    has_other_modules: bool,
+    frozen_by: Option<&'a Freeze>,
+}
+
+impl<'a> Standing<'a> {
+    pub fn of(plan: &'a Plan, planned: &PartPlan) -> Self {
+        Self {
+            status: planned.status,
+            is_permission: planned.part.permission.is_some(),
+            has_other_modules: plan.has_other_modules(planned.part),
+            frozen_by: plan.scope.frozen_by.as_ref(),
+        }
+    }
+}
+
 /// All that the unattended repair takes into account besides the part.
 #[derive(Clone, Debug)]
 pub struct Situation {
@@ -65,12 +86,14 @@ pub struct Situation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hold {
     PartIsNewer,
+    Frozen(Freeze),
     AutoUpdateOff,
     ServerIsNewer(Version),
     ServerUnknown,
     Blocked,
     LockIsLost,
     GitOperation(&'static str),
+    ModulesChanged,
     PermissionChanged,
     ChangedByUser,
 }
@@ -85,12 +108,16 @@ pub enum Decision {
 }
 
 /// Decides for the unattended repair. The first rule that fits counts.
-pub fn at_session_start(status: Status, is_permission: bool, situation: &Situation) -> Decision {
+pub fn at_session_start(part: Standing, situation: &Situation) -> Decision {
+    let status = part.status;
     if status == Status::Newer {
         return Decision::Hint(Hold::PartIsNewer);
     }
     if !status.is_drift() {
         return Decision::Leave;
+    }
+    if let Some(freeze) = part.frozen_by {
+        return Decision::Hint(Hold::Frozen(freeze.clone()));
     }
     if !situation.auto_update {
         return Decision::Hint(Hold::AutoUpdateOff);
@@ -113,8 +140,12 @@ pub fn at_session_start(status: Status, is_permission: bool, situation: &Situati
         return Decision::Hint(Hold::GitOperation(operation));
     }
 
+    if part.has_other_modules {
+        return Decision::Hint(Hold::ModulesChanged);
+    }
+
     let was_changed = matches!(status, Status::Missing | Status::Edited);
-    if was_changed && is_permission {
+    if was_changed && part.is_permission {
         return Decision::Hint(Hold::PermissionChanged);
     }
     if was_changed && situation.is_user_scope {
@@ -124,10 +155,11 @@ pub fn at_session_start(status: Status, is_permission: bool, situation: &Situati
 }
 
 /// Decides for `sync` and `init`. Someone asked for those, so only versions can hold them back.
-pub fn on_request(status: Status, force: bool, versions: &Versions) -> Decision {
-    match status {
+pub fn on_request(part: Standing, force: bool, versions: &Versions) -> Decision {
+    match part.status {
         Status::Kept | Status::Sparse | Status::Current => Decision::Leave,
         Status::Blocked => Decision::Hint(Hold::Blocked),
+        _ if let Some(freeze) = part.frozen_by => Decision::Hint(Hold::Frozen(freeze.clone())),
         _ if force => Decision::Rewrite,
         Status::Newer => Decision::Hint(Hold::PartIsNewer),
         Status::Missing | Status::Outdated | Status::Edited => match versions.newer_server() {
@@ -167,6 +199,15 @@ mod tests {
             is_user_scope: has("user"),
             lock_is_lost: has("lost"),
             git_operation: has("rebase").then_some("rebase"),
+        }
+    }
+
+    fn standing(status: Status, is_permission: bool) -> Standing<'static> {
+        Standing {
+            status,
+            is_permission,
+            has_other_modules: false,
+            frozen_by: None,
         }
     }
 
@@ -213,7 +254,7 @@ mod tests {
             (Outdated, false, "behind", Rewrite),
         ] {
             assert_eq!(
-                at_session_start(status, is_permission, &situation(troubles)),
+                at_session_start(standing(status, is_permission), &situation(troubles)),
                 expected,
                 "{status:?} {troubles}"
             );
@@ -233,7 +274,11 @@ mod tests {
             (Current, false, "ahead", Leave),
         ] {
             assert_eq!(
-                on_request(status, force, &situation(troubles).versions),
+                on_request(
+                    standing(status, false),
+                    force,
+                    &situation(troubles).versions
+                ),
                 expected,
                 "{status:?} {troubles}"
             );

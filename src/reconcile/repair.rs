@@ -8,7 +8,7 @@ use super::apply;
 use super::changes::Changes;
 use super::draft::Draft;
 use super::plan::{PartPlan, Plan};
-use super::policy::{self, Decision, Situation, Versions};
+use super::policy::{self, Decision, Situation, Standing, Versions};
 use super::run::{self, Decided, Mode, Report};
 use super::scope::{Scope, ScopeKind};
 use crate::base::error::Result;
@@ -24,10 +24,10 @@ pub fn sync<'s>(
     force: bool,
     mode: Mode,
 ) -> Result<Report<'s>> {
-    let decide = |planned: &PartPlan| policy::on_request(planned.status, force, versions);
-
     run::run(scope, mode, |plan| {
         plan.check_lock_is_writable()?;
+        let decide =
+            |planned: &PartPlan| policy::on_request(Standing::of(plan, planned), force, versions);
         Ok(Decided {
             changes: rewrite(plan, decide)?,
             held_back: run::held_back(plan, decide),
@@ -76,10 +76,8 @@ fn decide_unattended(
         lock_is_lost: plan.lock_is_lost,
         git_operation,
     };
-    let decide = |planned: &PartPlan| {
-        let is_permission = planned.part.permission.is_some();
-        policy::at_session_start(planned.status, is_permission, &situation)
-    };
+    let decide =
+        |planned: &PartPlan| policy::at_session_start(Standing::of(plan, planned), &situation);
 
     // Without a drifted part, not even a damaged lock is rewritten unattended.
     let changes = if plan.has_drift() {
@@ -106,7 +104,8 @@ pub fn rewrite(plan: &Plan, decide: impl Fn(&PartPlan) -> Decision) -> Result<Ch
     }
 
     // `sync` rebuilds a damaged lock even if no part needs rewriting, unless the policy holds back.
-    let rebuilds_lock = plan.lock_is_damaged() && !is_any_held_back;
+    let rebuilds_lock =
+        plan.lock_is_damaged() && !is_any_held_back && plan.scope.frozen_by.is_none();
     if to_rewrite.is_empty() && !rebuilds_lock {
         return Ok(Changes::default());
     }

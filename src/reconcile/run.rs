@@ -138,5 +138,15 @@ pub fn held_back(plan: &Plan, decide: impl Fn(&PartPlan) -> Decision) -> Vec<Hel
         let message = messages::held_back(plan.scope, &reason, &parts);
         held.push(HeldBack { reason, message });
     }
+
+    // Even without drift, people need to know that nothing would be repaired.
+    if let Some(freeze) = &plan.scope.frozen_by
+        && !held.iter().any(|it| matches!(it.reason, Hold::Frozen(_)))
+    {
+        held.push(HeldBack {
+            reason: Hold::Frozen(freeze.clone()),
+            message: messages::frozen(freeze),
+        });
+    }
     held
 }

@@ -1,11 +1,16 @@
 //! A scope: a place that parts are installed in. The same plan and editors serve every scope.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::parts::{self, Part};
-use crate::base::config::{CONFIG_FILE, Config, Source, team};
+use super::content::Content;
+use super::links::{Owner, Resolver};
+use super::lock::Lock;
+use super::part::Part;
+use super::snapshot;
+use crate::base::config::{CONFIG_FILE, Source};
 use crate::base::env::Env;
-use crate::base::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Problem, Result};
 use crate::base::repo::Repo;
 use crate::base::state_dir::StateDir;
 use crate::base::text;
@@ -24,6 +29,15 @@ pub enum ScopeKind {
     User,
 }
 
+/// Why parts are compared with the lock alone, and are not written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Freeze {
+    pub reason: String,
+    /// What ends it.
+    pub hint: String,
+}
+
+/// A new scope has no parts. Whoever makes it says what it is to hold.
 #[derive(Debug)]
 pub struct Scope {
     pub kind: ScopeKind,
@@ -31,6 +45,11 @@ pub struct Scope {
     pub root: PathBuf,
     /// Every part that can be installed here.
     pub parts: Vec<Part>,
+    /// The names of the parts that this release has in any scope.
+    pub known_names: Vec<&'static str>,
+    /// The hashes of the files and sections that earlier releases wrote.
+    pub released: &'static [&'static str],
+    pub frozen_by: Option<Freeze>,
     /// The parts that people maintain themselves, which are never rewritten.
     pub keep: Vec<String>,
     /// The path of the file that records what was last written.
@@ -42,72 +61,79 @@ pub struct Scope {
     /// The directories that stay even when an uninstall empties them.
     pub permanent_dirs: Vec<PathBuf>,
     repo: Option<Repo>,
+    /// The lock as `read_lock` found it, which spares the plan parsing it again.
+    known_lock: Option<(Content, Arc<Lock>)>,
 }
 
 impl Scope {
-    /// Returns the scope that a workban repo's config belongs to.
-    pub fn of_project(repo: &Repo, config: Option<&Config>) -> Self {
-        match (Source::of(repo), config) {
-            (Some(Source::Private), _) => Self::private(repo),
-            (_, Some(config)) => Self::repo(repo, &config.keep),
-            (_, None) => Self::repo(repo, &[]),
+    fn new(kind: ScopeKind, root: PathBuf, lock_file: String, state_dir: StateDir) -> Self {
+        Self {
+            kind,
+            parts: Vec::new(),
+            known_names: Vec::new(),
+            released: &[],
+            frozen_by: None,
+            keep: Vec::new(),
+            lock_file,
+            config_file: None,
+            state_dir,
+            permanent_dirs: vec![root.clone()],
+            root,
+            repo: None,
+            known_lock: None,
         }
     }
 
-    pub fn repo(repo: &Repo, keep: &[String]) -> Self {
+    pub fn repo(repo: &Repo) -> Self {
+        let (root, lock_file) = (repo.root.clone(), REPO_LOCK.to_owned());
         Self {
-            kind: ScopeKind::Repo,
-            root: repo.root.clone(),
-            parts: parts::embedded(),
-            keep: keep.to_vec(),
-            lock_file: REPO_LOCK.to_owned(),
             config_file: Some(CONFIG_FILE.to_owned()),
-            state_dir: repo.state_dir(),
-            permanent_dirs: vec![repo.root.clone()],
             repo: Some(repo.clone()),
+            ..Self::new(ScopeKind::Repo, root, lock_file, repo.state_dir())
         }
     }
 
     pub fn private(repo: &Repo) -> Self {
         let state_dir = repo.state_dir();
+        let lock_file = repo.display(&state_dir.unchecked(PRIVATE_LOCK));
         Self {
-            kind: ScopeKind::Private,
-            root: repo.root.clone(),
-            parts: Vec::new(),
-            keep: Vec::new(),
-            lock_file: repo.display(&state_dir.unchecked(PRIVATE_LOCK)),
             config_file: Some(Source::Private.name(repo)),
             permanent_dirs: vec![state_dir.root().to_owned()],
-            state_dir,
-            repo: None,
+            ..Self::new(ScopeKind::Private, repo.root.clone(), lock_file, state_dir)
         }
     }
 
-    pub fn user(env: &Env, keep: &[String]) -> Result<Self> {
+    pub fn user(env: &Env) -> Result<Self> {
         let Some(home) = env.home() else {
             return Err(Error::new("cannot find your home directory").hint("set HOME"));
         };
         let root = crate::base::fs::real_path(&home).cannot("enter", &home)?;
+        let lock_file = text::with_tilde(&env.config_dir()?.join(USER_LOCK), &home);
+        let state_dir = StateDir::of_user(env.data_dir()?);
+        Ok(Self::new(ScopeKind::User, root, lock_file, state_dir))
+    }
 
-        // A client refuses to start if a variable names a folder for it that does not exist.
-        let mut permanent_dirs = vec![root.clone()];
-        for agent in crate::agent::Agent::ALL {
-            if let Some(moved) = env.path(agent.adapter().profile().user_dir_variable) {
-                permanent_dirs.extend(crate::base::fs::real_path(&moved));
-            }
+    /// Returns the lock, if it is there and can be read. The plan says why if it cannot.
+    pub fn read_lock(&mut self) -> Option<Arc<Lock>> {
+        let mut resolver = Resolver::new(self, None);
+        let file = snapshot::read_file(self, None, &mut resolver, &self.lock_file, Owner::Workban);
+        let content = file.ok()?.content?;
+        let lock = self.parse_lock(&content).ok()?;
+        self.known_lock = Some((content, lock.clone()));
+        Some(lock)
+    }
+
+    pub(super) fn parse_lock(&self, content: &Content) -> Result<Arc<Lock>, Problem> {
+        match &self.known_lock {
+            Some((known, lock)) if known == content => Ok(lock.clone()),
+            _ => Lock::parse(content.text()?).map(Arc::new),
         }
+    }
 
-        Ok(Self {
-            kind: ScopeKind::User,
-            root,
-            parts: parts::for_user(env, &home)?,
-            keep: keep.to_vec(),
-            lock_file: text::with_tilde(&env.config_dir()?.join(USER_LOCK), &home),
-            config_file: None,
-            state_dir: StateDir::of_user(env.data_dir()?),
-            permanent_dirs,
-            repo: None,
-        })
+    /// Whether this release knows the part with this name or lock key.
+    pub fn knows(&self, key: &str) -> bool {
+        let name = key.split_once('@').map_or(key, |(name, _)| name);
+        self.known_names.contains(&name)
     }
 
     /// Whether `init --global` has run. This is cheaper than building the scope.
@@ -124,8 +150,8 @@ impl Scope {
             return false;
         };
 
-        let files = self.parts.iter().flat_map(|part| &part.files);
-        let mut paths = files.flat_map(|file| Path::new(&file.path).ancestors());
+        let pieces = self.parts.iter().flat_map(|part| &part.pieces);
+        let mut paths = pieces.flat_map(|piece| Path::new(&piece.path).ancestors());
         paths.any(|path| {
             crate::base::fs::real_path(&home.join(path))
                 .is_ok_and(|real| real == self.root.join(path))
@@ -155,14 +181,6 @@ impl Scope {
         }
     }
 
-    /// Returns the text of a new config.
-    pub(super) fn config_template(&self, project: &str) -> String {
-        match self.parts.first() {
-            Some(example) => team::template(project, example.name),
-            None => team::private_template(project),
-        }
-    }
-
     /// Creates an empty file in the state directory unless it exists, and returns its path.
     pub(super) fn prepare_state_file(&self, name: &str) -> Result<PathBuf> {
         // In a new home, even the folders above the state directory are missing.
@@ -179,7 +197,7 @@ impl Scope {
     }
 
     /// Returns the work tree, if git tracks the scope's files.
-    pub(super) fn work_tree(&self) -> Option<&Repo> {
+    pub fn work_tree(&self) -> Option<&Repo> {
         self.repo.as_ref()
     }
 }

@@ -1,14 +1,17 @@
 //! Reading a scope's files into a value.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::content::Content;
+use super::edit::markdown::Referral;
+use super::edit::{Editor, Section};
 use super::links::{Owner, Resolved, Resolver};
 use super::scope::{Scope, ScopeKind};
-use crate::agent::part::INSTRUCTIONS_FILE;
 use crate::base::error::Problem;
+use crate::base::fs;
 use crate::base::repo::Index;
-use crate::reconcile::edit::markdown::referral;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
@@ -17,7 +20,7 @@ pub struct File {
     /// Whether a link leads to it.
     pub is_linked: bool,
     /// Its content, or `None` if it does not exist.
-    pub text: Option<String>,
+    pub content: Option<Content>,
     /// Whether it is a user's file that must not be written, as some dotfile managers make them.
     pub is_read_only: bool,
     /// Whether git tracks it, but a sparse checkout leaves it out.
@@ -46,85 +49,115 @@ impl File {
 
 #[derive(Debug)]
 pub struct Snapshot {
-    /// Every file that workban may manage in the scope, or why it cannot be changed safely.
-    files: BTreeMap<String, Result<File, Problem>>,
+    /// Every path that workban may manage in the scope.
+    paths: BTreeMap<String, Reading>,
     /// The directories that stay even when they are empty: the scope's, and those that links lead to.
     pub permanent_dirs: BTreeSet<PathBuf>,
-    /// Whether there is a CLAUDE.md, which some clients read only while there is no AGENTS.md.
-    pub has_fallback_instructions: bool,
+    /// The files that would hide the user's own instructions from a client.
+    hiding_files: Vec<&'static str>,
+}
+
+#[derive(Debug)]
+struct Reading {
+    /// Paths that lead to one file have one id.
+    id: usize,
+    /// The file, or why it cannot be changed safely.
+    file: Result<File, Problem>,
 }
 
 impl Snapshot {
     /// Reads the files. Only with git's `index` can it tell a sparse file or a link's stand-in.
     pub fn read(scope: &Scope, index: Option<&Index>) -> Self {
-        let mut paths = BTreeMap::from([(&scope.lock_file, Owner::Workban)]);
+        let mut owners = BTreeMap::from([(&scope.lock_file, Owner::Workban)]);
         if let Some(config_file) = &scope.config_file {
-            paths.insert(config_file, Owner::People);
+            owners.insert(config_file, Owner::People);
         }
-        for file in scope.parts.iter().flat_map(|part| &part.files) {
-            let owner = if file.editor.is_shared() {
+        let mut referrals = BTreeMap::new();
+        for piece in scope.parts.iter().flat_map(|part| &part.pieces) {
+            let owner = if piece.editor.is_shared() {
                 Owner::People
             } else {
                 Owner::Workban
             };
-            paths.insert(&file.path, owner);
+            owners.insert(&piece.path, owner);
+            if let Editor::Section(Section {
+                referral: Some(referral),
+                ..
+            }) = piece.editor
+            {
+                referrals.insert(referral.hiding_file, referral);
+            }
         }
 
         let mut resolver = Resolver::new(scope, index);
-        let mut files = BTreeMap::new();
-        for (path, owner) in paths {
-            files.insert(
-                path.clone(),
-                read_file(scope, index, &mut resolver, path, owner),
-            );
+        let mut paths = BTreeMap::new();
+        let mut ids: HashMap<OsString, usize> = HashMap::new();
+        for (own_id, (path, owner)) in owners.into_iter().enumerate() {
+            let file = read_file(scope, index, &mut resolver, path, owner);
+            let id = match &file {
+                Ok(file) => *ids.entry(file.real.clone().into()).or_insert(own_id),
+                Err(_) => own_id,
+            };
+            paths.insert(path.clone(), Reading { id, file });
         }
 
+        referrals.retain(|path, referral| {
+            let file = paths.get(*path).and_then(|it| it.file.as_ref().ok());
+            file.is_some_and(|file| has_fallback_besides(scope, *referral, file))
+        });
         let mut permanent_dirs = resolver.link_targets;
         permanent_dirs.extend(scope.permanent_dirs.iter().cloned());
-        let has_fallback_instructions = match files.get(INSTRUCTIONS_FILE) {
-            Some(Ok(instructions)) => has_fallback_besides(scope, instructions),
-            _ => false,
-        };
         Self {
-            files,
+            paths,
             permanent_dirs,
-            has_fallback_instructions,
+            hiding_files: referrals.into_keys().collect(),
         }
     }
 
     /// Returns one of the scope's files.
     pub fn file(&self, path: &str) -> Result<&File, Problem> {
-        self.files[path].as_ref().map_err(Problem::clone)
+        self.paths[path].file.as_ref().map_err(Problem::clone)
+    }
+
+    /// Returns a number below `id_count` that is the same for all paths of one file.
+    pub fn id(&self, path: &str) -> usize {
+        self.paths[path].id
+    }
+
+    pub fn id_count(&self) -> usize {
+        self.paths.len()
     }
 
     /// Returns a file's content, or `None` if it is absent or unreadable.
+    pub fn content(&self, path: &str) -> Option<&Content> {
+        self.paths[path].file.as_ref().ok()?.content.as_ref()
+    }
+
+    /// Returns a file's text, or `None` if it is absent, unreadable or no text.
     pub fn text(&self, path: &str) -> Option<&str> {
-        self.file(path).ok()?.text.as_deref()
+        self.content(path)?.as_text()
+    }
+
+    /// Whether a client reads the user's own instructions only while this file does not exist.
+    pub fn hides_instructions(&self, path: &str) -> bool {
+        self.hiding_files.contains(&path)
     }
 
     /// Whether it is certain that the file does not exist.
     pub fn is_absent(&self, path: &str) -> bool {
-        self.file(path).is_ok_and(|file| file.text.is_none())
+        self.file(path).is_ok_and(|file| file.content.is_none())
     }
 
     pub fn is_sparse(&self, path: &str) -> bool {
         self.file(path).is_ok_and(|file| file.is_sparse)
     }
 
-    /// Whether two paths are one file, as they can be through a link.
-    pub fn is_same_file(&self, one: &str, other: &str) -> bool {
-        match (&self.files[one], &self.files[other]) {
-            (Ok(one), Ok(other)) => one.real == other.real,
-            _ => false,
-        }
-    }
-
     pub fn readable_files(&self) -> impl Iterator<Item = &File> {
-        self.files.values().flatten()
+        self.paths.values().flat_map(|reading| &reading.file)
     }
 }
 
-fn read_file(
+pub(super) fn read_file(
     scope: &Scope,
     index: Option<&Index>,
     resolver: &mut Resolver,
@@ -133,29 +166,28 @@ fn read_file(
 ) -> Result<File, Problem> {
     let location = scope.locate(path);
     let Resolved { real, stand_in } = resolver.resolve(&location, owner)?;
-    let text = crate::base::fs::read_text(&real);
+    let read = fs::read(&real, fs::MAX_TEXT_BYTES);
     // Windows reports a path that leads through a file as one that does not exist.
-    if text.is_err() || cfg!(windows) {
+    if read.is_err() || cfg!(windows) {
         check_folders_above(scope, &real)?;
     }
-    let text = text?;
+    let content = read?.map(|(bytes, _)| Content::from(bytes));
 
     Ok(File {
         is_linked: real != location,
-        is_read_only: scope.kind == ScopeKind::User && crate::base::fs::is_read_only(&real),
-        is_sparse: text.is_none() && index.is_some_and(|index| is_left_out(scope, index, &real)),
+        is_read_only: scope.kind == ScopeKind::User && fs::is_read_only(&real),
+        is_sparse: content.is_none() && index.is_some_and(|index| is_left_out(scope, index, &real)),
         stand_in: stand_in.map(|path| scope.display(&path)),
-        text,
+        content,
         real,
     })
 }
 
-/// Whether there is a CLAUDE.md that is not just another name for `instructions`.
-fn has_fallback_besides(scope: &Scope, instructions: &File) -> bool {
-    referral::files().any(|name| {
+/// Whether one of the files that `referral` names exists, and is not just another name for `instructions`.
+fn has_fallback_besides(scope: &Scope, referral: Referral, instructions: &File) -> bool {
+    referral.files().any(|name| {
         let path = scope.locate(name);
-        path.is_file()
-            && crate::base::fs::real_path(&path).is_ok_and(|real| real != instructions.real)
+        path.is_file() && fs::real_path(&path).is_ok_and(|real| real != instructions.real)
     })
 }
 

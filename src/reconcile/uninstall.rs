@@ -23,11 +23,12 @@ pub fn uninstall<'s>(scope: &'s Scope, names: &[String], mode: Mode) -> Result<R
 
 fn changes(plan: &Plan, names: &[String]) -> Result<Changes> {
     let removes_everything = names.is_empty();
-    let mut to_remove: Vec<&PartPlan> = plan.managed().collect();
+    let mut to_remove: Vec<&PartPlan> = plan.parts.iter().collect();
+    to_remove.retain(|planned| planned.is_managed);
     if removes_everything {
         to_remove.retain(|planned| planned.status != Status::Kept);
     } else {
-        to_remove.retain(|planned| names.iter().any(|name| name == planned.part.name));
+        to_remove.retain(|planned| names.contains(&planned.part.name));
     }
     to_remove.retain(|planned| planned.status != Status::Sparse);
     messages::refuse_if_blocked(plan.scope, &to_remove, "uninstall")?;

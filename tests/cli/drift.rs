@@ -223,7 +223,7 @@ fn a_newer_part_warns_and_needs_force() {
 #[test]
 fn a_newer_lock_format_is_never_written() {
     let world = drifted();
-    world.edit(LOCK, |lock| lock.replace("format = 1", "format = 2"));
+    world.edit(LOCK, |lock| lock.replace("format = 1", "format = 3"));
     let before = world.tree();
     world.ok("check");
     assert_has(&world.start_session(), &["format 2"]);

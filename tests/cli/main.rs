@@ -25,6 +25,7 @@ mod links;
 mod manual;
 mod markdown;
 mod mcp;
+mod modules;
 mod network;
 mod never_open;
 mod old_branch;

@@ -9,7 +9,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, Command, CommandFactory};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use serde_json::json;
-use workban::base::config::{Config, UserConfig};
+use workban::base::config::{Config, Module, UserConfig};
 use workban::cli::Cli;
 
 use crate::world::{RULE, World};
@@ -26,9 +26,6 @@ start) and 2 for an
 error. Every command works from a subdirectory and from a linked worktree, and prompts only on a \
 terminal.
 ";
-
-/// The lowest layer in docs/architecture.md. Its modules may use each other.
-const GROUND_LAYER: u8 = 5;
 
 struct Page {
     path: PathBuf,
@@ -370,13 +367,35 @@ fn imports_point_down_the_documented_layers() {
             let Some(&used_layer) = layers.get(used) else {
                 continue;
             };
-            let may_use_own_layer = used == module
-                || own_layer == GROUND_LAYER
-                || (module == "session" && used == "board");
+            let may_use_own_layer = used == module || (module == "session" && used == "board");
             assert!(
                 used_layer > own_layer || (used_layer == own_layer && may_use_own_layer),
                 "{name} uses {used}"
             );
         }
     }
+}
+
+/// Agents cannot be named there either, which `src/agent/tests/names.rs` checks for all of `src`.
+#[test]
+fn the_reconciler_names_no_module() {
+    let mut offences = Vec::new();
+    for path in files_in("src/reconcile") {
+        if path
+            .iter()
+            .any(|name| name == "tests" || name == "tests.rs")
+        {
+            continue;
+        }
+
+        let source = fs::read_to_string(&path).unwrap();
+        let logic = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        for line in logic.lines().filter(|it| !it.trim().starts_with("//")) {
+            let mut names = Module::ALL.map(Module::name).into_iter();
+            if line.contains("Module::") || names.any(|it| line.to_lowercase().contains(it)) {
+                offences.push(format!("{}: {line}", path.display()));
+            }
+        }
+    }
+    assert!(offences.is_empty(), "{offences:#?}");
 }

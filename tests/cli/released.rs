@@ -29,7 +29,7 @@ fn releases() -> Vec<PathBuf> {
 }
 
 /// A world whose home has the files that the release left.
-fn restore(release: &Path) -> World {
+pub fn restore(release: &Path) -> World {
     let world = World::new();
     let home = release.join("home");
     for entry in walkdir::WalkDir::new(&home) {

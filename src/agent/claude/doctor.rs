@@ -25,7 +25,7 @@ fn hooks_at_the_root(setup: &Setup) -> Finding {
     let start = Start { env: &env, repo };
 
     // Even if the user's hooks step in, this leaves teammates without a guard.
-    if setup.parts.contains(&super::HOOKS_PART)
+    if setup.parts.contains(&super::place::HOOKS_PART)
         && let Some(layer) = Layer::read(&repo.root.join(PROJECT_FILE), Owner::Project, start)
         && let Err(cause) = &layer.settings
     {

@@ -3,6 +3,7 @@
 mod doctor;
 mod headless;
 mod hooks;
+mod place;
 mod plans;
 mod schema;
 mod settings;
@@ -12,30 +13,29 @@ mod transcript;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use semver::Version;
-
 pub use self::transcript::Memory;
 use super::event::{Answer, Event};
-use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
+use super::place::{PartSpec, Target};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
-use super::{Adapter, Profile, SessionVariable, Setup, protocol};
+use super::{Adapter, Facts, SessionVariable, Setup, protocol};
 use crate::base::env::Env;
 use crate::base::error::Error;
 use crate::base::finding::Checks;
 use crate::base::repo::Repo;
+use crate::pack::Item;
+use crate::reconcile::part::Piece;
 
 const RULE_FILE: &str = ".claude/rules/workban.md";
-const HOOKS_PART: &str = "claude-hooks";
-const TASK_PERMISSION: &str =
-    include_str!("../../../embedded/claude/permission.txt").trim_ascii_end();
+const TASK_PERMISSION: &str = "Bash(workban task *)";
 
-static PROFILE: Profile = Profile {
+static FACTS: Facts = Facts {
     name: "claude",
     title: "Claude Code",
     is_set_up_by_default: true,
     instructions: RULE_FILE,
+    read_limit: None,
     session_variable: SessionVariable::InCommandsAndHooks("CLAUDE_CODE_SESSION_ID"),
     project_dir_variable: Some("CLAUDE_PROJECT_DIR"),
     user_dir: "~/.claude",
@@ -51,62 +51,19 @@ static PROFILE: Profile = Profile {
     ],
 };
 
-static PARTS: [PartSpec; 4] = [
-    PartSpec {
-        name: "claude-rule",
-        version: Version::new(0, 3, 0),
-        path: Some(RULE_FILE),
-        user_path: None,
-        content: Content::File(include_str!("../../../embedded/claude/rule.md")),
-        permission: None,
-    },
-    PartSpec {
-        name: "claude-skill",
-        version: Version::new(0, 3, 0),
-        path: Some(".claude/skills/workban"),
-        user_path: Some("~/.claude/skills/workban"),
-        content: Content::Skill { retired: &[] },
-        permission: None,
-    },
-    PartSpec {
-        name: HOOKS_PART,
-        version: Version::new(0, 2, 0),
-        path: Some(settings::PROJECT_FILE),
-        user_path: Some("~/.claude/settings.json"),
-        content: Content::Hooks {
-            json: include_str!("../../../embedded/claude/hooks.json"),
-            approved_in: None,
-            args_key: ArgsKey::Read,
-            dialect: Dialect::Strict,
-        },
-        permission: None,
-    },
-    PartSpec {
-        name: "claude-permissions",
-        version: Version::new(0, 1, 0),
-        path: Some(settings::PROJECT_FILE),
-        user_path: Some("~/.claude/settings.json"),
-        content: Content::ListEntry {
-            keys: &["permissions", "allow"],
-            entry: TASK_PERMISSION,
-            dialect: Dialect::Strict,
-        },
-        permission: Some(Permission {
-            allows: "lets Claude Code run `workban task …` without asking",
-            superseded: &[],
-        }),
-    },
-];
-
 pub struct Claude;
 
 impl Adapter for Claude {
-    fn profile(&self) -> &'static Profile {
-        &PROFILE
+    fn facts(&self) -> &'static Facts {
+        &FACTS
     }
 
     fn parts(&self) -> &'static [PartSpec] {
-        &PARTS
+        &place::PARTS
+    }
+
+    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
+        place::place(item, target)
     }
 
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event> {
@@ -150,7 +107,7 @@ impl Adapter for Claude {
     }
 
     fn diagnose(&self, setup: &Setup, checks: &mut Checks) {
-        if setup.has_in_either_scope(HOOKS_PART) {
+        if setup.has_in_either_scope(place::HOOKS_PART) {
             doctor::diagnose(setup, checks);
         }
     }

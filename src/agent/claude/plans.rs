@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::settings::{LOCAL_FILE, PROJECT_FILE};
-use super::{PROFILE, schema};
+use super::{FACTS, schema};
 use crate::agent::plans::without_links;
 use crate::base::env::Env;
 use crate::base::repo::Repo;
@@ -11,11 +11,11 @@ use crate::base::repo::Repo;
 const SETTING: &str = "plansDirectory";
 
 pub fn folder(repo: &Repo, env: &Env) -> Option<PathBuf> {
-    let project = PROFILE
+    let project = FACTS
         .project_dir_variable
         .and_then(|variable| env.path(variable))
         .unwrap_or_else(|| repo.root.clone());
-    let user_dir = PROFILE.user_dir_in(env)?;
+    let user_dir = FACTS.user_dir_in(env)?;
 
     // The file that wins comes first.
     let files = [

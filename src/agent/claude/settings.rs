@@ -68,7 +68,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(start: Start) -> Self {
-        let user_file = super::PROFILE
+        let user_file = super::FACTS
             .user_dir_in(start.env)
             .map(|folder| folder.join("settings.json"));
 
@@ -202,7 +202,7 @@ fn state_layer(start: Start) -> Option<Layer> {
 }
 
 fn state_file(env: &Env) -> Option<PathBuf> {
-    match env.path(super::PROFILE.user_dir_variable) {
+    match env.path(super::FACTS.user_dir_variable) {
         Some(moved) => Some(env.cwd.join(moved).join(STATE_FILE)),
         None => Some(env.home()?.join(STATE_FILE)),
     }

@@ -90,6 +90,11 @@ fn snake_case(event: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::agent::place::Target;
+    use crate::base::config::Modules;
+    use crate::pack::{Kind, built_in};
+    use crate::reconcile::ScopeKind;
+    use crate::reconcile::edit::Provenance;
 
     #[test]
     fn agrees_with_what_codex_reported() {
@@ -117,7 +122,16 @@ mod tests {
     /// A changed entry runs for no Codex user until they have approved it again.
     #[test]
     fn the_embedded_entries_keep_their_approvals() {
-        let file: Value = serde_json::from_str(super::super::HOOKS).unwrap();
+        let pack = built_in::of(&Modules::default());
+        let hooks = pack.items.iter().find(|item| item.kind() == Kind::Hooks);
+        let target = Target {
+            pack: &pack,
+            scope: ScopeKind::Repo,
+            moved_dir: None,
+        };
+        let editor = &super::super::place::place(hooks.unwrap(), &target)[0].editor;
+        let text = editor.install(None, &mut Provenance::default()).unwrap();
+        let file: Value = serde_json::from_str(&text).unwrap();
         let mut hashes = Vec::new();
         for (event, groups) in file["hooks"].as_object().unwrap() {
             for group in groups.as_array().unwrap() {

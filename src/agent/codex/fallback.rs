@@ -1,19 +1,19 @@
 //! The instructions that Codex reads only as long as a repo has no AGENTS.md.
 
+use super::place::INSTRUCTIONS_PART;
 use super::settings::Settings;
-use super::{INSTRUCTIONS_FILE, INSTRUCTIONS_PART};
+use crate::agent::place::shared::{INSTRUCTIONS_FILE, REFERRAL};
 use crate::base::env::Env;
 use crate::base::error::Error;
 use crate::base::repo::Repo;
 use crate::base::text;
-use crate::reconcile::edit::markdown::referral;
 
 /// Warns of a file that a new AGENTS.md hides from Codex, unless the section refers to it.
 ///
 /// Its name comes from a config, and no text from there may reach the team's instructions.
 pub fn hidden_by_new_instructions(repo: &Repo, env: &Env) -> Option<Error> {
     let file = configured_fallback(repo, env)?;
-    if referral::files().any(|name| name == file) {
+    if REFERRAL.files().any(|name| name == file) {
         return None;
     }
 

@@ -6,6 +6,7 @@ mod fallback;
 mod hook_file;
 mod hooks;
 mod layers;
+mod place;
 mod settings;
 mod switches;
 mod transcript;
@@ -13,31 +14,27 @@ mod transcript;
 use std::io::Read;
 use std::path::Path;
 
-use semver::Version;
-
 pub use self::transcript::Memory;
 use super::event::{Action, Answer, Event};
-use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
+use super::place::shared::{INSTRUCTIONS_FILE, INSTRUCTIONS_LIMIT};
+use super::place::{PartSpec, Target};
 use super::selection::{Selection, Start, Trigger};
-use super::shared::{self, INSTRUCTIONS_FILE, INSTRUCTIONS_LIMIT};
 use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
-use super::{Adapter, Profile, SessionVariable, Setup, protocol};
+use super::{Adapter, Facts, SessionVariable, Setup, protocol};
 use crate::base::env::Env;
 use crate::base::error::Error;
 use crate::base::finding::Checks;
 use crate::base::repo::Repo;
+use crate::pack::Item;
+use crate::reconcile::part::Piece;
 
-const INSTRUCTIONS_PART: &str = "codex-instructions";
-
-const HOOKS: &str = include_str!("../../../embedded/codex/hooks.json");
-const HOOKS_PART: &str = "codex-hooks";
-
-static PROFILE: Profile = Profile {
+static FACTS: Facts = Facts {
     name: "codex",
     title: "Codex",
     is_set_up_by_default: true,
     instructions: INSTRUCTIONS_FILE,
+    read_limit: Some(INSTRUCTIONS_LIMIT),
     session_variable: SessionVariable::InCommands("CODEX_SESSION_ID"),
     project_dir_variable: None,
     user_dir: "~/.codex",
@@ -46,44 +43,19 @@ static PROFILE: Profile = Profile {
     guarded_tools: &["apply_patch", "Bash"],
 };
 
-static PARTS: [PartSpec; 4] = [
-    shared::instructions(INSTRUCTIONS_PART),
-    shared::skill("codex-skill"),
-    PartSpec {
-        name: HOOKS_PART,
-        version: Version::new(0, 2, 0),
-        path: Some(".codex/hooks.json"),
-        user_path: Some("~/.codex/hooks.json"),
-        content: Content::Hooks {
-            json: HOOKS,
-            approved_in: Some("`/hooks`"),
-            args_key: ArgsKey::Ignored,
-            dialect: Dialect::Strict,
-        },
-        permission: None,
-    },
-    PartSpec {
-        name: "codex-rules",
-        version: Version::new(0, 1, 0),
-        path: Some(".codex/rules/workban.rules"),
-        user_path: Some("~/.codex/rules/workban.rules"),
-        content: Content::File(include_str!("../../../embedded/codex/workban.rules")),
-        permission: Some(Permission {
-            allows: "lets Codex run `workban task …` outside its sandbox without asking",
-            superseded: &[],
-        }),
-    },
-];
-
 pub struct Codex;
 
 impl Adapter for Codex {
-    fn profile(&self) -> &'static Profile {
-        &PROFILE
+    fn facts(&self) -> &'static Facts {
+        &FACTS
     }
 
     fn parts(&self) -> &'static [PartSpec] {
-        &PARTS
+        &place::PARTS
+    }
+
+    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
+        place::place(item, target)
     }
 
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event> {
@@ -126,10 +98,10 @@ impl Adapter for Codex {
     }
 
     fn diagnose(&self, setup: &Setup, checks: &mut Checks) {
-        if setup.has_in_either_scope(HOOKS_PART) {
+        if setup.has_in_either_scope(place::HOOKS_PART) {
             checks.add("codex-approval", doctor::approval(setup));
         }
-        if setup.parts.contains(&INSTRUCTIONS_PART) {
+        if setup.parts.contains(&place::INSTRUCTIONS_PART) {
             checks.add("codex-instructions", doctor::instructions(setup));
         }
     }

@@ -28,8 +28,8 @@ pub struct Settings {
 
 /// Returns the user's folder as Codex spells it in approvals: without links if a variable names it.
 pub fn user_folder(env: &Env) -> PathBuf {
-    let folder = super::PROFILE.user_dir_in(env).unwrap_or_default();
-    if env.path(super::PROFILE.user_dir_variable).is_none() {
+    let folder = super::FACTS.user_dir_in(env).unwrap_or_default();
+    if env.path(super::FACTS.user_dir_variable).is_none() {
         return folder;
     }
     crate::base::fs::real_path(&folder).unwrap_or(folder)

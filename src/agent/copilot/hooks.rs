@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 use walkdir::WalkDir;
 
-use super::{PROFILE, settings};
+use super::{FACTS, settings};
 use crate::agent::entries::{self, Entry};
 use crate::agent::matcher;
 use crate::agent::selection::{Running, Selection, Start, Trigger, Variable};
@@ -120,7 +120,7 @@ pub fn select(trigger: Trigger, start: Start) -> Selection {
         search.selection = from_repo;
     }
 
-    if let Some(folder) = PROFILE.user_dir_in(start.env) {
+    if let Some(folder) = FACTS.user_dir_in(start.env) {
         search.add_folder(&folder.join("hooks"));
         let path = folder.join(settings::USER_FILE);
         search.add_handlers(&settings::read_with_comments(&path), &start.display(&path));

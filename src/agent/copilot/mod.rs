@@ -5,6 +5,7 @@
 
 mod hooks;
 mod payload;
+mod place;
 mod settings;
 mod switches;
 #[cfg(test)]
@@ -15,16 +16,17 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use semver::Version;
 use serde_json::json;
 
 use super::event::{Answer, Event};
-use super::part::{Content, PartSpec};
+use super::place::{PartSpec, Target, shared};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
-use super::{Adapter, Profile, SessionVariable, protocol, shared};
+use super::{Adapter, Facts, SessionVariable, protocol};
 use crate::base::env::Env;
+use crate::pack::Item;
+use crate::reconcile::part::Piece;
 
 /// The client sets this for its hooks and its shell. A client that is started from that shell
 /// inherits it, so it is no proof of who calls a hook.
@@ -32,11 +34,12 @@ const CLIENT_VARIABLE: &str = "COPILOT_CLI";
 /// The client writes its transcript in batches, usually within a fraction of a second.
 const TRANSCRIPT_DELAY: Duration = Duration::from_secs(2);
 
-static PROFILE: Profile = Profile {
+static FACTS: Facts = Facts {
     name: "copilot",
     title: "Copilot CLI",
     is_set_up_by_default: false,
     instructions: shared::INSTRUCTIONS_FILE,
+    read_limit: Some(shared::INSTRUCTIONS_LIMIT),
     session_variable: SessionVariable::InCommands("COPILOT_AGENT_SESSION_ID"),
     project_dir_variable: Some("COPILOT_PROJECT_DIR"),
     user_dir: "~/.copilot",
@@ -45,19 +48,6 @@ static PROFILE: Profile = Profile {
     guarded_tools: &["bash", "create", "edit", "apply_patch"],
 };
 
-static PARTS: [PartSpec; 3] = [
-    shared::instructions("copilot-instructions"),
-    shared::skill("copilot-skill"),
-    PartSpec {
-        name: "copilot-hooks",
-        version: Version::new(0, 2, 0),
-        path: Some(".github/hooks/workban.json"),
-        user_path: Some("~/.copilot/hooks/workban.json"),
-        content: Content::HookFile(include_str!("../../../embedded/copilot/hooks.json")),
-        permission: None,
-    },
-];
-
 /// The client, by the kind of file from which it calls a hook.
 pub enum Copilot {
     OwnHooks,
@@ -65,12 +55,16 @@ pub enum Copilot {
 }
 
 impl Adapter for Copilot {
-    fn profile(&self) -> &'static Profile {
-        &PROFILE
+    fn facts(&self) -> &'static Facts {
+        &FACTS
     }
 
     fn parts(&self) -> &'static [PartSpec] {
-        &PARTS
+        &place::PARTS
+    }
+
+    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
+        place::place(item, target)
     }
 
     fn as_guest(&self, start: &[u8], env: &Env) -> Option<&'static dyn Adapter> {
@@ -125,6 +119,6 @@ impl Adapter for Copilot {
     }
 
     fn transcript_of(&self, session: &str, env: &Env) -> Option<PathBuf> {
-        transcript::path(&PROFILE.user_dir_in(env)?, session)
+        transcript::path(&FACTS.user_dir_in(env)?, session)
     }
 }

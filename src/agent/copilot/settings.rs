@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
-use super::PROFILE;
+use super::FACTS;
 use crate::agent::selection::Start;
 use crate::base::error::{Error, Result};
 use crate::base::{fs, text};
@@ -92,7 +92,7 @@ pub fn disabled_handlers(start: Start) -> Vec<String> {
 }
 
 fn user_list(start: Start, file: &str, key: &str) -> Vec<String> {
-    let Some(folder) = PROFILE.user_dir_in(start.env) else {
+    let Some(folder) = FACTS.user_dir_in(start.env) else {
         return Vec::new();
     };
     let list = read_with_comments(&folder.join(file))[key].take();

@@ -45,5 +45,7 @@ fn opens_the_guard(handler: &Value) -> bool {
     ["bash", "powershell", "command"]
         .into_iter()
         .filter_map(|key| Launch::of_line(handler[key].as_str()?))
-        .any(|launch| launch.hook() == "guard" && (has_variable || launch.turns_guard_off()))
+        .any(|launch| {
+            launch.hook() == "guard" && (has_variable || launch.turns_off(GUARD_VARIABLE))
+        })
 }

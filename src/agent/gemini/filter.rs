@@ -12,6 +12,7 @@ use crate::agent::Setup;
 use crate::agent::selection::{GUARD_VARIABLE, Trigger, Variable};
 use crate::base::env::Env;
 use crate::base::finding::Finding;
+use crate::reconcile::edit::json;
 
 pub const CARRIER: &str = "WORKBAN_CLIENT_ENV";
 const FOR_HOOKS: [&str; 4] = [GUARD_VARIABLE, "WORKBAN_TASK", "WORKBAN_LOG", "CI"];
@@ -28,6 +29,13 @@ const FOR_SERVER: [&str; 10] = [
     "all_proxy",
     "no_proxy",
 ];
+
+/// Returns a handler's `env`, in which the client itself fills the variables in.
+pub fn carrier() -> json::Value {
+    let names = FOR_HOOKS.iter().chain(&FOR_SERVER);
+    let lines: Vec<String> = names.map(|name| format!("{name}=${{{name}:-}}")).collect();
+    json::Value::object(CARRIER, json::Value::string(&lines.join("\n")))
+}
 
 /// Returns the carrier's variables that a hook's environment lacks.
 pub fn hidden_variables(hook_env: &Env) -> Vec<(&str, &str)> {
@@ -145,20 +153,6 @@ fn matters(name: &str, env: &Env) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_handler_carries_every_variable() {
-        let names = FOR_HOOKS.iter().chain(&FOR_SERVER);
-        let lines: Vec<String> = names.map(|it| format!("{it}=${{{it}:-}}")).collect();
-        let file: Value = serde_json::from_str(super::super::HOOKS).unwrap();
-        for (event, groups) in file["hooks"].as_object().unwrap() {
-            assert_eq!(
-                groups[0]["hooks"][0]["env"][CARRIER],
-                lines.join("\n"),
-                "{event}"
-            );
-        }
-    }
 
     #[test]
     fn only_a_known_variable_that_is_set_and_missing_is_restored() {

@@ -2,6 +2,7 @@
 
 mod filter;
 mod hooks;
+mod place;
 mod plans;
 mod protocol;
 mod settings;
@@ -13,30 +14,30 @@ mod variables;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use semver::Version;
-
 use super::event::{Answer, Event};
-use super::part::{ArgsKey, Content, Dialect, PartSpec, Permission};
+use super::place::{PartSpec, Target};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Context, Line, Reading};
-use super::{Adapter, Profile, SessionVariable, Setup, shared};
+use super::{Adapter, Facts, SessionVariable, Setup};
 use crate::base::env::Env;
 use crate::base::finding::Checks;
 use crate::base::repo::Repo;
 use crate::base::text;
+use crate::pack::Item;
+use crate::reconcile::part::Piece;
 
 /// The client always reads this file. `context.fileName` only adds others, and a project's value
 /// would replace the user's, so workban leaves that setting alone.
 const INSTRUCTIONS_FILE: &str = "GEMINI.md";
 const PROJECT_SETTINGS: &str = ".gemini/settings.json";
-const HOOKS: &str = include_str!("../../../embedded/gemini/hooks.json");
 
-static PROFILE: Profile = Profile {
+static FACTS: Facts = Facts {
     name: "gemini",
     title: "Gemini CLI",
     is_set_up_by_default: false,
     instructions: INSTRUCTIONS_FILE,
+    read_limit: Some(usize::MAX),
     session_variable: SessionVariable::None,
     project_dir_variable: Some("GEMINI_PROJECT_DIR"),
     user_dir: "~/.gemini",
@@ -45,56 +46,19 @@ static PROFILE: Profile = Profile {
     guarded_tools: &[protocol::WRITE_TOOL, "replace", protocol::SHELL_TOOL],
 };
 
-static PARTS: [PartSpec; 4] = [
-    PartSpec {
-        name: "gemini-instructions",
-        version: Version::new(0, 3, 0),
-        path: Some(INSTRUCTIONS_FILE),
-        user_path: None,
-        content: Content::Section {
-            text: include_str!("../../../embedded/codex/section.md"),
-            read_limit: usize::MAX,
-        },
-        permission: None,
-    },
-    shared::skill("gemini-skill"),
-    PartSpec {
-        name: "gemini-hooks",
-        version: Version::new(0, 3, 0),
-        path: Some(PROJECT_SETTINGS),
-        user_path: Some("~/.gemini/settings.json"),
-        content: Content::Hooks {
-            json: HOOKS,
-            approved_in: None,
-            args_key: ArgsKey::Ignored,
-            dialect: Dialect::WithComments,
-        },
-        permission: None,
-    },
-    // A repo cannot grant this. The client ignores a project's policies, and an entry for one
-    // command in `tools.allowed` makes it refuse every other shell command.
-    PartSpec {
-        name: "gemini-policy",
-        version: Version::new(0, 2, 0),
-        path: None,
-        user_path: Some("~/.gemini/policies/workban.toml"),
-        content: Content::File(include_str!("../../../embedded/gemini/workban.toml")),
-        permission: Some(Permission {
-            allows: "lets Gemini CLI run `workban task …` without asking",
-            superseded: &[],
-        }),
-    },
-];
-
 pub struct Gemini;
 
 impl Adapter for Gemini {
-    fn profile(&self) -> &'static Profile {
-        &PROFILE
+    fn facts(&self) -> &'static Facts {
+        &FACTS
     }
 
     fn parts(&self) -> &'static [PartSpec] {
-        &PARTS
+        &place::PARTS
+    }
+
+    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
+        place::place(item, target)
     }
 
     fn hidden_variables<'e>(&self, hook_env: &'e Env) -> Vec<(&'e str, &'e str)> {

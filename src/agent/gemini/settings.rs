@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{PROFILE, PROJECT_SETTINGS};
+use super::{FACTS, PROJECT_SETTINGS};
 use crate::agent::selection::Start;
 use crate::base::env::Env;
 use crate::base::error::{Error, Problem, Result};
@@ -100,7 +100,7 @@ pub fn read(start: Start) -> Result<Vec<Layer>> {
 }
 
 pub fn user_dir(env: &Env) -> PathBuf {
-    PROFILE.user_dir_in(env).unwrap_or_default()
+    FACTS.user_dir_in(env).unwrap_or_default()
 }
 
 pub fn path_in(env: &Env, variable: &str) -> Option<PathBuf> {

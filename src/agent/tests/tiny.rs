@@ -10,29 +10,32 @@ use jiff::Timestamp;
 use semver::Version;
 
 use crate::agent::event::{Action, Answer, Event, EventKind};
-use crate::agent::part::{Content, PartSpec};
+use crate::agent::place::{Destination, PartSpec, Target};
 use crate::agent::selection::{Running, Selection, Start, Trigger};
 use crate::agent::transcript::{Context, Line, Reading};
-use crate::agent::{Adapter, Agent, Profile, SessionVariable};
+use crate::agent::{Adapter, Agent, Facts, SessionVariable};
 use crate::base::env::Env;
 use crate::base::finding::Severity;
 use crate::board::model::{Actor, NewTask};
 use crate::board::{self, Board};
 use crate::module::{self, Hook};
+use crate::pack::{Item, Kind};
 use crate::reconcile::edit::launch::Launch;
-use crate::reconcile::policy::Versions;
-use crate::reconcile::{self, InitRequest, Scope, Strictness};
-use crate::testing::{Sandbox, WRITE};
+use crate::reconcile::part::Piece;
+use crate::reconcile::{self, Strictness};
+use crate::testing::{self, Sandbox};
+use crate::wanted;
 
 pub const NAME: &str = "tiny";
 const SESSION_VARIABLE: &str = "TINY_SESSION";
 const HOOK_FILE: &str = ".tiny/before-command";
 
-static PROFILE: Profile = Profile {
+static FACTS: Facts = Facts {
     name: NAME,
     title: "Tiny",
     is_set_up_by_default: false,
     instructions: "TINY.md",
+    read_limit: None,
     session_variable: SessionVariable::InCommands(SESSION_VARIABLE),
     project_dir_variable: None,
     user_dir: "~/.tiny",
@@ -41,24 +44,39 @@ static PROFILE: Profile = Profile {
     guarded_tools: &["command"],
 };
 
+const HOOKS: Destination = Destination {
+    kind: Kind::Hooks,
+    repo: Some(HOOK_FILE),
+    user: None,
+};
+
 static PARTS: [PartSpec; 1] = [PartSpec {
     name: "tiny-hook",
     version: Version::new(0, 1, 0),
-    path: Some(HOOK_FILE),
-    user_path: None,
-    content: Content::File("workban hook guard --agent tiny\n"),
+    destination: &HOOKS,
     permission: None,
 }];
 
 pub struct Tiny;
 
 impl Adapter for Tiny {
-    fn profile(&self) -> &'static Profile {
-        &PROFILE
+    fn facts(&self) -> &'static Facts {
+        &FACTS
     }
 
     fn parts(&self) -> &'static [PartSpec] {
         &PARTS
+    }
+
+    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
+        let Item::Hooks(hooks) = item else {
+            return Vec::new();
+        };
+        let Some(hook) = hooks.iter().find(|hook| hook.event == "PreToolUse") else {
+            return Vec::new();
+        };
+        let line = hook.command.replace("; exit 0", " --agent tiny\n");
+        target.file(&HOOKS, &target.pack.name, line.into())
     }
 
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event> {
@@ -143,14 +161,9 @@ fn doctor(sandbox: &Sandbox) -> Severity {
 fn a_new_agent_is_set_up_checked_guarded_and_diagnosed() {
     let sandbox = Sandbox::new();
     let agent = Agent::named(NAME).unwrap();
-    let scope = Scope::repo(&sandbox.repo, &[]);
+    let scope = wanted::repo_scope(&sandbox.repo, None);
 
-    let request = InitRequest {
-        agents: vec![agent],
-        project: Some("shop".into()),
-        ..InitRequest::default()
-    };
-    let report = reconcile::init(&scope, &request, &Versions::without_server(), WRITE).unwrap();
+    let report = testing::init(&scope, &[agent]);
     assert_eq!(
         report.changes.paths(),
         [HOOK_FILE, ".workban.toml", ".workban.lock"]

@@ -1,6 +1,7 @@
 //! `.workban.toml`: the team's choices.
 
 use semver::VersionReq;
+use toml_edit::Value;
 
 use super::modules::{self, Modules};
 use super::prices::{self, PriceTable};
@@ -225,7 +226,7 @@ fn path_pattern(typed: &str) -> Result<glob::Pattern, String> {
 
 /// Returns the text of a new config.
 pub fn template(project: &str, example_part: &str) -> String {
-    let project = toml_edit::Value::from(project);
+    let project = Value::from(project);
     format!(
         r#"# The team's choices for workban. Commit this file and .workban.lock.
 project = {project}
@@ -241,7 +242,7 @@ project = {project}
 
 /// Returns the text of a new config for private use.
 pub fn private_template(project: &str) -> String {
-    let project = toml_edit::Value::from(project);
+    let project = Value::from(project);
     format!(
         r#"# Your own choices for workban in this clone. A committed {CONFIG_FILE} wins.
 project = {project}
@@ -252,18 +253,18 @@ project = {project}
     )
 }
 
-/// Returns `source` with a top-level key set to a string.
+/// Returns `source` with a top-level key set to a string or a list of strings.
 ///
 /// It splices the text, since printing a parsed document would change its line endings.
-pub fn with_value(source: &str, key: &str, value: &str) -> Result<String, Problem> {
+pub fn with_value(source: &str, key: &str, value: &Value) -> Result<String, Problem> {
     let document = toml::parse(source)?;
     let mut edited = source.to_owned();
-    if document.get(key).and_then(toml_edit::Item::as_str) == Some(value) {
+    let old_value = document.get(key).and_then(toml_edit::Item::as_value);
+    if old_value.is_some_and(|old| says_the_same(old, value)) {
         return Ok(edited);
     }
 
     let span_of = |key: &str| document.get(key).and_then(toml_edit::Item::span);
-    let value = toml_edit::Value::from(value);
     let eol = text::line_ending(source);
 
     if let Some(old_value) = span_of(key) {
@@ -280,6 +281,16 @@ pub fn with_value(source: &str, key: &str, value: &str) -> Result<String, Proble
         edited.insert_str(after_bom, &format!("{key} = {value}{eol}"));
     }
     Ok(edited)
+}
+
+fn says_the_same(one: &Value, other: &Value) -> bool {
+    match (one, other) {
+        (Value::Array(one), Value::Array(other)) => {
+            let other = other.iter().map(Value::as_str);
+            one.iter().map(Value::as_str).eq(other)
+        }
+        _ => one.as_str().is_some() && one.as_str() == other.as_str(),
+    }
 }
 
 #[cfg(test)]
@@ -395,11 +406,11 @@ offline = "deny"
     fn setting_a_value_keeps_every_other_byte() {
         let source = "\u{feff}# top\r\nproject = 'a' # why\r\n\n[guard]\r\n";
         let added = "\u{feff}# top\r\nproject = 'a' # why\r\nserver = \"s\"\r\n\n[guard]\r\n";
-        assert_eq!(with_value(source, "server", "s").unwrap(), added);
+        assert_eq!(with_value(source, "server", &"s".into()).unwrap(), added);
         assert_eq!(
-            with_value(source, "project", "b").unwrap(),
+            with_value(source, "project", &"b".into()).unwrap(),
             source.replace("'a'", "\"b\"")
         );
-        assert_eq!(with_value(source, "project", "a").unwrap(), source);
+        assert_eq!(with_value(source, "project", &"a".into()).unwrap(), source);
     }
 }

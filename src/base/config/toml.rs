@@ -2,6 +2,8 @@
 //!
 //! A value of the wrong type is an error with its position, and an unknown key is a warning.
 
+use std::collections::BTreeMap;
+
 use toml_edit::{Document, Item, TableLike};
 
 use crate::base::error::Problem;
@@ -90,6 +92,16 @@ impl<'a> Fields<'a> {
     pub fn strings(self, key: &str) -> Result<Vec<String>, Problem> {
         let strings = self.get(key, r#"a list of strings, such as ["a", "b"]"#, as_strings)?;
         Ok(strings.unwrap_or_default())
+    }
+
+    /// Reads a table whose values are all strings.
+    pub fn string_map(self) -> Result<BTreeMap<String, String>, Problem> {
+        let mut map = BTreeMap::new();
+        for key in self.keys() {
+            let value = self.string(key)?.unwrap_or_default();
+            map.insert(key.to_owned(), value.to_owned());
+        }
+        Ok(map)
     }
 
     pub fn table(self, key: &str) -> Result<Self, Problem> {

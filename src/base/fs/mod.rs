@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::base::error::{Error, IoContext, Problem, Result};
 
-const MAX_TEXT_BYTES: u64 = 16 << 20;
+pub const MAX_TEXT_BYTES: u64 = 16 << 20;
 const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(3);
 const MAX_LOCK_POLL_INTERVAL: Duration = Duration::from_millis(100);
 const IN_USE_TIMEOUT: Duration = Duration::from_millis(500);
@@ -19,6 +19,8 @@ const IN_USE_TIMEOUT: Duration = Duration::from_millis(500);
 pub enum Access {
     /// An existing file keeps its mode, and a new one gets the default.
     Keep,
+    /// As `Keep`, and whoever may read the file may also run it.
+    Executable,
     /// Only this user.
     Private,
 }
@@ -34,6 +36,14 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// Reads a UTF-8 file of at most 16 MiB. Returns `None` if the file does not exist.
 pub fn read_text(path: &Path) -> Result<Option<String>, Problem> {
+    match read(path, MAX_TEXT_BYTES)? {
+        Some((bytes, _)) => crate::base::text::decode(bytes).map(Some),
+        None => Ok(None),
+    }
+}
+
+/// Reads a regular file of at most `max_bytes`. Returns `None` if the file does not exist.
+pub fn read(path: &Path, max_bytes: u64) -> Result<Option<(Vec<u8>, Metadata)>, Problem> {
     let unreadable = |cause: io::Error| Problem::new(format!("cannot be read: {cause}"));
     let Some(file) = if_present(open_without_blocking(path)).map_err(unreadable)? else {
         return Ok(None);
@@ -43,29 +53,44 @@ pub fn read_text(path: &Path) -> Result<Option<String>, Problem> {
     if !metadata.is_file() {
         return Err(Problem::new("not a regular file"));
     }
-    if metadata.len() > MAX_TEXT_BYTES {
-        return Err(Problem::new("the file is over 16 MiB"));
+    if metadata.len() > max_bytes {
+        let cause = format!("the file is over {} MiB", max_bytes >> 20);
+        return Err(Problem::new(cause));
     }
 
     // One spare byte lets the read find the end without growing the buffer.
     let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or(0) + 1);
-    file.take(MAX_TEXT_BYTES + 1)
+    file.take(max_bytes.saturating_add(1))
         .read_to_end(&mut bytes)
         .map_err(unreadable)?;
-    crate::base::text::decode(bytes).map(Some)
+    Ok(Some((bytes, metadata)))
+}
+
+/// Whether its owner may run the file, or `None` where files have no such mark.
+pub fn is_executable(metadata: &Metadata) -> Option<bool> {
+    #[cfg(unix)]
+    let mode = Some(std::os::unix::fs::MetadataExt::mode(metadata));
+    #[cfg(not(unix))]
+    let mode: Option<u32> = {
+        let _ = metadata;
+        None
+    };
+    mode.map(|mode| mode & 0o100 != 0)
 }
 
 /// Reads a file in any encoding. Returns `None` unless it is a readable file of at most 16 MiB.
 pub fn read_regular_file(path: &Path) -> Option<Vec<u8>> {
-    let mut file = open_without_blocking(path).ok()?;
-    let metadata = file.metadata().ok()?;
-    if !metadata.is_file() || metadata.len() > MAX_TEXT_BYTES {
-        return None;
-    }
-
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).ok()?;
+    let (bytes, _) = read(path, MAX_TEXT_BYTES).ok()??;
     Some(bytes)
+}
+
+/// Whether `name` names an entry of a folder on every platform, and none that git would act on.
+pub fn is_plain_name(name: &str) -> bool {
+    // Windows drops dots and spaces from the end of a name.
+    let stem = name.trim_end_matches(['.', ' ']);
+    !stem.is_empty()
+        && !stem.eq_ignore_ascii_case(".git")
+        && !name.contains(|it: char| it.is_control() || matches!(it, '/' | '\\' | ':'))
 }
 
 /// Opens a file for reading. A plain open of a named pipe would wait for a writer.
@@ -148,7 +173,9 @@ fn stage(staging: &Path, path: &Path, content: &[u8], access: Access) -> io::Res
     if_present(fs::remove_file(staging))?;
 
     let previous = match access {
-        Access::Keep => if_present(fs::symlink_metadata(path))?.filter(Metadata::is_file),
+        Access::Keep | Access::Executable => {
+            if_present(fs::symlink_metadata(path))?.filter(Metadata::is_file)
+        }
         Access::Private => None,
     };
     // The old file may be private, so the new one is private until it has the old one's mode.
@@ -162,9 +189,21 @@ fn stage(staging: &Path, path: &Path, content: &[u8], access: Access) -> io::Res
     if let Some(previous) = previous {
         #[cfg(unix)]
         copy_owner(&previous, &file);
-        file.set_permissions(previous.permissions())?;
+        file.set_permissions(next_permissions(&previous, access))?;
     }
     file.sync_all()
+}
+
+fn next_permissions(previous: &Metadata, access: Access) -> fs::Permissions {
+    #[cfg(unix)]
+    if access == Access::Executable {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = previous.permissions().mode();
+        return fs::Permissions::from_mode(mode | (mode & 0o444) >> 2);
+    }
+    #[cfg(not(unix))]
+    let _ = access;
+    previous.permissions()
 }
 
 /// Gives `copy` to the owner of `original`, who could not read a private copy that root made.
@@ -201,6 +240,7 @@ pub fn no_follow(access: Access) -> OpenOptions {
         options.custom_flags((OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed());
         options.mode(match access {
             Access::Keep => 0o666,
+            Access::Executable => 0o777,
             Access::Private => 0o600,
         });
     }

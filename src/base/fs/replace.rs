@@ -21,10 +21,15 @@ pub enum Replaced {
 ///
 /// `None` stands for a file that does not exist. The caller must hold a lock against other workban
 /// processes, since they share one temporary file.
-pub fn if_unchanged(path: &Path, expected: Option<&str>, new: Option<&str>) -> Result<Replaced> {
+pub fn if_unchanged(
+    path: &Path,
+    expected: Option<&[u8]>,
+    new: Option<&[u8]>,
+    access: Access,
+) -> Result<Replaced> {
     let staging = staging_path(path);
     let attempt = match new {
-        Some(new) => replace(path, &staging, expected, new),
+        Some(new) => replace(path, &staging, expected, new, access),
         None => remove(path, expected),
     };
     if new.is_some() {
@@ -54,11 +59,12 @@ fn forbids_only_renaming(error: &io::Error) -> bool {
         )
 }
 
-fn has_content(path: &Path, expected: Option<&str>) -> bool {
-    super::read_text(path).is_ok_and(|found| found.as_deref() == expected)
+fn has_content(path: &Path, expected: Option<&[u8]>) -> bool {
+    let length = expected.map_or(0, |bytes| bytes.len() as u64);
+    super::read(path, length).is_ok_and(|found| found.as_ref().map(|it| &it.0[..]) == expected)
 }
 
-fn remove(path: &Path, expected: Option<&str>) -> io::Result<bool> {
+fn remove(path: &Path, expected: Option<&[u8]>) -> io::Result<bool> {
     if !has_content(path, expected) {
         return Ok(false);
     }
@@ -66,9 +72,15 @@ fn remove(path: &Path, expected: Option<&str>) -> io::Result<bool> {
     Ok(true)
 }
 
-fn replace(path: &Path, staging: &Path, expected: Option<&str>, new: &str) -> io::Result<bool> {
+fn replace(
+    path: &Path,
+    staging: &Path,
+    expected: Option<&[u8]>,
+    new: &[u8],
+    access: Access,
+) -> io::Result<bool> {
     // Syncing the new content takes milliseconds, so the old one is compared only after that.
-    stage(staging, path, new.as_bytes(), Access::Keep)?;
+    stage(staging, path, new, access)?;
     if !has_content(path, expected) {
         return Ok(false);
     }
@@ -86,7 +98,7 @@ fn replace(path: &Path, staging: &Path, expected: Option<&str>, new: &str) -> io
 ///
 /// The two files trade places, so what was displaced can still be read, and put back.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-fn swap_in(path: &Path, staging: &Path, expected: Option<&str>) -> io::Result<bool> {
+fn swap_in(path: &Path, staging: &Path, expected: Option<&[u8]>) -> io::Result<bool> {
     use rustix::fs::{CWD, RenameFlags, renameat_with};
     use rustix::io::Errno;
 
@@ -121,7 +133,7 @@ fn knows_only_plain_rename(error: &io::Error) -> bool {
 }
 
 /// Overwrites `path` with `new` if it has the content `expected`, and returns whether it had.
-pub fn in_place_if_unchanged(path: &Path, expected: &str, new: &str) -> Result<bool> {
+pub fn in_place_if_unchanged(path: &Path, expected: &[u8], new: &[u8]) -> Result<bool> {
     let mut file = OpenOptions::new()
         .read(true)
         .write(true)
@@ -130,7 +142,7 @@ pub fn in_place_if_unchanged(path: &Path, expected: &str, new: &str) -> Result<b
 
     let mut found = Vec::new();
     file.read_to_end(&mut found).cannot("read", path)?;
-    if found != expected.as_bytes() {
+    if found != expected {
         return Ok(false);
     }
 
@@ -142,9 +154,9 @@ pub fn in_place_if_unchanged(path: &Path, expected: &str, new: &str) -> Result<b
     Ok(true)
 }
 
-fn overwrite(file: &mut File, content: &str) -> io::Result<()> {
+fn overwrite(file: &mut File, content: &[u8]) -> io::Result<()> {
     file.rewind()?;
-    file.write_all(content.as_bytes())?;
+    file.write_all(content)?;
     file.set_len(content.len() as u64)?;
     file.sync_all()
 }
@@ -165,7 +177,13 @@ mod tests {
                         fs::write(&path, found).unwrap();
                     }
 
-                    let replaced = if_unchanged(&path, expected, new).unwrap();
+                    let replaced = if_unchanged(
+                        &path,
+                        expected.map(str::as_bytes),
+                        new.map(str::as_bytes),
+                        Access::Keep,
+                    )
+                    .unwrap();
 
                     assert_eq!(replaced == Replaced::Done, found == expected);
                     let wanted = if found == expected { new } else { found };
@@ -186,7 +204,7 @@ mod tests {
             fs::write(&staging, "new").unwrap();
             fs::write(&path, "saved since").unwrap();
 
-            assert!(!swap_in(&path, &staging, expected).unwrap());
+            assert!(!swap_in(&path, &staging, expected.map(str::as_bytes)).unwrap());
             assert_eq!(fs::read_to_string(&path).unwrap(), "saved since");
         }
     }
@@ -195,8 +213,8 @@ mod tests {
     fn a_write_in_place_leaves_no_tail_and_overwrites_no_save() {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, "a long text").unwrap();
-        assert!(!in_place_if_unchanged(file.path(), "another", "short").unwrap());
-        assert!(in_place_if_unchanged(file.path(), "a long text", "short").unwrap());
+        assert!(!in_place_if_unchanged(file.path(), b"another", b"short").unwrap());
+        assert!(in_place_if_unchanged(file.path(), b"a long text", b"short").unwrap());
         assert_eq!(fs::read_to_string(&file).unwrap(), "short");
     }
 }

@@ -85,9 +85,9 @@ pub fn without_commands(changes: &Changes, print: impl FnOnce()) {
     }
 
     // The token ends the pause, and no text can contain its own hash.
-    let mut texts = String::new();
+    let mut texts = Vec::new();
     for content in changes.files.iter().flat_map(|change| &change.before) {
-        texts.push_str(content);
+        texts.extend(content.bytes());
     }
     let token = &crypto::sha256(texts)[..32];
 

@@ -23,7 +23,7 @@ pub struct Report {
 #[derive(Serialize)]
 struct Part {
     #[serde(rename = "part")]
-    name: &'static str,
+    name: String,
     path: String,
     status: &'static str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -38,7 +38,7 @@ impl Report {
         for checked in report.parts() {
             let planned = checked.planned;
             parts.push(Part {
-                name: planned.part.name,
+                name: planned.part.name.clone(),
                 path: planned.part.path.clone(),
                 status: planned.status.name(),
                 ignored: checked.is_ignored,

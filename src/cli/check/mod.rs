@@ -7,10 +7,12 @@ mod text;
 
 use super::target::{self, Target};
 use super::{Exit, reconciling, ui};
+use crate::agent::{Agent, switches};
+use crate::base::config::Module;
 use crate::base::env::Env;
 use crate::base::error::Result;
-use crate::reconcile::plan::Status;
-use crate::reconcile::{self, CheckReport, Strictness, messages};
+use crate::reconcile::plan::{Plan, Status};
+use crate::reconcile::{self, CheckReport, Strictness, Switch, messages};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,12 +66,36 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 }
 
 fn check<'t>(target: &'t Target, args: &Args, env: &Env) -> Result<CheckReport<'t>> {
+    let find_switches = |plan: &Plan| find_switches(plan, target, env);
     let strictness = if args.strict {
         Strictness::Strict {
             unknown_keys: &target.unknown_keys,
+            find_switches: &find_switches,
         }
     } else {
         Strictness::Lenient
     };
     reconcile::check(&target.scope, strictness, env)
+}
+
+fn find_switches(plan: &Plan, target: &Target, env: &Env) -> Vec<Switch> {
+    let Some(repo) = plan.scope.work_tree() else {
+        return Vec::new();
+    };
+    let has_guard = target.modules.has(Module::Guard);
+    switches::find(&hooked_agents(plan), has_guard, repo, env)
+}
+
+/// Returns the agents whose hooks the team relies on, unless a blocked file fails the check anyway.
+fn hooked_agents(plan: &Plan) -> Vec<Agent> {
+    let mut hooks: Vec<_> = plan.managed().collect();
+    hooks.retain(|planned| planned.part.is_hooks());
+    // A repo without hooks relies on the user scope, which its settings can turn off too.
+    if hooks.is_empty() {
+        return Agent::ALL.to_vec();
+    }
+
+    hooks.retain(|planned| planned.status != Status::Blocked);
+    let agents = hooks.iter().map(|planned| Agent::named(planned.part.agent));
+    agents.flatten().collect()
 }

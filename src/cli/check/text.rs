@@ -61,6 +61,11 @@ fn print_hints(report: &CheckReport) {
         ui::hint(format_args!(
             "mend the blocked files by hand, then run `{sync}`"
         ));
+    } else if let Some(freeze) = &report.plan.scope.frozen_by {
+        let reason = &freeze.reason;
+        ui::hint(format_args!(
+            "the files were compared with the lock alone, since {reason}"
+        ));
     } else if report.has_drift() {
         ui::hint(format_args!(
             "run `{sync}` to repair, or name a part in `keep` to maintain it yourself"
@@ -80,7 +85,7 @@ fn print_hints(report: &CheckReport) {
 /// Says in a few words what is wrong with a part.
 pub fn describe_fault(checked: &CheckedPart) -> String {
     let planned = checked.planned;
-    let name = planned.part.name;
+    let name = &planned.part.name;
     match &planned.blocker {
         Some(blocker) => format!("{name} is blocked by {}", blocker.describe()),
         None if checked.is_ignored => format!("git ignores {name}"),
@@ -99,7 +104,7 @@ fn print_part(checked: &CheckedPart) {
     }
 
     let style = if checked.fails { RED } else { YELLOW };
-    print_line(style, planned.status.name(), planned.part.name, &detail);
+    print_line(style, planned.status.name(), &planned.part.name, &detail);
 }
 
 fn print_fault(label: &str, fault: &str) {

@@ -1,19 +1,24 @@
 //! `workban init`
 
+mod choices;
 mod questions;
 mod server;
 mod summary;
 
+use self::choices::Choices;
 use super::target::Target;
 use super::{Exit, reconciling, ui};
 use crate::agent::Agent;
-use crate::base::config::{self, Config, Origin, Source};
+use crate::base::config::{self, Config, Module, Modules, Origin, Source};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::repo::Repo;
 use crate::base::text;
+use crate::reconcile::part::Part;
+use crate::reconcile::plan::Plan;
 use crate::reconcile::policy::Versions;
-use crate::reconcile::{self, InitRequest, Scope};
+use crate::reconcile::{self, Scope, ScopeKind};
+use crate::wanted;
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
@@ -28,6 +33,9 @@ pub struct Args {
     /// Write only the config and the lock
     #[arg(long)]
     no_agents: bool,
+    /// The modules to turn on: tasks, guard and reporting, or none [default: all at first]
+    #[arg(long, value_name = "MODULES")]
+    modules: Option<Modules>,
     /// Leave a part out
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     #[arg(value_parser = reconciling::part_name())]
@@ -42,7 +50,7 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// Set your own clients up for all workban repos, and touch no repo
-    #[arg(long, conflicts_with_all = ["no_agents", "project", "server"])]
+    #[arg(long, conflicts_with_all = ["no_agents", "modules", "project", "server"])]
     global: bool,
     /// Use workban in this clone for yourself, and leave the work tree as it is
     #[arg(long, conflicts_with_all = ["global", "agents", "no_agents", "skip"])]
@@ -60,16 +68,17 @@ impl Args {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let request = InitRequest {
+    let choices = Choices {
         agents: args.agents.clone(),
         skip: args.skip.clone(),
         project: args.project.clone(),
         server: args.server.clone(),
+        modules: args.modules.clone(),
     };
     if args.global {
-        set_up_user(request, args, env)?;
+        set_up_user(choices, args, env)?;
     } else {
-        set_up_project(request, args, env)?;
+        set_up_project(choices, args, env)?;
     }
 
     if !args.dry_run && env.which("workban").is_none() {
@@ -78,19 +87,43 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-fn set_up_user(mut request: InitRequest, args: &Args, env: &Env) -> Result<()> {
+fn set_up_user(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
     let scope = Target::find(true, env)?.scope;
-    if request.agents.is_empty() && reconcile::awaits_first_init(&scope)? {
-        choose_parts(&mut request, args, &scope)?;
+    if choices.agents.is_empty() && awaits_first_init(&scope)? {
+        choose_parts(&mut choices, args, &scope)?;
     }
 
     let versions = Versions::without_server();
-    let report = reconcile::init(&scope, &request, &versions, reconciling::mode(args.dry_run))?;
-    summary::print(&report, &request, args);
+    let report = choices.apply(&scope, &versions, reconciling::mode(args.dry_run))?;
+    summary::print(&report, &choices, &Modules::default(), args);
     Ok(())
 }
 
-fn set_up_project(mut request: InitRequest, args: &Args, env: &Env) -> Result<()> {
+/// Whether `init --global` has yet to run to its end for the clients' folders as they are now.
+fn awaits_first_init(user_scope: &Scope) -> Result<bool> {
+    if reconcile::has_unfinished_init(user_scope)? {
+        return Ok(true);
+    }
+
+    let plan = Plan::read(user_scope)?;
+    let mut has_any_part = false;
+    for part in &user_scope.parts {
+        if plan.entry(part).is_some() {
+            has_any_part = true;
+        } else if is_default(part) && part.is_hooks() && part.is_in_moved_folder() {
+            // The user has switched a client to a folder that has not been set up.
+            return Ok(true);
+        }
+    }
+    Ok(!has_any_part)
+}
+
+/// Whether `part` is for an agent that is set up when none is named.
+fn is_default(part: &Part) -> bool {
+    Agent::named(part.agent).is_some_and(|agent| agent.facts().is_set_up_by_default)
+}
+
+fn set_up_project(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
     let repo = Repo::containing(&env.cwd)?;
     let source = if args.private {
         Source::Private
@@ -101,46 +134,49 @@ fn set_up_project(mut request: InitRequest, args: &Args, env: &Env) -> Result<()
     let existing = existing_config(&repo, source)?;
     if let Some(config) = &existing {
         check_board_stays_in_subdirectory(args, config, &repo, env)?;
-        request.project = request.project.or(Some(config.project.clone()));
-        request.server = request.server.or(config.server.clone());
+        choices.project = choices.project.or(Some(config.project.clone()));
+        choices.server = choices.server.or(config.server.clone());
     }
-    if request.project.is_none() {
-        request.project = Some(choose_project_name(args, &repo)?);
+    if choices.project.is_none() {
+        choices.project = Some(choose_project_name(args, &repo)?);
     }
 
     if args.project.is_none()
-        && let (Some(origin), Some(project)) = (&args.server, &request.project)
+        && let (Some(origin), Some(project)) = (&args.server, &choices.project)
         && !uses_board(&repo, origin, project)
     {
         server::check_name_is_free(origin, project, args.is_interactive(), env)?;
     }
 
-    let scope = match (source, &existing) {
-        (Source::Private, _) => Scope::private(&repo),
-        (Source::Committed, Some(config)) => Scope::repo(&repo, &config.keep),
-        (Source::Committed, None) => Scope::repo(&repo, &[]),
-    };
     let is_new = !source.exists(&repo);
+    if is_new && choices.modules.is_none() {
+        choices.modules = choose_modules(args, existing.as_ref())?;
+    }
+    let config = next_config(existing.filter(|_| !is_new), &choices)?;
+    let scope = match source {
+        Source::Private => wanted::private_scope(&repo),
+        Source::Committed => wanted::repo_scope(&repo, Some(&config)),
+    };
     if !args.private && scope.is_part_of_home(env) {
-        request.agents.clear();
+        choices.agents.clear();
         ui::warning(
             "this work tree is your home or is linked into it, so a repo's parts would be your own \
              settings and none are installed; `workban init --global` sets your clients up",
         );
     } else if is_new && !args.private {
-        choose_parts(&mut request, args, &scope)?;
+        choose_parts(&mut choices, args, &scope)?;
     }
 
-    let versions = reconciling::versions(request.server.as_ref(), env);
-    let report = reconcile::init(&scope, &request, &versions, reconciling::mode(args.dry_run))?;
-    summary::print(&report, &request, args);
+    let versions = reconciling::versions(choices.server.as_ref(), env);
+    let report = choices.apply(&scope, &versions, reconciling::mode(args.dry_run))?;
+    summary::print(&report, &choices, &config.modules, args);
     summary::print_repo_warnings(&report, &repo, env);
 
     if args.server.is_some() && !args.dry_run {
         server::warn_of_local_tasks(&repo);
     }
     let names_a_board = args.server.is_some() || args.project.is_some();
-    if names_a_board && let (Some(origin), Some(project)) = (&request.server, &request.project) {
+    if names_a_board && let (Some(origin), Some(project)) = (&choices.server, &choices.project) {
         server::join(origin, project, args.dry_run, env);
     }
 
@@ -148,7 +184,7 @@ fn set_up_project(mut request: InitRequest, args: &Args, env: &Env) -> Result<()
         return Ok(());
     }
     if (is_new || args.private) && !Scope::user_has_lock(env) {
-        offer_user_scope(&request, args, env)?;
+        offer_user_scope(&choices, &config.modules, args, env)?;
     }
     Ok(())
 }
@@ -166,6 +202,28 @@ fn existing_config(repo: &Repo, source: Source) -> Result<Option<Config>> {
         ui::warning(warning.describe(source.name(repo)));
     }
     Ok(Some(config))
+}
+
+/// Returns the config as it will be after `init`, as far as the parts depend on it.
+fn next_config(existing: Option<Config>, choices: &Choices) -> Result<Config> {
+    let Some(mut config) = existing else {
+        let text = choices.config_text(None, ScopeKind::Repo);
+        let config = text.and_then(|text| Config::parse(&text));
+        return config.map_err(|problem| problem.in_file(config::CONFIG_FILE));
+    };
+    if let Some(modules) = &choices.modules {
+        config.modules = modules.clone();
+    }
+    Ok(config)
+}
+
+/// Returns the modules of a new config, or `None` for the default, which needs no key.
+fn choose_modules(args: &Args, private: Option<&Config>) -> Result<Option<Modules>> {
+    let mut modules = private.map(|it| it.modules.clone()).unwrap_or_default();
+    if args.is_interactive() {
+        modules = questions::modules(&modules)?;
+    }
+    Ok((modules != Modules::default()).then_some(modules))
 }
 
 /// Fails if the flags name another board while `init` runs below the root.
@@ -208,17 +266,17 @@ fn uses_board(repo: &Repo, server: &Origin, project: &str) -> bool {
 }
 
 /// Fills in the agents and permissions that the flags left open, by asking or from the defaults.
-fn choose_parts(request: &mut InitRequest, args: &Args, scope: &Scope) -> Result<()> {
-    if request.agents.is_empty() && !args.no_agents {
-        request.agents = if args.is_interactive() {
+fn choose_parts(choices: &mut Choices, args: &Args, scope: &Scope) -> Result<()> {
+    if choices.agents.is_empty() && !args.no_agents {
+        choices.agents = if args.is_interactive() {
             questions::agents()?
         } else {
             Agent::defaults()
         };
     }
     if args.is_interactive() {
-        let declined = questions::declined_permissions(request, scope)?;
-        request.skip.extend(declined);
+        let declined = questions::declined_permissions(choices, scope)?;
+        choices.skip.extend(declined);
     }
     Ok(())
 }
@@ -232,27 +290,34 @@ fn choose_project_name(args: &Args, repo: &Repo) -> Result<String> {
 }
 
 /// On a terminal, offers to set the user scope up too. Otherwise it names the command.
-fn offer_user_scope(project_request: &InitRequest, args: &Args, env: &Env) -> Result<()> {
+fn offer_user_scope(
+    for_project: &Choices,
+    modules: &Modules,
+    args: &Args,
+    env: &Env,
+) -> Result<()> {
     if args.is_interactive() && questions::wants_user_scope()? {
         // What the user has just declined for the repo is not granted for all repos instead.
-        let mut request = InitRequest {
-            agents: project_request.agents.clone(),
-            skip: project_request.skip.clone(),
-            ..InitRequest::default()
+        let mut choices = Choices {
+            agents: for_project.agents.clone(),
+            skip: for_project.skip.clone(),
+            ..Choices::default()
         };
         if args.no_agents {
-            request.agents = questions::agents()?;
+            choices.agents = questions::agents()?;
         }
-        return set_up_user(request, args, env);
+        return set_up_user(choices, args, env);
     }
 
     if args.private {
         ui::warning("no hook runs here until you have run `workban init --global`");
-    } else {
+    } else if modules.has(Module::Guard) {
         ui::hint(
             "`workban init --global` also guards sessions that start in a subdirectory, \
              and restores this repo's hooks if another tool removes them",
         );
+    } else {
+        ui::hint("`workban init --global` restores this repo's hooks if another tool removes them");
     }
     Ok(())
 }

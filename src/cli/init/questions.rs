@@ -2,11 +2,12 @@
 
 use dialoguer::{Confirm, Input, MultiSelect};
 
+use super::choices::Choices;
 use crate::agent::Agent;
-use crate::base::config;
+use crate::base::config::{self, Module, Modules};
 use crate::base::error::{Error, Result};
 use crate::cli::ui;
-use crate::reconcile::{InitRequest, Scope};
+use crate::reconcile::Scope;
 
 pub fn project_name(default: String) -> Result<String> {
     let typed = ui::ask(|theme| {
@@ -17,6 +18,27 @@ pub fn project_name(default: String) -> Result<String> {
             .interact_text()
     })?;
     config::project_name(&typed).map_err(Error::invalid)
+}
+
+/// Asks until the modules that are chosen have what they need.
+pub fn modules(defaults: &Modules) -> Result<Modules> {
+    let choices = Module::ALL.map(|module| {
+        let label = format!("{}: {}", module.name(), module.summary());
+        (label, defaults.has(module))
+    });
+
+    loop {
+        let chosen = ui::ask(|theme| {
+            MultiSelect::with_theme(theme)
+                .with_prompt("Modules (space toggles, enter confirms)")
+                .items_checked(choices.clone())
+                .interact()
+        })?;
+        match Modules::new(chosen.into_iter().map(|index| Module::ALL[index]).collect()) {
+            Ok(modules) => return Ok(modules),
+            Err((_, cause)) => ui::warning(cause),
+        }
+    }
 }
 
 pub fn agents() -> Result<Vec<Agent>> {
@@ -34,15 +56,16 @@ pub fn agents() -> Result<Vec<Agent>> {
     Ok(chosen.into_iter().map(|index| Agent::ALL[index]).collect())
 }
 
-/// Asks about each permission part of the request, and returns those that the user declines.
-pub fn declined_permissions(request: &InitRequest, scope: &Scope) -> Result<Vec<String>> {
+/// Asks about each permission part that was chosen, and returns those that the user declines.
+pub fn declined_permissions(choices: &Choices, scope: &Scope) -> Result<Vec<String>> {
     let mut declined = Vec::new();
     for part in &scope.parts {
         if let Some(permission) = part.permission
-            && request.includes(part)
+            && choices.includes(part)
+            && part.wanted_pieces().next().is_some()
             && !confirm(&format!("Add {}? It {}", part.name, permission.allows))?
         {
-            declined.push(part.name.to_owned());
+            declined.push(part.name.clone());
         }
     }
     Ok(declined)

@@ -1,42 +1,47 @@
 //! What `init` prints about its changes.
 
 use super::Args;
+use super::choices::Choices;
 use crate::agent::Agent;
-use crate::base::config::{CONFIG_FILE, Source};
+use crate::base::config::{CONFIG_FILE, Modules, Source};
 use crate::base::env::Env;
 use crate::base::repo::Repo;
 use crate::cli::reconciling;
 use crate::cli::ui::{self, BOLD, paint};
-use crate::reconcile::parts::Part;
+use crate::reconcile::part::Part;
 use crate::reconcile::plan::{PartPlan, Status};
-use crate::reconcile::{InitRequest, Report, Scope, ScopeKind, messages};
+use crate::reconcile::{Report, Scope, ScopeKind, messages};
 
-pub fn print(report: &Report, request: &InitRequest, args: &Args) {
+pub fn print(report: &Report, choices: &Choices, modules: &Modules, args: &Args) {
     for held in &report.held_back {
         ui::warning_with_hints(&held.message);
     }
 
     let scope = report.plan.scope;
     if report.changes.is_empty() {
-        match &request.project {
+        match &choices.project {
             Some(project) => ui::say(format_args!("{} is set up already", paint(BOLD, project))),
             None => ui::say("Your clients are set up already"),
         }
         print_hints_without_changes(report, args);
     } else {
-        reconciling::print_changes(report, &headline(scope, request, args), args.dry_run);
+        reconciling::print_changes(
+            report,
+            &headline(scope, choices, modules, args),
+            args.dry_run,
+        );
         print_consequences(report, args);
     }
 
     let mut sparse: Vec<&PartPlan> = report.plan.parts.iter().collect();
-    sparse.retain(|planned| planned.status == Status::Sparse && request.includes(planned.part));
+    sparse.retain(|planned| planned.status == Status::Sparse && choices.includes(planned.part));
     if !sparse.is_empty() {
         ui::warning_with_hints(&messages::sparse(&sparse));
     }
 
     for planned in report.plan.managed() {
-        let name = planned.part.name;
-        if args.skip.iter().any(|skipped| skipped == name) {
+        let name = &planned.part.name;
+        if args.skip.contains(name) {
             let uninstall = scope.command("uninstall");
             ui::warning(format_args!(
                 "{name} is installed already; `{uninstall} --part {name}` takes it out"
@@ -45,20 +50,25 @@ pub fn print(report: &Report, request: &InitRequest, args: &Args) {
     }
 }
 
-fn headline(scope: &Scope, request: &InitRequest, args: &Args) -> String {
+fn headline(scope: &Scope, choices: &Choices, modules: &Modules, args: &Args) -> String {
     let verb = if args.dry_run {
         "Would set up"
     } else {
         "Set up"
     };
-    let project = paint(BOLD, request.project.as_deref().unwrap_or_default());
-    let board = match &request.server {
+    let project = paint(BOLD, choices.project.as_deref().unwrap_or_default());
+    let board = match &choices.server {
+        _ if !modules.use_board() => "no board".to_owned(),
         Some(server) => format!("the board at {server}"),
         None => "a local board".to_owned(),
     };
+    let modules = match &choices.modules {
+        Some(chosen) => format!(" (modules: {chosen})"),
+        None => String::new(),
+    };
     match scope.kind {
-        ScopeKind::Repo => format!("{verb} {project} with {board}"),
-        ScopeKind::Private => format!("{verb} {project} for you alone, with {board}"),
+        ScopeKind::Repo => format!("{verb} {project} with {board}{modules}"),
+        ScopeKind::Private => format!("{verb} {project} for you alone, with {board}{modules}"),
         ScopeKind::User => format!("{verb} your clients for all workban repos"),
     }
 }
@@ -102,7 +112,9 @@ fn print_hints_without_changes(report: &Report, args: &Args) {
         ui::hint(format_args!("it has drifted; run `{check}` or `{sync}`"));
     }
 
-    if report.plan.lacks_default_parts() && args.leaves_agents_open() {
+    let mut parts = report.plan.parts.iter();
+    let lacks_default_parts = parts.any(|it| !it.is_managed && super::is_default(it.part));
+    if lacks_default_parts && args.leaves_agents_open() {
         ui::hint(format_args!(
             "to add the parts that it lacks, run `{} --agents {}`",
             scope.command("init"),
@@ -114,11 +126,13 @@ fn print_hints_without_changes(report: &Report, args: &Args) {
 /// Says what the written parts allow, what keeps them from working, and what to do next.
 fn print_consequences(report: &Report, args: &Args) {
     let mut written: Vec<&Part> = report.plan.scope.parts.iter().collect();
-    written.retain(|part| report.changes.of_part(part.name).is_some());
+    written.retain(|part| report.changes.of_part(&part.name).is_some());
 
     for part in &written {
-        if let Some(reason) = reason_to_ignore(report, part) {
-            let client = part.agent.title();
+        if let Some(agent) = Agent::named(part.agent)
+            && let Some(reason) = reason_to_ignore(report, part, agent)
+        {
+            let client = agent.title();
             ui::warning(format_args!(
                 "{client} ignores all of {}: {reason}",
                 part.path
@@ -126,8 +140,10 @@ fn print_consequences(report: &Report, args: &Args) {
         }
     }
     for part in &written {
-        if let Some(permission) = part.permission {
-            let name = paint(BOLD, part.name);
+        if let Some(permission) = part.permission
+            && part.wanted_pieces().next().is_some()
+        {
+            let name = paint(BOLD, &part.name);
             ui::say(format_args!("{name} {}", permission.allows));
         }
     }
@@ -139,10 +155,10 @@ fn print_consequences(report: &Report, args: &Args) {
     if report.plan.scope.kind == ScopeKind::Repo {
         steps.push("commit these files".to_owned());
     }
-    for part in written.iter().filter(|part| part.approved_in.is_some()) {
+    for approval in written.iter().filter_map(|part| part.approval()) {
         steps.push(format!(
             "approve the hooks when {} asks",
-            part.agent.title()
+            approval.agent_title
         ));
     }
     steps.push(match report.plan.scope.kind {
@@ -162,10 +178,10 @@ fn as_sentence(steps: &[String]) -> String {
 }
 
 /// Says why the client will ignore the hook file of `part` as it was just written, if it will.
-fn reason_to_ignore(report: &Report, part: &Part) -> Option<String> {
+fn reason_to_ignore(report: &Report, part: &Part, agent: Agent) -> Option<String> {
     if !part.is_hooks() {
         return None;
     }
-    let text = report.changes.of_part(part.name)?.after.as_ref()?;
-    part.agent.adapter().reason_to_ignore(text)
+    let text = report.changes.of_part(&part.name)?.text_after()?;
+    agent.adapter().reason_to_ignore(text)
 }

@@ -29,15 +29,15 @@ pub fn show(change: &FileChange, scope: &Scope) {
 }
 
 fn unified_diff(change: &FileChange, scope: &Scope) -> String {
-    let before = change.before.as_deref();
-    let after = change.after.as_deref();
+    let before = change.text_before();
+    let after = change.text_after();
 
     // As in git's diffs, the side on which the file does not exist is named `/dev/null`.
-    let old_name = match before {
+    let old_name = match change.before {
         Some(_) => format!("a/{}", change.path),
         None => "/dev/null".to_owned(),
     };
-    let new_name = match after {
+    let new_name = match change.after {
         Some(_) => format!("b/{}", change.path),
         None => "/dev/null".to_owned(),
     };
@@ -56,7 +56,7 @@ fn settings_editors<'s>(change: &FileChange, scope: &'s Scope) -> Vec<&'s Editor
     let mut editors = Vec::new();
     for part in &scope.parts {
         if change.parts.contains(&part.name) {
-            editors.extend(part.files.iter().map(|file| &file.editor));
+            editors.extend(part.pieces.iter().map(|piece| &piece.editor));
         }
     }
     editors.retain(|editor| excerpt::is_for_settings(editor));

@@ -1,10 +1,10 @@
 //! The unattended repair when a session starts, and what the agent is told about it.
 
 use crate::base::config::{self, CONFIG_FILE, Config, UserConfig};
-use crate::board;
 use crate::module::call::HookCall;
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{self, Report, Scope, ScopeKind, messages};
+use crate::{board, wanted};
 
 /// Repairs both scopes as far as the version policy allows, and returns the lines for the briefing.
 ///
@@ -14,7 +14,7 @@ pub fn run(call: &HookCall, config: &Config, user: Option<&UserConfig>) -> Vec<S
     let auto_update = config.auto_update && user.is_some_and(|user| user.auto_update);
 
     let mut lines = if config::is_set_up(call.repo) {
-        let project_scope = Scope::of_project(call.repo, Some(config));
+        let project_scope = wanted::project_scope(call.repo, Some(config));
         let server_version = board::server_version(config, call.env);
         let versions = Versions::new(config.server.is_some(), server_version);
         repair(call, &project_scope, &versions, auto_update)
@@ -29,7 +29,7 @@ pub fn run(call: &HookCall, config: &Config, user: Option<&UserConfig>) -> Vec<S
     if let Some(user) = user
         && Scope::user_has_lock(call.env)
     {
-        match Scope::user(call.env, &user.keep) {
+        match wanted::user_scope(call.env, &user.keep) {
             Ok(scope) => {
                 lines.extend(repair(
                     call,

@@ -5,20 +5,17 @@
 
 use regex_lite::{Captures, Regex};
 
-use super::Editor;
 use super::handlers::{self, HANDLERS_KEY, Handler, MATCHER_KEY};
 use super::json::{self, Json, Value, node};
+use super::launch::is_off;
+use super::{Editor, Element};
 
-/// A file in the layout that every excerpt gets.
-const LAYOUT: &str = "{\n  \"key\": 0\n}\n";
 const HIDDEN: &str = "…";
-/// The one variable whose value is shown, since it says whether the guard is on.
-const GUARD_VARIABLE: &str = "WORKBAN_GUARD";
 
 pub fn is_for_settings(editor: &Editor) -> bool {
     matches!(
         editor,
-        Editor::Hooks(_) | Editor::ListEntry { .. } | Editor::HookFile(_)
+        Editor::Hooks(_) | Editor::Element(_) | Editor::HookFile(_)
     )
 }
 
@@ -35,10 +32,10 @@ pub fn of(file: &str, editors: &[&Editor]) -> String {
     for editor in editors {
         match editor {
             Editor::HookFile(_) => piece = json.value_of(&json.root),
-            Editor::ListEntry { keys, rule, .. } => {
+            Editor::Element(Element { keys, value, .. }) => {
                 let items = json.array(keys).unwrap_or_default();
-                if items.iter().any(|item| node::as_str(item) == Some(rule)) {
-                    push(&mut piece, keys, Value::string(rule));
+                if items.iter().any(|item| node::as_str(item) == Some(value)) {
+                    piece.push(keys, Value::string(value));
                 }
             }
             _ => {}
@@ -48,9 +45,9 @@ pub fn of(file: &str, editors: &[&Editor]) -> String {
         return String::new();
     }
 
-    let assignment = Regex::new(r#"(\w+)(?:=| = )(?:"[^"]*"|'[^']*'|[^\s;])+"#);
+    let assignment = Regex::new(r#"(\w+)(?:=| = )((?:"[^"]*"|'[^']*'|[^\s;])+)"#);
     hide_variables(&mut piece, &assignment.expect("the expression is valid"));
-    json::rewrite(&Json::parse(LAYOUT).expect("the layout is JSON"), &piece)
+    json::pretty(&piece)
 }
 
 /// Takes the values out of a parser's message, such as `invalid type: string "…"`.
@@ -72,26 +69,10 @@ fn add_own_handlers(piece: &mut Value, json: &Json) {
             group.set(MATCHER_KEY, matcher.clone());
         }
         for handler in members {
-            push(&mut group, &[HANDLERS_KEY], handler.value.clone());
+            group.push(&[HANDLERS_KEY], handler.value.clone());
         }
-        push(piece, &handlers::event_keys(&first.event), group);
+        piece.push(&handlers::event_keys(&first.event), group);
     }
-}
-
-/// Appends `item` to the array that `keys` lead to, and creates what is missing on the way.
-fn push(container: &mut Value, keys: &[&str], item: Value) {
-    let Some((key, rest)) = keys.split_first() else {
-        match container {
-            Value::Array(items) => items.push(item),
-            _ => *container = Value::Array(vec![item]),
-        }
-        return;
-    };
-
-    let existing = container.member(key).cloned();
-    let mut inner = existing.unwrap_or(Value::Object(Vec::new()));
-    push(&mut inner, rest, item);
-    container.set(key, inner);
 }
 
 /// People may give workban's own handlers variables, under `env` or in front of the command.
@@ -118,16 +99,17 @@ fn hide_variables(value: &mut Value, assignment: &Regex) {
     }
 }
 
+/// The value `off` is no secret, and people need to see what it turns off.
 fn hide_assignment(found: &Captures) -> String {
-    match &found[1] {
-        GUARD_VARIABLE => found[0].to_owned(),
-        name => format!("{name}={HIDDEN}"),
+    if is_off(&found[2]) {
+        return found[0].to_owned();
     }
+    format!("{}={HIDDEN}", &found[1])
 }
 
 fn hide_values(variables: &mut [(String, Value)]) {
-    for (name, value) in variables {
-        if name != GUARD_VARIABLE {
+    for (_, value) in variables {
+        if !is_off(&value.canonical()) {
             *value = Value::string(HIDDEN);
         }
     }

@@ -56,6 +56,31 @@ pub struct Handler {
 }
 
 impl Handler {
+    /// Returns a handler that stands in no file yet.
+    pub(super) fn alone(event: &str, matcher: Option<&str>, value: &Value) -> Self {
+        let matcher = matcher.filter(|pattern| !matches_everything(event, pattern));
+        let handler = Self {
+            event: event.to_owned(),
+            group: 0,
+            index: 0,
+            matcher: matcher.map(Value::string),
+            value: value.clone(),
+            hook: None,
+            launch: None,
+        };
+        handler.judged()
+    }
+
+    /// Finds out whether it is workban's.
+    fn judged(self) -> Self {
+        let launch = launch_of(&self.value);
+        Self {
+            hook: launch.as_ref().map(|launch| launch.hook().to_owned()),
+            launch,
+            ..self
+        }
+    }
+
     pub fn is_own(&self) -> bool {
         self.hook.is_some()
     }
@@ -91,6 +116,11 @@ impl Handler {
 
 /// All handlers in file order. A group of an unexpected shape is skipped, and is no error.
 pub fn all(json: &Json) -> Vec<Handler> {
+    unjudged(json).into_iter().map(Handler::judged).collect()
+}
+
+/// As `all`, but takes every handler for a foreign one.
+pub fn unjudged(json: &Json) -> Vec<Handler> {
     let mut handlers = Vec::new();
     let Some(events) = json.at(&[EVENTS_KEY]) else {
         return handlers;
@@ -114,15 +144,14 @@ pub fn all(json: &Json) -> Vec<Handler> {
             };
             let matcher = effective_matcher(json, event, group);
             for (index, handler) in node::elements(list).iter().enumerate() {
-                let launch = launch_of(handler);
                 handlers.push(Handler {
                     event: event.to_owned(),
                     group: group_index,
                     index,
                     matcher: matcher.clone(),
                     value: json.value_of(handler),
-                    hook: launch.as_ref().map(|launch| launch.hook().to_owned()),
-                    launch,
+                    hook: None,
+                    launch: None,
                 });
             }
         }
@@ -142,22 +171,28 @@ pub(super) fn effective_matcher(json: &Json, event: &str, group: &Node) -> Optio
     }
     match node::member(group, MATCHER_KEY)? {
         Node::NullKeyword(_) => None,
-        Node::StringLit(pattern) if pattern.value.is_empty() || pattern.value == "*" => None,
+        Node::StringLit(pattern) if matches_everything(event, &pattern.value) => None,
         matcher => Some(json.value_of(matcher)),
     }
 }
 
+fn matches_everything(event: &str, pattern: &str) -> bool {
+    matches!(pattern, "" | "*") || EVENTS_WITHOUT_MATCHER.contains(&event)
+}
+
 /// How a handler starts workban, or `None` if it is foreign.
-fn launch_of(handler: &Node) -> Option<Launch> {
-    let command = node::as_str(node::member(handler, COMMAND_KEY)?)?;
-    if let Some(arguments) = node::member(handler, ARGS_KEY) {
-        let mut words = vec![command.to_owned()];
-        for argument in node::elements(arguments) {
-            words.push(node::as_str(argument)?.to_owned());
+fn launch_of(handler: &Value) -> Option<Launch> {
+    let command = handler.member(COMMAND_KEY)?.as_string()?;
+    if let Some(arguments) = handler.member(ARGS_KEY) {
+        let mut words = vec![command.clone()];
+        if let Value::Array(arguments) = arguments {
+            for argument in arguments {
+                words.push(argument.as_string()?);
+            }
         }
         if let Some(launch) = Launch::of_words(&words) {
             return Some(launch);
         }
     }
-    Launch::of_line(command)
+    Launch::of_line(&command)
 }

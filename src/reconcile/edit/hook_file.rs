@@ -24,12 +24,8 @@ struct Line {
     launch: Launch,
 }
 
-pub fn wanted(embedded: &str) -> String {
-    parse_embedded(embedded).canonical()
-}
-
 /// The meaning of `file`. Fails unless it is JSON.
-pub fn found(file: &str, embedded: &str) -> Result<String, Problem> {
+pub fn found(file: &str, wanted: &Value) -> Result<String, Problem> {
     let content = parse(file)?;
     // A client drops a file with a byte order mark, so here the mark counts.
     if file.starts_with(text::BOM) {
@@ -37,13 +33,12 @@ pub fn found(file: &str, embedded: &str) -> Result<String, Problem> {
     }
 
     let meaning = content.canonical();
-    let wanted = parse_embedded(embedded);
     if meaning == wanted.canonical() {
         return Ok(meaning);
     }
 
     let mut plain = content;
-    let wanted_lines = lines(&wanted);
+    let wanted_lines = lines(wanted);
     replace_lines(&mut plain, |line| {
         let same = wanted_lines.iter().find(|wanted| {
             wanted.is_variant_of(line) && line.launch.is_equivalent_to(&wanted.launch)
@@ -53,14 +48,14 @@ pub fn found(file: &str, embedded: &str) -> Result<String, Problem> {
     Ok(plain.canonical())
 }
 
-/// Returns the embedded file, with workban started as it is in `file`.
-pub fn install(file: Option<&str>, embedded: &str) -> Result<String, Problem> {
+/// Returns the wanted file, with workban started as it is in `file`.
+pub fn install(file: Option<&str>, wanted: &Value) -> Result<String, Problem> {
     let Some(file) = file else {
-        return Ok(embedded.to_owned());
+        return Ok(json::pretty(wanted));
     };
 
     let found_lines = lines(&parse(file)?);
-    let mut content = parse_embedded(embedded);
+    let mut content = wanted.clone();
     replace_lines(&mut content, |wanted| {
         let model = model(&found_lines, wanted)?;
         if model.launch.is_equivalent_to(&wanted.launch) {
@@ -69,8 +64,7 @@ pub fn install(file: Option<&str>, embedded: &str) -> Result<String, Problem> {
         model.launch.line_for(&wanted.launch)
     });
 
-    let model = if json::is_blank(file) { embedded } else { file };
-    Ok(json::rewrite(&Json::parse(model)?, &content))
+    Ok(json::rewrite(&Json::parse(file)?, &content))
 }
 
 /// Chooses the line whose way of starting workban `wanted` is to follow.
@@ -81,7 +75,7 @@ fn model<'f>(found: &'f [Line], wanted: &Line) -> Option<&'f Line> {
         return Some(variant);
     }
     found.iter().find(|line| {
-        line.key == wanted.key && !line.launch.is_plain() && !line.launch.turns_guard_off()
+        line.key == wanted.key && !line.launch.is_plain() && !line.launch.turns_anything_off()
     })
 }
 
@@ -94,10 +88,6 @@ impl Line {
 fn parse(file: &str) -> Result<Value, Problem> {
     let json = Json::parse(file)?;
     Ok(json.value_of(&json.root))
-}
-
-fn parse_embedded(embedded: &str) -> Value {
-    parse(embedded).expect("embedded hook files are valid JSON")
 }
 
 fn lines(content: &Value) -> Vec<Line> {

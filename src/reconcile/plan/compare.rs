@@ -1,68 +1,90 @@
 //! Telling a current part from one that is missing, outdated or edited.
 
-use super::{Plan, Status};
-use crate::reconcile::authorship;
-use crate::reconcile::edit::Provenance;
-use crate::reconcile::parts::{Hashes, Part};
+use super::{PiecePlan, Plan, Status};
+use crate::reconcile::edit::{Occasion, Provenance};
+use crate::reconcile::lock::Entry;
+use crate::reconcile::part::{Part, Piece};
 
 impl Plan<'_> {
-    /// Compares the three states of a part that is neither kept, blocked nor newer.
-    pub(super) fn compare(&self, part: &Part, aliases: &[&Part], found: &Hashes) -> Status {
-        if found.is_empty() {
+    /// Compares the three states of a piece, given the hash of what is `found`.
+    pub(super) fn compare_piece(&self, part: &Part, piece: &Piece, found: Option<&str>) -> Status {
+        let locked = self.locked_hash(part, piece);
+        let Some(found) = found else {
+            return match locked {
+                Some(_) if piece.is_wanted() => Status::Missing,
+                // It is new, or only the lock still has it.
+                _ => Status::Outdated,
+            };
+        };
+
+        if found == piece.hash() {
+            return if piece.is_wanted() {
+                Status::Current
+            } else {
+                Status::Outdated
+            };
+        }
+
+        let mut claims = self.claims_on_slot(piece);
+        let is_as_written = claims.any(|it| self.locked_hash(it.part, it.piece) == Some(found))
+            || locked.is_none() && self.scope.released.contains(&found);
+        if is_as_written && may_have_shipped(part, found) {
+            Status::Outdated
+        } else {
+            Status::Edited
+        }
+    }
+
+    /// Sums up the pieces of a part that is neither kept, blocked nor newer.
+    pub(super) fn compare(&self, part: &Part, pieces: &[PiecePlan]) -> Status {
+        let is_gone = pieces.iter().all(|planned| planned.found.is_none());
+        if is_gone && part.wanted_pieces().next().is_some() {
             return Status::Missing;
         }
-
-        let locked = self.lock.entries.get(&part.lock_key);
-        let embedded = part.hashes();
-        if *found == embedded {
-            let is_settled = locked.is_some_and(|entry| {
-                entry.version == part.version
-                    && entry.hashes == embedded
-                    && !self.hides_instructions(part, &entry.provenance)
-            });
-            if is_settled && !self.lock.had_conflicts {
-                return Status::Current;
-            }
-            return Status::Outdated;
+        // Each piece is judged by itself, since an interrupted upgrade leaves some old and some new.
+        if let Some(status) = worst_drift(pieces) {
+            return status;
         }
 
-        // Each file is judged by itself, since an interrupted upgrade leaves some old and some new.
-        let mut is_any_missing = false;
-        for file in &part.files {
-            let on_disk = found.get(&file.path);
-            if on_disk == embedded.get(&file.path) {
-                continue;
-            }
-
-            let last_written = locked.and_then(|entry| entry.hashes.get(&file.path));
-            match (on_disk, last_written) {
-                // The file is as an earlier release wrote it, so it is only outdated.
-                (Some(hash), Some(written)) if hash == written && may_have_shipped(part, hash) => {}
-                (Some(hash), _)
-                    if self.was_written_by(aliases, file, hash) && may_have_shipped(part, hash) => {
-                }
-                (Some(hash), None)
-                    if authorship::is_released(hash) && may_have_shipped(part, hash) => {}
-                (Some(_), _) => return Status::Edited,
-                (None, Some(_)) => is_any_missing = true,
-                // This release is the first to ship the file.
-                (None, None) => {}
-            }
-        }
-
-        if is_any_missing {
-            Status::Missing
+        let entry = self.lock.entries.get(&part.lock_key);
+        if entry.is_some_and(|entry| self.is_settled(part, entry)) && !self.lock.had_conflicts {
+            Status::Current
         } else {
             Status::Outdated
         }
     }
 
-    fn hides_instructions(&self, part: &Part, provenance: &Provenance) -> bool {
-        part.files.iter().any(|file| {
-            let text = self.snapshot.text(&file.path).unwrap_or_default();
-            file.editor.hides_instructions(text, provenance)
-        })
+    /// Whether nothing needs writing for a part whose pieces are all current.
+    fn is_settled(&self, part: &Part, entry: &Entry) -> bool {
+        entry.version == part.version
+            && entry.without == part.without
+            && entry.hashes == part.hashes()
+            && !part
+                .wanted_pieces()
+                .any(|it| self.hides_instructions(it, entry))
     }
+
+    fn hides_instructions(&self, piece: &Piece, entry: &Entry) -> bool {
+        let notes = entry.notes.get(&piece.path).cloned().unwrap_or_default();
+        let text = self.snapshot.text(&piece.path).unwrap_or_default();
+        let provenance = Provenance::new(notes, Occasion::Upkeep);
+        piece.editor.hides_instructions(text, &provenance)
+    }
+}
+
+/// Compares a piece with the lock alone, for a part whose wanted content is not to be trusted.
+pub(super) fn compare_with_lock(found: Option<&str>, locked: Option<&str>) -> Status {
+    match found {
+        _ if found == locked => Status::Current,
+        Some(_) => Status::Edited,
+        None => Status::Missing,
+    }
+}
+
+pub(super) fn worst_drift(pieces: &[PiecePlan]) -> Option<Status> {
+    [Status::Edited, Status::Missing, Status::Outdated]
+        .into_iter()
+        .find(|status| pieces.iter().any(|planned| planned.status == *status))
 }
 
 /// Whether an earlier release may have written content with this hash.

@@ -1,68 +1,27 @@
-//! The plan: each part's status, from comparing what is embedded, last written and found.
+//! The plan: each part's status, from comparing what is wanted, last written and found.
 //!
 //! Apart from reading the snapshot, nothing here touches the disk.
 
-mod aliases;
+mod claims;
 mod compare;
+mod lost_lock;
 mod occupied;
+mod status;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use semver::Version;
 
-use super::authorship::Authorship;
+pub(super) use self::claims::Claim;
+use self::claims::Claims;
+pub use self::status::Status;
 use super::lock::{self, Entry, Lock};
-use super::parts::{self, Hashes, Part, PartFile};
+use super::part::{Part, Piece, Wish};
 use super::scope::{Scope, ScopeKind};
 use super::snapshot::Snapshot;
 use crate::VERSION;
-use crate::agent::Agent;
 use crate::base::error::{Error, Problem, Result};
-
-/// How a part stands. The first status that fits counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// The config names it in `keep`.
-    Kept,
-    /// A sparse checkout leaves one of its files out. It is never written or removed.
-    Sparse,
-    /// One of its files cannot be changed safely, or is the user's own.
-    Blocked,
-    /// A newer workban wrote it, so this one cannot judge it.
-    Newer,
-    /// It is gone, or some of its files are and no other is edited.
-    Missing,
-    /// It means the same as the embedded part, and the lock agrees.
-    Current,
-    /// It is as last written but this release has other content, or only the lock is stale.
-    /// So is a section that keeps a client from the user's own instructions.
-    Outdated,
-    /// It differs both from what was last written and from the embedded part. A permission part is
-    /// also edited if no release has shipped its content, whatever the lock says.
-    Edited,
-}
-
-impl Status {
-    pub fn is_drift(self) -> bool {
-        match self {
-            Self::Blocked | Self::Missing | Self::Outdated | Self::Edited => true,
-            Self::Kept | Self::Sparse | Self::Newer | Self::Current => false,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Kept => "kept",
-            Self::Sparse => "sparse",
-            Self::Blocked => "blocked",
-            Self::Newer => "newer",
-            Self::Missing => "missing",
-            Self::Current => "current",
-            Self::Outdated => "outdated",
-            Self::Edited => "edited",
-        }
-    }
-}
 
 /// The file that blocks a part, and what is wrong with it.
 #[derive(Clone, Debug)]
@@ -85,35 +44,46 @@ pub struct PartPlan<'s> {
     /// Whether the scope has this part. If not, `status` describes what adding it would meet.
     pub is_managed: bool,
     pub blocker: Option<Blocker>,
-    /// The hashes of what is on disk.
-    pub found: Hashes,
-    /// What was last written.
-    pub locked: Option<Entry>,
+    /// The pieces that are wanted, and those that are workban's to remove.
+    pub pieces: Vec<PiecePlan<'s>>,
     /// The newest release that the lock names for its content, under any of its names.
     pub written_by: Option<Version>,
 }
 
+/// What the plan knows of one piece.
+#[derive(Debug)]
+pub struct PiecePlan<'s> {
+    pub piece: &'s Piece,
+    /// It is current, missing, outdated or edited.
+    pub status: Status,
+    /// The hash of what its slot holds.
+    pub found: Option<String>,
+    /// Whether people had it before workban came, so that it outlives its part.
+    pub is_adopted: bool,
+}
+
 impl<'s> PartPlan<'s> {
-    /// Yields the files that are workban's to write or remove.
-    ///
-    /// A file with a retired name is among them only if workban wrote it.
-    pub fn files(&self) -> impl Iterator<Item = &'s PartFile> {
-        self.part
-            .files
-            .iter()
-            .filter(|file| !file.is_retired() || self.found.contains_key(&file.path))
+    /// Yields the files that the part has a piece in.
+    pub fn paths(&self) -> impl Iterator<Item = &'s str> {
+        self.pieces.iter().map(|it| it.piece.path.as_str())
+    }
+
+    /// Whether it has nothing in any file, and the lock only keeps its place for another config.
+    pub fn is_dormant(&self) -> bool {
+        self.pieces.is_empty() && !self.status.is_drift()
     }
 }
 
 #[derive(Debug)]
 pub struct Plan<'s> {
     pub scope: &'s Scope,
-    /// Every part of this release, managed or not.
+    /// Every part of the scope, managed or not.
     pub parts: Vec<PartPlan<'s>>,
-    pub lock: Lock,
+    pub lock: Arc<Lock>,
     /// Whether the scope is set up but has no lock.
     pub lock_is_lost: bool,
     pub(super) snapshot: Snapshot,
+    claims: Claims<'s>,
 }
 
 impl<'s> Plan<'s> {
@@ -155,8 +125,9 @@ impl<'s> Plan<'s> {
         let mut plan = Self {
             scope,
             parts: Vec::new(),
-            lock_is_lost: lock.is_none() && seems_set_up(scope, &snapshot),
-            lock: lock.unwrap_or_else(|| Lock::new(scope.kind)),
+            lock_is_lost: lock.is_none() && lost_lock::seems_set_up(scope, &snapshot),
+            lock: lock.unwrap_or_else(|| Arc::new(Lock::new(scope.kind))),
+            claims: Claims::new(&scope.parts, &snapshot),
             snapshot,
         };
         for part in &scope.parts {
@@ -164,14 +135,15 @@ impl<'s> Plan<'s> {
             plan.parts.push(planned);
         }
         if plan.lock_is_lost {
-            plan.release_unproven_aliases();
+            plan.settle_unproven_parts();
         }
         Ok(plan)
     }
 
-    /// Yields the parts that the scope has.
+    /// Yields the parts that the scope has, apart from the dormant ones.
     pub fn managed(&self) -> impl Iterator<Item = &PartPlan<'s>> {
-        self.parts.iter().filter(|planned| planned.is_managed)
+        let parts = self.parts.iter();
+        parts.filter(|planned| planned.is_managed && !planned.is_dormant())
     }
 
     pub fn with_status(&self, status: Status) -> Vec<&PartPlan<'s>> {
@@ -187,14 +159,6 @@ impl<'s> Plan<'s> {
             || !self.snapshot.is_absent(&self.scope.lock_file)
     }
 
-    /// Whether `init` would add a part if it were asked for the default agents.
-    pub fn lacks_default_parts(&self) -> bool {
-        let defaults = Agent::defaults();
-        self.parts
-            .iter()
-            .any(|planned| !planned.is_managed && defaults.contains(&planned.part.agent))
-    }
-
     pub fn has_drift(&self) -> bool {
         self.managed().any(|planned| planned.status.is_drift())
     }
@@ -207,7 +171,7 @@ impl<'s> Plan<'s> {
     pub fn managed_paths(&self) -> Vec<&'s str> {
         let mut paths = Vec::new();
         for planned in self.managed() {
-            paths.extend(planned.part.files.iter().map(|file| file.path.as_str()));
+            paths.extend(planned.paths());
         }
         paths.extend(self.scope.config_file.as_deref());
         paths.push(&self.scope.lock_file);
@@ -237,108 +201,164 @@ impl<'s> Plan<'s> {
         Err(Error::new(message).hint("run `workban update`"))
     }
 
-    fn plan_part(&self, part: &'s Part) -> PartPlan<'s> {
-        let locked = self.lock.entries.get(&part.lock_key);
-        let (found, blocker) = match self.found_hashes(part, locked) {
-            Ok(found) => (found, None),
-            Err(blocker) => (Hashes::new(), Some(blocker)),
-        };
+    /// Returns what the lock says was last written of `part`.
+    pub fn entry(&self, part: &Part) -> Option<&Entry> {
+        self.lock.entries.get(&part.lock_key)
+    }
 
-        let is_sparse = part
-            .files
-            .iter()
-            .any(|file| self.snapshot.is_sparse(&file.path));
+    /// Whether the config has turned a module on or off since `part` was written.
+    pub fn has_other_modules(&self, part: &Part) -> bool {
+        self.entry(part)
+            .is_some_and(|it| it.without != part.without)
+    }
+
+    /// Returns the other parts that want the same of one of the part's slots, installed or not.
+    pub fn aliases(&self, part: &Part) -> Vec<&'s Part> {
+        let mut aliases: Vec<&Part> = Vec::new();
+        for piece in &part.pieces {
+            for claim in self.claims_on_slot(piece) {
+                let is_known = claim.is_of(part) || aliases.iter().any(|it| claim.is_of(it));
+                if !is_known && !claim.competes_with(piece) {
+                    aliases.push(claim.part);
+                }
+            }
+        }
+        aliases
+    }
+
+    pub(super) fn claims_on_file(&self, path: &str) -> &[Claim<'s>] {
+        self.claims.on_file(self.snapshot.id(path))
+    }
+
+    /// Yields the claims on the piece's slot, its own among them.
+    pub(super) fn claims_on_slot(&self, piece: &Piece) -> impl Iterator<Item = Claim<'s>> {
+        let claims = self.claims_on_file(&piece.path).iter().copied();
+        claims.filter(move |claim| claim.piece.slot() == piece.slot())
+    }
+
+    fn locked_hash(&self, part: &Part, piece: &Piece) -> Option<&str> {
+        let hash = self.entry(part)?.hashes.get(&part.key_of(piece))?;
+        Some(hash)
+    }
+
+    /// Whether the lock says that workban has written the piece's slot, for whichever part.
+    pub(super) fn is_locked(&self, piece: &Piece) -> bool {
+        self.claims_on_slot(piece)
+            .any(|claim| self.locked_hash(claim.part, claim.piece).is_some())
+    }
+
+    /// Whether `part` is compared with the lock alone, and not with its wanted content.
+    pub fn is_frozen(&self, part: &Part) -> bool {
+        self.scope.frozen_by.is_some() && self.entry(part).is_some()
+    }
+
+    fn plan_part(&self, part: &'s Part) -> PartPlan<'s> {
         let aliases = self.aliases(part);
         let mut is_kept = false;
         let mut written_by = None;
         for name in aliases.iter().chain([&part]) {
-            is_kept |= self.scope.keep.iter().any(|kept| kept == name.name);
-            let entry = self.lock.entries.get(&name.lock_key);
-            written_by = written_by.max(entry.map(|entry| &entry.version));
+            is_kept |= self.scope.keep.contains(&name.name);
+            written_by = written_by.max(self.entry(name).map(|entry| &entry.version));
+        }
+
+        let mut pieces = Vec::new();
+        let (mut unusable, mut occupant) = (None, None);
+        for piece in part.pieces.iter().filter(|it| self.concerns(part, it)) {
+            let blocked_by = |problem| Blocker {
+                path: piece.path.clone(),
+                problem,
+            };
+            let found = self.find(part, piece).unwrap_or_else(|problem| {
+                unusable.get_or_insert_with(|| blocked_by(problem));
+                None
+            });
+            if !is_kept && let Err(problem) = self.check_is_free(part, piece) {
+                occupant.get_or_insert_with(|| blocked_by(problem));
+            }
+            pieces.push(self.plan_piece(part, piece, found));
         }
 
         // Without a lock, the parts that are found are taken to be the scope's.
-        let occupant = self.occupant(part, &aliases).filter(|_| !is_kept);
-        let is_adopted = self.lock_is_lost
+        let is_found_again = self.lock_is_lost
             && occupant.is_none()
-            && self.seems_installed(&found, blocker.as_ref());
-        let blocker = blocker.or(occupant);
+            && self.seems_installed(&pieces, unusable.as_ref());
+        let blocker = unusable.or(occupant);
 
-        let is_newer = self.lock.format > lock::FORMAT || written_by > Some(&part.version);
+        let is_sparse = |planned: &PiecePlan| self.snapshot.is_sparse(&planned.piece.path);
         let status = if is_kept {
             Status::Kept
-        } else if is_sparse {
+        } else if pieces.iter().any(is_sparse) {
             Status::Sparse
         } else if blocker.is_some() {
             Status::Blocked
-        } else if is_newer {
+        } else if self.lock.format > lock::FORMAT {
+            Status::Newer
+        } else if self.is_frozen(part) {
+            compare::worst_drift(&pieces).unwrap_or(Status::Current)
+        } else if written_by > Some(&part.version) {
             Status::Newer
         } else {
-            self.compare(part, &aliases, &found)
+            self.compare(part, &pieces)
         };
 
         PartPlan {
             part,
             status,
-            is_managed: locked.is_some() || is_adopted,
+            is_managed: self.entry(part).is_some() || is_found_again,
             blocker,
-            found,
-            locked: locked.cloned(),
+            pieces,
             written_by: written_by.cloned(),
         }
     }
 
-    fn seems_installed(&self, found: &Hashes, blocker: Option<&Blocker>) -> bool {
-        let Some(blocker) = blocker else {
-            return !found.is_empty();
-        };
-        // A blocked file cannot be parsed, so the name in its text is the only sign.
-        let text = self.snapshot.text(&blocker.path);
-        text.is_some_and(|text| text.contains("workban"))
-    }
-
-    /// Whether one of the part's files is the file at `path`, directly or through a link.
-    pub(super) fn has_file(&self, part: &Part, path: &str) -> bool {
-        part.files
-            .iter()
-            .any(|file| self.snapshot.is_same_file(&file.path, path))
-    }
-
-    /// Hashes what is on disk of each of the part's files.
-    fn found_hashes(&self, part: &Part, locked: Option<&Entry>) -> Result<Hashes, Blocker> {
-        let mut found = Hashes::new();
-        for file in &part.files {
-            let was_written = match locked {
-                Some(entry) => entry.hashes.contains_key(&file.path),
-                None => self.lock_is_lost,
-            };
-            // People may have made a file of their own under a retired name.
-            if file.is_retired() && !was_written {
-                continue;
+    /// Whether `piece` is workban's to write or to remove.
+    fn concerns(&self, part: &Part, piece: &Piece) -> bool {
+        let is_locked = self.locked_hash(part, piece).is_some();
+        match piece.wish {
+            _ if self.is_frozen(part) => is_locked,
+            Wish::Wanted => true,
+            Wish::Withdrawn if self.lock_is_lost => {
+                lost_lock::seems_written(self.scope, &self.snapshot, piece)
             }
-
-            let is_installed = locked.is_some() || self.lock_is_lost;
-            let meaning = self
-                .found_meaning(file, is_installed)
-                .map_err(|problem| Blocker {
-                    path: file.path.clone(),
-                    problem,
-                })?;
-            if let Some(meaning) = meaning {
-                found.insert(file.path.clone(), parts::hash(&meaning));
+            Wish::Withdrawn => is_locked,
+            // Anyone can edit the lock, so its word alone deletes nothing.
+            Wish::Locked => {
+                let found = self.find(part, piece);
+                matches!(found, Ok(Some(hash)) if self.scope.released.contains(&hash.as_str()))
             }
         }
-        Ok(found)
     }
 
-    /// Returns what workban owns in the file, freed of its layout. `None` means that it is absent.
-    fn found_meaning(
-        &self,
-        file: &PartFile,
-        is_installed: bool,
-    ) -> Result<Option<String>, Problem> {
-        let on_disk = self.snapshot.file(&file.path)?;
-        if let Some(stand_in) = &on_disk.stand_in
+    fn plan_piece(&self, part: &Part, piece: &'s Piece, found: Option<String>) -> PiecePlan<'s> {
+        let status = if self.is_frozen(part) {
+            compare::compare_with_lock(found.as_deref(), self.locked_hash(part, piece))
+        } else {
+            self.compare_piece(part, piece, found.as_deref())
+        };
+        PiecePlan {
+            piece,
+            status,
+            is_adopted: found.is_some() && self.is_adopted(part, piece),
+            found,
+        }
+    }
+
+    /// Whether what the piece's slot holds was there before any part was written into it.
+    fn is_adopted(&self, part: &Part, piece: &Piece) -> bool {
+        if !self.is_locked(piece) {
+            return !self.lock_is_lost && part.adoption_of(piece).is_some();
+        }
+        self.claims_on_slot(piece).any(|Claim { part, piece }| {
+            let noted = self.entry(part).zip(part.adoption_of(piece));
+            noted.is_some_and(|(entry, note)| entry.has_note(&piece.path, &note))
+        })
+    }
+
+    /// Returns the hash of what the piece's slot holds. Fails if it cannot be changed safely.
+    fn find(&self, part: &Part, piece: &Piece) -> Result<Option<String>, Problem> {
+        let file = self.snapshot.file(&piece.path)?;
+        let is_installed = self.entry(part).is_some() || self.lock_is_lost;
+        if let Some(stand_in) = &file.stand_in
             && !is_installed
         {
             return Err(Problem::new(format!(
@@ -346,66 +366,31 @@ impl<'s> Plan<'s> {
                  set the repo up in a checkout that has real links"
             )));
         }
-        if on_disk.is_linked {
-            self.check_no_competitor(file)?;
-        }
-        let meaning = match &on_disk.text {
-            Some(text) => file.editor.found(text)?,
+        self.check_no_competitor(piece)?;
+
+        let found = match &file.content {
+            Some(content) => piece.found_in(content)?,
             None => None,
         };
-
-        if !on_disk.is_sparse
-            && let Err(problem) = on_disk.check_is_writable()
-            && meaning != file.editor.wanted()
+        if !file.is_sparse
+            && let Err(problem) = file.check_is_writable()
+            && found.as_deref() != piece.is_wanted().then(|| piece.hash())
         {
             return Err(problem);
         }
-        Ok(meaning)
-    }
-
-    /// Fails if a link makes two parts want different things of one file. They would undo each
-    /// other at every session start.
-    fn check_no_competitor(&self, file: &PartFile) -> Result<(), Problem> {
-        for other in self.scope.parts.iter().flat_map(|part| &part.files) {
-            if other.path != file.path
-                && self.snapshot.is_same_file(&other.path, &file.path)
-                && other.editor.wanted() != file.editor.wanted()
-            {
-                let cause = format!("a link makes it the same file as {}", other.path);
-                return Err(Problem::new(cause));
-            }
-        }
-        Ok(())
+        Ok(found)
     }
 }
 
-/// Whether workban was set up in the scope, as far as that shows without a lock.
-fn seems_set_up(scope: &Scope, snapshot: &Snapshot) -> bool {
-    if snapshot.is_sparse(&scope.lock_file) {
-        return false;
-    }
-    if let Some(config_file) = &scope.config_file {
-        return !snapshot.is_absent(config_file);
-    }
+fn parse_lock(scope: &Scope, snapshot: &Snapshot) -> Result<Option<Arc<Lock>>, Problem> {
+    let Some(content) = &snapshot.file(&scope.lock_file)?.content else {
+        return Ok(None);
+    };
+    let lock = scope.parse_lock(content)?;
 
-    // People often bring their dotfiles to a new machine without the lock. A permission alone is no
-    // sign of that, since they may have granted it themselves.
-    for part in scope.parts.iter().filter(|part| part.permission.is_none()) {
-        for file in part.files.iter().filter(|file| !file.is_retired()) {
-            if let Some(text) = snapshot.text(&file.path)
-                && let Ok(Some(_)) = file.editor.found(text)
-                && occupied::authorship(snapshot, file) != Some(Authorship::User)
-            {
-                return true;
-            }
-        }
-    }
-    false
-}
-
-fn parse_lock(scope: &Scope, snapshot: &Snapshot) -> Result<Option<Lock>, Problem> {
-    match &snapshot.file(&scope.lock_file)?.text {
-        Some(text) => Lock::parse(text).map(Some),
-        None => Ok(None),
+    // Another release's part may have any shape. Its text stays in the file.
+    match lock.unreadable.iter().find(|(key, _)| scope.knows(key)) {
+        Some((_, problem)) => Err(problem.clone()),
+        None => Ok(Some(lock)),
     }
 }

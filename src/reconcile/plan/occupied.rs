@@ -1,55 +1,52 @@
-//! Noticing a file of the user's in the place of one that a part owns whole.
+//! Noticing that a piece's place is taken: by a file of the user's, or by another piece.
 
-use super::{Blocker, Plan};
+use super::Plan;
 use crate::base::error::Problem;
 use crate::reconcile::authorship::Authorship;
-use crate::reconcile::parts::{Part, PartFile};
+use crate::reconcile::part::{Part, Piece};
+use crate::reconcile::scope::Scope;
 use crate::reconcile::snapshot::Snapshot;
 
 impl Plan<'_> {
-    /// Returns the user's file that `part` would overwrite, if there is one.
-    pub(super) fn occupant(&self, part: &Part, aliases: &[&Part]) -> Option<Blocker> {
-        for file in &part.files {
-            let mut names = aliases.iter().chain([&part]);
-            if file.is_retired() || names.any(|name| self.is_locked_by(name, file)) {
-                continue;
-            }
-
-            match authorship(&self.snapshot, file) {
-                None | Some(Authorship::Workban) => {}
-                // The lock that is lost has known it.
-                Some(Authorship::Edited) if self.lock_is_lost => {}
-                Some(Authorship::Edited | Authorship::User) => {
-                    let name = part.name;
-                    return Some(Blocker {
-                        path: file.path.clone(),
-                        problem: Problem::new(format!(
-                            "this file is not workban's; move it away, or pass `--skip {name}` to `init`"
-                        )),
-                    });
-                }
-            }
+    /// Fails if writing `piece` would overwrite a file of the user's.
+    pub(super) fn check_is_free(&self, part: &Part, piece: &Piece) -> Result<(), Problem> {
+        if !piece.is_wanted() || self.is_locked(piece) {
+            return Ok(());
         }
-        None
+
+        match authorship(self.scope, &self.snapshot, piece) {
+            None | Some(Authorship::Workban) => Ok(()),
+            // The lock that is lost has known it.
+            Some(Authorship::Edited) if self.lock_is_lost => Ok(()),
+            Some(Authorship::Edited | Authorship::User) => Err(Problem::new(format!(
+                "this file is not workban's; move it away, or pass `--skip {}` to `init`",
+                part.name
+            ))),
+        }
     }
 
-    /// Whether the lock says that workban has written `file` for `owner`.
-    fn is_locked_by(&self, owner: &Part, file: &PartFile) -> bool {
-        let Some(entry) = self.lock.entries.get(&owner.lock_key) else {
-            return false;
-        };
-        owner.files.iter().any(|own| {
-            entry.hashes.contains_key(&own.path)
-                && self.snapshot.is_same_file(&own.path, &file.path)
-        })
+    /// Fails if a link makes two parts want different things of one slot. They would undo each
+    /// other at every session start.
+    pub(super) fn check_no_competitor(&self, piece: &Piece) -> Result<(), Problem> {
+        if !self.snapshot.file(&piece.path)?.is_linked {
+            return Ok(());
+        }
+
+        for other in self.claims_on_file(&piece.path) {
+            if other.piece.path != piece.path && other.competes_with(piece) {
+                let cause = format!("a link makes it the same file as {}", other.piece.path);
+                return Err(Problem::new(cause));
+            }
+        }
+        Ok(())
     }
 }
 
-/// Says who wrote a file that a part owns whole. Returns `None` for any other, or if it is absent.
-pub(super) fn authorship(snapshot: &Snapshot, file: &PartFile) -> Option<Authorship> {
-    if file.editor.is_shared() {
+/// Says who wrote a file that a piece fills whole. Returns `None` for any other, or if it is absent.
+pub(super) fn authorship(scope: &Scope, snapshot: &Snapshot, piece: &Piece) -> Option<Authorship> {
+    if piece.editor.is_shared() {
         return None;
     }
-    let meaning = file.editor.found(snapshot.text(&file.path)?).ok()??;
-    Some(Authorship::of(file, &meaning))
+    let meaning = piece.editor.found(snapshot.text(&piece.path)?).ok()??;
+    Some(Authorship::of(&meaning, piece, scope.released))
 }

@@ -117,7 +117,7 @@ fn unusual_locks() {
         ),
         (
             "The lock has a later format.",
-            lock.replace("format = 1", "format = 2"),
+            lock.replace("format = 1", "format = 3"),
         ),
         ("The lock is not TOML.", "= oops\n".to_owned()),
     ] {

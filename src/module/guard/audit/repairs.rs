@@ -4,21 +4,21 @@ use std::path::{Path, PathBuf};
 
 use crate::base::config::Config;
 use crate::base::repo::{FileTime, Repo};
-use crate::reconcile::Scope;
 use crate::reconcile::plan::{Plan, Status};
+use crate::wanted;
 
 /// Returns the files that look repaired since `time`: workban replaces a file as a whole, and
 /// leaves the parts in it current.
 pub fn since(time: FileTime, repo: &Repo, config: &Config) -> Vec<PathBuf> {
-    let scope = Scope::of_project(repo, Some(config));
+    let scope = wanted::project_scope(repo, Some(config));
     let Ok(plan) = Plan::read_quickly(&scope) else {
         return Vec::new();
     };
 
-    let mut current = vec![&scope.lock_file];
+    let mut current = vec![scope.lock_file.as_str()];
     let mut drifted = Vec::new();
     for planned in plan.managed() {
-        let paths = planned.files().map(|file| &file.path);
+        let paths = planned.paths();
         if planned.status == Status::Current {
             current.extend(paths);
         } else if planned.status.is_drift() && planned.part.permission.is_none() {

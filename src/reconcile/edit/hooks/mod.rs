@@ -21,58 +21,72 @@ pub use unapproved::Unapproved;
 use std::sync::OnceLock;
 
 use super::handlers::{self, Handler};
-use super::json::{Dialect, Json};
+use super::json::{Dialect, Json, Value};
 use super::provenance::Provenance;
 use crate::base::error::Problem;
 use surplus::EmptiedGroup;
 
+/// How a client reads its hook file.
+#[derive(Clone, Copy, Debug)]
+pub struct Format {
+    /// Set if it runs a handler only once the user has approved it at its position.
+    pub approval: Option<Approval>,
+    pub args_key: ArgsKey,
+    pub dialect: Dialect,
+}
+
+/// Who asks for the approval of handlers, and where the user gives it.
+#[derive(Clone, Copy, Debug)]
+pub struct Approval {
+    pub agent_title: &'static str,
+    pub given_in: &'static str,
+}
+
+/// A handler to write, in a group of its own.
+#[derive(Clone, Debug)]
+pub struct Wanted {
+    pub event: &'static str,
+    pub matcher: Option<String>,
+    /// The handler's JSON object.
+    pub value: Value,
+}
+
 #[derive(Clone, Debug)]
 pub struct Hooks {
-    /// A hook file that holds only the wanted handlers.
-    embedded: String,
+    wanted: Vec<Wanted>,
     /// These two are worked out on first use, since most repos have only some of the agents.
     handlers: OnceLock<Vec<Handler>>,
-    meaning: OnceLock<Option<String>>,
-    /// Whether the client approves handlers by their position.
-    pub positional: bool,
-    args_key: ArgsKey,
-    dialect: Dialect,
+    meaning: OnceLock<String>,
+    pub format: Format,
 }
 
 impl Hooks {
-    pub fn new(embedded: &str, positional: bool, args_key: ArgsKey, dialect: Dialect) -> Self {
+    pub fn new(wanted: Vec<Wanted>, format: Format) -> Self {
         Self {
-            embedded: embedded.to_owned(),
+            wanted,
             handlers: OnceLock::new(),
             meaning: OnceLock::new(),
-            positional,
-            args_key,
-            dialect,
+            format,
         }
     }
 
     /// The meaning of the wanted handlers.
-    pub fn wanted(&self) -> Option<String> {
+    pub fn wanted(&self) -> &str {
         let of_handlers = || meaning(self.handlers().iter().map(Handler::meaning).collect());
-        self.meaning.get_or_init(of_handlers).clone()
+        self.meaning.get_or_init(of_handlers)
     }
 
     /// The wanted handlers.
     fn handlers(&self) -> &[Handler] {
-        self.handlers.get_or_init(|| {
-            let json = Json::parse(&self.embedded).expect("embedded hook files are valid JSON");
-            handlers::all(&json)
-        })
+        let handler = |it: &Wanted| Handler::alone(it.event, it.matcher.as_deref(), &it.value);
+        self.handlers
+            .get_or_init(|| self.wanted.iter().map(handler).collect())
     }
 
     /// The meaning of workban's handlers in `file`. One that only starts workban in another way
     /// has the meaning of the wanted handler.
     pub fn found(&self, file: &str) -> Result<Option<String>, Problem> {
-        if file == self.embedded {
-            return Ok(self.wanted());
-        }
-
-        let json = Json::parse_as(file, self.dialect)?;
+        let json = Json::parse_as(file, self.format.dialect)?;
         // Only the events in which workban has to write must be arrays.
         for wanted in self.handlers() {
             json.array(&handlers::event_keys(&wanted.event))?;
@@ -83,15 +97,15 @@ impl Hooks {
             let satisfied = self
                 .handlers()
                 .iter()
-                .find(|wanted| spelling::satisfies(own, wanted, self.args_key));
+                .find(|wanted| spelling::satisfies(own, wanted, self.format.args_key));
             lines.push(satisfied.unwrap_or(own).meaning());
         }
-        Ok(meaning(lines))
+        Ok((!lines.is_empty()).then(|| meaning(lines)))
     }
 
     pub fn install(&self, file: &str, provenance: &mut Provenance) -> Result<String, Problem> {
         // A handler that is removed as surplus still shows how to start workban.
-        let original = handlers::all(&Json::parse_as(file, self.dialect)?);
+        let original = handlers::all(&Json::parse_as(file, self.format.dialect)?);
 
         let mut file = surplus::remove(file, self.handlers(), self.emptied_group(), provenance)?;
         let paired = pairing::pair(&original, self.handlers());
@@ -104,7 +118,7 @@ impl Hooks {
                 self.handlers(),
                 index,
                 model,
-                self.args_key,
+                self.format.args_key,
                 provenance,
             )?;
         }
@@ -112,7 +126,7 @@ impl Hooks {
     }
 
     pub fn remove(&self, file: &str, provenance: &mut Provenance) -> Result<String, Problem> {
-        Json::parse_as(file, self.dialect)?;
+        Json::parse_as(file, self.format.dialect)?;
 
         let mut file = surplus::remove(file, &[], self.emptied_group(), provenance)?;
         // An event that workban created is also removed if someone else has emptied it.
@@ -123,7 +137,7 @@ impl Hooks {
     }
 
     fn emptied_group(&self) -> EmptiedGroup {
-        if self.positional {
+        if self.format.approval.is_some() {
             EmptiedGroup::HoldPosition
         } else {
             EmptiedGroup::Remove
@@ -131,12 +145,8 @@ impl Hooks {
     }
 }
 
-/// Joins the meanings of single handlers in sorted order. Returns `None` if there is none.
-fn meaning(mut lines: Vec<String>) -> Option<String> {
-    if lines.is_empty() {
-        return None;
-    }
-
+/// Joins the meanings of single handlers in sorted order.
+fn meaning(mut lines: Vec<String>) -> String {
     lines.sort_unstable();
-    Some(lines.join("\n"))
+    lines.join("\n")
 }

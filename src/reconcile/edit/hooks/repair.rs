@@ -8,7 +8,7 @@ use crate::reconcile::edit::handlers::{self, HANDLERS_KEY, Handler, MATCHER_KEY}
 use crate::reconcile::edit::json::node::{self, Node};
 use crate::reconcile::edit::json::removal::{self, WhenEmpty};
 use crate::reconcile::edit::json::{Json, Value, containers, splice};
-use crate::reconcile::edit::provenance::Provenance;
+use crate::reconcile::edit::provenance::{Occasion, Provenance};
 
 /// Corrects in place the handler that stands for `all_wanted[index]`, or adds one if there is none.
 ///
@@ -91,13 +91,13 @@ fn former_list<'n, 'a>(
     provenance: &Provenance,
 ) -> Option<&'n Node<'a>> {
     // With no record of an earlier install, any empty group is taken to be someone else's.
-    if provenance.created.is_empty() {
+    if provenance.occasion() != Occasion::Upkeep || provenance.notes.is_empty() {
         return None;
     }
 
     // Without a matcher to recognise it by, a group counts only in an event that workban created.
     let keys = handlers::event_keys(&wanted.event);
-    if wanted.matcher.is_none() && !provenance.created.contains(&containers::pointer(&keys)) {
+    if wanted.matcher.is_none() && !provenance.has(&containers::creation(&keys)) {
         return None;
     }
 

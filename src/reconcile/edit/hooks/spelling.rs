@@ -47,7 +47,7 @@ pub fn model<'f>(
                 return Some(own);
             }
             plain_variant = Some(own);
-        } else if !launch.is_plain() && !launch.turns_guard_off() {
+        } else if !launch.is_plain() && !launch.turns_anything_off() {
             if own.is_variant_of(wanted) {
                 same_hook = Some(own);
             }

@@ -94,7 +94,7 @@ pub fn prune_event(
     let keys = handlers::event_keys(event);
     let json = Json::reparse(&file)?;
     if let Some(groups) = json.at(&keys)
-        && provenance.created.contains(&containers::pointer(&keys))
+        && provenance.has(&containers::creation(&keys))
         && are_all_placeholders(&json, groups)
     {
         file = splice::replace(&json, groups, &Value::Array(Vec::new()));

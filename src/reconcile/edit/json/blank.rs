@@ -6,7 +6,14 @@ use super::document::{Json, is_blank};
 use super::node;
 use crate::base::error::Problem;
 use crate::base::text;
-use crate::reconcile::edit::provenance::{BLANK, BLANK_WITHOUT_LINE_BREAK, Provenance};
+use crate::reconcile::edit::provenance::{Note, Provenance};
+
+const BLANK: Note = Note::WasBlank {
+    ends_with_line_break: true,
+};
+const BLANK_WITHOUT_LINE_BREAK: Note = Note::WasBlank {
+    ends_with_line_break: false,
+};
 
 /// Returns `file`, with an empty object in it if it is blank.
 pub fn fill(file: &str, provenance: &mut Provenance) -> String {
@@ -25,16 +32,16 @@ pub fn fill(file: &str, provenance: &mut Provenance) -> String {
         (BLANK_WITHOUT_LINE_BREAK, text::line_ending(white_space))
     };
 
-    provenance.preexisting.remove(BLANK);
-    provenance.preexisting.remove(BLANK_WITHOUT_LINE_BREAK);
-    provenance.preexisting.insert(record.to_owned());
+    provenance.notes.remove(&BLANK);
+    provenance.notes.remove(&BLANK_WITHOUT_LINE_BREAK);
+    provenance.notes.insert(record);
     format!("{bom}{{}}{white_space}{line_break}")
 }
 
 /// Undoes [`fill`], if the file was blank and nothing is left in its object.
 pub fn restore(file: String, provenance: &Provenance) -> Result<String, Problem> {
-    let had_no_line_break = provenance.preexisting.contains(BLANK_WITHOUT_LINE_BREAK);
-    let was_blank = had_no_line_break || provenance.preexisting.contains(BLANK);
+    let had_no_line_break = provenance.has(&BLANK_WITHOUT_LINE_BREAK);
+    let was_blank = had_no_line_break || provenance.has(&BLANK);
     if !was_blank || is_blank(&file) {
         return Ok(file);
     }

@@ -9,12 +9,17 @@ use super::splice;
 use super::style::Style;
 use super::value::Value;
 use crate::base::error::Problem;
-use crate::reconcile::edit::provenance::Provenance;
+use crate::reconcile::edit::provenance::{Note, Occasion, Provenance};
 
 /// The name under which the provenance records the container at `keys`, such as `/hooks/Stop`.
 /// The top level is `/`.
-pub fn pointer(keys: &[&str]) -> String {
+fn pointer(keys: &[&str]) -> String {
     format!("/{}", keys.join("/"))
+}
+
+/// The note that says that workban has created the container at `keys`.
+pub fn creation(keys: &[&str]) -> Note {
+    Note::CreatedContainer(pointer(keys))
 }
 
 /// Appends `element` to the array at `keys`. Creates the array and the objects above it if needed.
@@ -41,15 +46,17 @@ pub fn push(
 
     // With an item in it, nothing would show that the container had a line break before.
     if node::is_empty_container(container) && json.ends_with_line_break(container) {
-        provenance.preexisting.insert(pointer(existing_keys));
+        provenance
+            .notes
+            .insert(Note::HadLineBreak(pointer(existing_keys)));
     }
     for last in depth..keys.len() {
-        provenance.created.insert(pointer(&keys[..=last]));
+        provenance.notes.insert(creation(&keys[..=last]));
     }
 
     // A file that workban creates gets Prettier's layout, so that it passes a format check.
     let mut style = Style::detect(json);
-    if provenance.file_is_new {
+    if provenance.occasion() == Occasion::NewFile {
         style.inline_arrays = true;
     }
 
@@ -72,7 +79,7 @@ fn nest(element: Value, keys: &[&str]) -> Value {
 /// Removes the item at `index` from the container at `keys`. Both must exist.
 pub fn remove_item(json: &Json, keys: &[&str], index: usize, provenance: &Provenance) -> String {
     let container = json.at(keys).expect("the item was found in this file");
-    let when_empty = if provenance.preexisting.contains(&pointer(keys)) {
+    let when_empty = if provenance.has(&Note::HadLineBreak(pointer(keys))) {
         WhenEmpty::KeepLineBreak
     } else {
         WhenEmpty::Collapse
@@ -101,7 +108,7 @@ pub fn prune(
         if !node::is_empty_container(&node::members(parent)[index].value) {
             break;
         }
-        if !provenance.may_remove(&pointer(&keys[..=depth])) {
+        if !provenance.may_remove(creation(&keys[..=depth])) {
             break;
         }
         file = remove_item(&json, parent_keys, index, provenance);

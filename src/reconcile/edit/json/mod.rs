@@ -27,9 +27,8 @@ mod style;
 mod value;
 
 pub use comments::Dialect;
-pub use containers::pointer;
 pub use document::{Json, is_blank};
-pub use style::rewrite;
+pub use style::{pretty, rewrite};
 pub use value::Value;
 
 /// The text from which a file that does not exist yet is built.

@@ -34,6 +34,11 @@ pub fn rewrite(model: &Json, value: &Value) -> String {
     style.render(value, layout) + style.line_ending
 }
 
+/// Returns a file that holds only `value`, in Prettier's layout.
+pub fn pretty(value: &Value) -> String {
+    rewrite(&Json::parse(super::EMPTY).expect("that is JSON"), value)
+}
+
 pub struct Style<'a> {
     line_ending: &'static str,
     /// One level of indentation, or `None` if the whole file is on one line.

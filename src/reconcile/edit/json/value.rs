@@ -15,6 +15,16 @@ impl Value {
         Self::Scalar(quote(content))
     }
 
+    pub fn number(number: u64) -> Self {
+        Self::Scalar(number.to_string())
+    }
+
+    /// An object with these members, in this order.
+    pub fn of_members<'k>(members: impl IntoIterator<Item = (&'k str, Self)>) -> Self {
+        let members = members.into_iter();
+        Self::Object(members.map(|(key, it)| (key.to_owned(), it)).collect())
+    }
+
     /// An object with one member.
     pub fn object(key: &str, value: Self) -> Self {
         Self::Object(vec![(key.to_owned(), value)])
@@ -38,6 +48,22 @@ impl Value {
             Some((_, old)) => *old = value,
             None => members.push((key.to_owned(), value)),
         }
+    }
+
+    /// Appends `item` to the array that `keys` lead to, and creates what is missing on the way.
+    pub fn push(&mut self, keys: &[&str], item: Self) {
+        let Some((key, rest)) = keys.split_first() else {
+            match self {
+                Self::Array(items) => items.push(item),
+                _ => *self = Self::Array(vec![item]),
+            }
+            return;
+        };
+
+        let existing = self.member(key).cloned();
+        let mut inner = existing.unwrap_or(Self::Object(Vec::new()));
+        inner.push(rest, item);
+        self.set(key, inner);
     }
 
     /// The content of a string.

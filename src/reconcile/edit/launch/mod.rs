@@ -65,17 +65,23 @@ impl Launch {
         self.call.head.is_empty() && !self.uses_args
     }
 
-    /// Whether the command itself sets `WORKBAN_GUARD=off`.
-    pub fn turns_guard_off(&self) -> bool {
-        let mut is_off = false;
-        for step in &self.call.steps {
-            if let Step::Assign { name, value } = step
-                && name == "WORKBAN_GUARD"
-            {
-                is_off = value.trim_matches(['"', '\'']).eq_ignore_ascii_case("off");
-            }
-        }
-        is_off
+    /// Whether the command itself sets `variable` to `off`.
+    pub fn turns_off(&self, variable: &str) -> bool {
+        let last = self.assignments().rfind(|(name, _)| *name == variable);
+        last.is_some_and(|(_, value)| is_off(value))
+    }
+
+    /// Whether it turns something of workban's off, which no other entry is to copy from it.
+    pub(super) fn turns_anything_off(&self) -> bool {
+        let mut names = self.assignments().map(|(name, _)| name);
+        names.any(|name| name.starts_with("WORKBAN_") && self.turns_off(name))
+    }
+
+    fn assignments(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+        self.call.steps.iter().filter_map(|step| match step {
+            Step::Assign { name, value } => Some((name.as_str(), value.as_str())),
+            _ => None,
+        })
     }
 
     /// Says why this cannot start workban when a client with `env` runs it in `project`.
@@ -129,4 +135,9 @@ impl Launch {
         let is_right = Self::of_words(&words)?.is_equivalent_to(wanted);
         is_right.then_some(words)
     }
+}
+
+/// Whether a variable's value, with or without quotes, is `off`.
+pub(super) fn is_off(value: &str) -> bool {
+    value.trim_matches(['"', '\'']).eq_ignore_ascii_case("off")
 }

@@ -143,7 +143,7 @@ fn a_command_can_turn_the_guard_off() {
         ("WORKBAN_GUARD=on workban hook guard", false),
         ("OTHER=off workban hook guard", false),
     ] {
-        assert_eq!(launch(line).turns_guard_off(), is_off, "{line}");
+        assert_eq!(launch(line).turns_off("WORKBAN_GUARD"), is_off, "{line}");
     }
 }
 

@@ -7,7 +7,7 @@ mod blocks;
 mod layout;
 mod marker;
 mod placement;
-pub mod referral;
+mod referral;
 mod scan;
 
 use std::ops::Range;
@@ -15,6 +15,7 @@ use std::ops::Range;
 pub use layout::is_equivalent;
 pub use marker::{BEGIN, END};
 pub use placement::displaces_text;
+pub use referral::Referral;
 pub use scan::{check_no_conflict, sections};
 
 use crate::base::error::Problem;

@@ -1,34 +1,34 @@
-//! The sentence in the section that refers an agent to CLAUDE.md.
+//! The sentence at the end of a section that refers an agent to the user's own instructions.
 //!
-//! Some clients read that file only while there is no AGENTS.md, so an AGENTS.md that workban
-//! creates would hide it. The sentence is no part of the section's meaning: the hash in the lock is
-//! the same with and without it, whichever files a checkout has.
+//! Some clients read a fallback file only while their usual one does not exist. So a file that
+//! workban creates for its section can hide what the user has written.
 
 use super::layout;
 
-const PARAGRAPH: &str = concat!(include_str!("../../../../embedded/referral.txt"), "\n");
-
-/// The files that the sentence names in backticks, relative to the work tree.
-pub fn files() -> impl Iterator<Item = &'static str> {
-    PARAGRAPH.split('`').skip(1).step_by(2)
+#[derive(Clone, Copy, Debug)]
+pub struct Referral {
+    /// The file that hides the others.
+    pub hiding_file: &'static str,
+    /// One line, which names those others in backticks.
+    pub sentence: &'static str,
 }
 
-pub fn added_to(body: &str) -> String {
-    format!("{body}{PARAGRAPH}")
-}
-
-/// Returns the meaning of a section that was `found` where `wanted` belongs.
-pub fn meaning<'t>(found: &'t str, wanted: &'t str) -> &'t str {
-    if layout::is_equivalent(found, wanted) || layout::is_equivalent(found, &added_to(wanted)) {
-        return wanted;
+impl Referral {
+    /// Yields the files that the sentence names, relative to the work tree.
+    pub fn files(self) -> impl Iterator<Item = &'static str> {
+        self.sentence.split('`').skip(1).step_by(2)
     }
-    found.strip_suffix(PARAGRAPH).unwrap_or(found)
-}
 
-/// Whether the section in `file` has the sentence, however it is wrapped.
-pub fn is_in(file: &str) -> bool {
-    let Ok(Some(body)) = super::found(file) else {
-        return false;
-    };
-    layout::single_spaced(&body).contains(PARAGRAPH.trim_end())
+    pub fn added_to(self, body: &str) -> String {
+        format!("{body}{}\n\n", self.sentence)
+    }
+
+    pub fn taken_from(self, body: &str) -> &str {
+        body.strip_suffix(&self.added_to("")).unwrap_or(body)
+    }
+
+    /// Whether `body` has the sentence, however it is wrapped.
+    pub fn is_in(self, body: &str) -> bool {
+        layout::single_spaced(body).contains(self.sentence)
+    }
 }

@@ -6,19 +6,17 @@ use proptest::sample::select;
 
 use super::json::{foreign_settings, lay_out};
 use super::support::{
-    PATH, PERMISSION, assert_refused, assert_refused_or_repaired, assert_round_trip, hooks_editor,
-    install, mangled, remove,
+    assert_refused, assert_refused_or_repaired, assert_round_trip, hooks_editor, hooks_in_format,
+    install, mangled, permission, remove,
 };
-use crate::reconcile::edit::hooks::{ArgsKey, Hooks};
+use crate::reconcile::edit::hooks::{ArgsKey, Format};
 use crate::reconcile::edit::json::Dialect;
 use crate::reconcile::edit::{Editor, Provenance};
 use crate::testing::seeded;
 
-const LIST: Editor = Editor::ListEntry {
-    keys: &["permissions", "allow"],
-    rule: "R",
-    dialect: Dialect::WithComments,
-};
+fn list() -> Editor {
+    permission(Dialect::WithComments)
+}
 
 const WANTED: &str = r#"{"hooks": {
     "PreToolUse": [{"matcher": "M", "hooks": [{"command": "workban hook guard", "timeout": 10}]}],
@@ -41,8 +39,12 @@ const GAPS: &[&str] = &[
 ];
 
 fn editors() -> Vec<Editor> {
-    let hooks = Hooks::new(WANTED, false, ArgsKey::Ignored, Dialect::WithComments);
-    vec![Editor::Hooks(hooks), LIST]
+    let format = Format {
+        approval: None,
+        args_key: ArgsKey::Ignored,
+        dialect: Dialect::WithComments,
+    };
+    vec![hooks_in_format(WANTED, format), list()]
 }
 
 fn gaps() -> impl Strategy<Value = Vec<&'static str>> {
@@ -97,7 +99,7 @@ proptest! {
     ) {
         let file = with_gaps(&file, &gaps).replace('\n', line_ending);
         assert_round_trip(&editors(), &file);
-        assert_round_trip(&[LIST], &file);
+        assert_round_trip(&[list()], &file);
     }
 
     #[test]
@@ -107,19 +109,19 @@ proptest! {
     ) {
         let mut provenances = vec![Provenance::default(); editors().len()];
         for (editor, provenance) in editors().iter().zip(&mut provenances) {
-            file = editor.install(Some(&file), provenance).unwrap().unwrap();
+            file = editor.install(Some(&file), provenance).unwrap();
         }
         file = with_gaps(&file, &gaps);
         let count = comment_count(&file);
         for editor in editors() {
-            prop_assert_eq!(editor.found(&file).unwrap(), editor.wanted());
+            prop_assert_eq!(editor.found(&file).unwrap(), Some(editor.wanted()));
         }
 
         file = file.replace("hook guard", "hook guard --old").replace("\"M\"", "\"N\"");
         for (editor, provenance) in editors().iter().zip(&mut provenances) {
-            file = editor.install(Some(&file), provenance).unwrap().unwrap();
-            prop_assert_eq!(editor.found(&file).unwrap(), editor.wanted());
-            file = editor.remove(PATH, &file, provenance).unwrap().unwrap();
+            file = editor.install(Some(&file), provenance).unwrap();
+            prop_assert_eq!(editor.found(&file).unwrap(), Some(editor.wanted()));
+            file = editor.remove(&file, provenance).unwrap().unwrap();
             prop_assert_eq!(editor.found(&file).unwrap(), None);
             prop_assert_eq!(comment_count(&file), count, "{}", file);
         }
@@ -147,7 +149,7 @@ fn a_new_item_leaves_each_comment_with_its_own_item() {
         ("[\"a\" /* why */]", "[\"a\", /* why */ \"R\"]"),
         ("[ // none yet\n]", "[ // none yet\n  \"R\"\n]"),
     ] {
-        assert_eq!(install(&LIST, &in_list(before)), in_list(after));
+        assert_eq!(install(&list(), &in_list(before)), in_list(after));
     }
 }
 
@@ -160,36 +162,31 @@ fn a_comment_on_a_removed_item_does_not_move_to_another() {
             "[\n \"a\", // one\n // two\n \"b\"\n]",
         ),
     ] {
-        assert_eq!(remove(&LIST, &in_list(before)), in_list(after));
+        assert_eq!(remove(&list(), &in_list(before)), in_list(after));
     }
 }
 
 #[test]
 fn a_file_that_workban_created_stays_for_a_comment() {
     let mut provenance = Provenance::default();
-    provenance.created.insert(PATH.to_owned());
-    let file = LIST.install(None, &mut provenance).unwrap().unwrap();
+    let file = list().install(None, &mut provenance).unwrap();
     let file = file.replace("\"allow\"", "// ours\n    \"allow\"");
 
-    let rest = LIST.remove(PATH, &file, &mut provenance).unwrap();
+    let rest = list().remove(&file, &mut provenance).unwrap();
     assert_eq!(rest.as_deref(), Some("{\n  // ours\n}\n"));
 }
 
 #[test]
 fn the_strict_dialect_refuses_a_comment() {
     let hooks = hooks_editor(&serde_json::from_str(WANTED).unwrap(), false);
-    for editor in [hooks, PERMISSION] {
+    for editor in [hooks, permission(Dialect::Strict)] {
         let file = "{\n  // ours\n}";
         assert_refused(
             &editor,
             file,
             "f:2:3: invalid JSON: comments are not allowed",
         );
-        assert!(
-            editor
-                .remove(PATH, file, &mut Provenance::default())
-                .is_err()
-        );
+        assert!(editor.remove(file, &mut Provenance::default()).is_err());
     }
 }
 

@@ -7,11 +7,12 @@ use proptest::sample::{Index, select};
 use serde_json::{Map, Value, json};
 
 use super::support::{
-    PERMISSION, assert_refused, assert_refused_or_repaired, assert_round_trip, embedded, install,
-    mangled,
+    assert_refused, assert_refused_or_repaired, assert_round_trip, embedded, install, mangled,
+    permission,
 };
 use crate::base::text::BOM;
 use crate::reconcile::edit::Editor;
+use crate::reconcile::edit::json::Dialect;
 use crate::testing::seeded;
 
 const SMALL_HOOK_FILE: &str = r#"{"a": [1, "é"], "hooks": {"Stop": [{"hooks": [{}]}]}}"#;
@@ -21,7 +22,7 @@ fn hook_editors() -> Vec<Editor> {
 }
 
 fn permission_editors() -> Vec<Editor> {
-    embedded(|editor| matches!(editor, Editor::ListEntry { .. }))
+    embedded(|editor| matches!(editor, Editor::Element(_)))
 }
 
 /// Damaged copies of a file that one hook editor shares with the permission editors.
@@ -159,7 +160,7 @@ fn every_short_blank_file_survives_a_round_trip() {
         files = files.iter().flat_map(extend).collect();
 
         for file in &files {
-            assert_round_trip(&[PERMISSION], file);
+            assert_round_trip(&[permission(Dialect::Strict)], file);
         }
     }
 }
@@ -186,7 +187,7 @@ fn new_json_follows_the_style_of_the_file() {
             "{\n  \"x\": [\"a\"],\n  \"permissions\": {\n    \"allow\": [\"R\"]\n  }\n}",
         ),
     ] {
-        assert_eq!(install(&PERMISSION, before), after);
+        assert_eq!(install(&permission(Dialect::Strict), before), after);
     }
 }
 

@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::support::{
-    PATH, assert_refused, assert_refused_or_repaired, assert_round_trip, embedded, install, mangled,
+    assert_refused, assert_refused_or_repaired, assert_round_trip, embedded, install, mangled,
+    section,
 };
 use crate::base::text::BOM;
 use crate::reconcile::edit::markdown::{BEGIN, END};
@@ -13,18 +14,18 @@ use crate::reconcile::edit::{Editor, Provenance};
 use crate::testing::seeded;
 
 const BYTE_LIMIT: usize = 32 * 1024;
-const SECTION: Editor = Editor::Section {
-    body: "x\n",
-    byte_limit: BYTE_LIMIT,
-};
 
 /// Front matter, fences within a list and a quote, and HTML.
 const MIXED_BLOCKS: &str =
     "---\na: b\n---\n# é\n\n- a\n  ```\n  b\n  ```\n\n> ~~~\n\n<!-- c -->\n<pre>\n</pre>\n";
 
+fn short_section() -> Editor {
+    section("x\n", BYTE_LIMIT)
+}
+
 /// An editor with a real section as its body.
 fn embedded_section() -> Editor {
-    embedded(|editor| matches!(editor, Editor::Section { .. })).remove(0)
+    embedded(|editor| matches!(editor, Editor::Section(_))).remove(0)
 }
 
 fn foreign_line() -> impl Strategy<Value = String> {
@@ -124,7 +125,7 @@ fn the_section_goes_where_it_displaces_no_text() {
             format!("~~~\n{section}\n~~~\t\n\n{section}\n"),
         ),
     ] {
-        assert_eq!(install(&SECTION, &before), after);
+        assert_eq!(install(&short_section(), &before), after);
     }
 }
 
@@ -135,8 +136,7 @@ fn a_section_that_grows_moves_behind_the_text_also_for_a_checkout_with_crlf() {
     let last = format!("# Own\n\n{BEGIN}\nx\n{END}\n");
     let size = first.trim_end().replace('\n', "\r\n").len();
     for (byte_limit, expected) in [(size, first), (size - 1, last)] {
-        let body = "x\n";
-        let editor = Editor::Section { body, byte_limit };
+        let editor = section("x\n", byte_limit);
         assert_eq!(install(&editor, &shorter), expected);
     }
 }
@@ -161,7 +161,7 @@ fn a_conflict_or_an_unpaired_marker_is_refused_with_its_position() {
             "f:3:1: `<!-- workban:end -->` has no",
         ),
     ] {
-        assert_refused(&SECTION, &file, expected);
+        assert_refused(&short_section(), &file, expected);
     }
 }
 
@@ -178,7 +178,7 @@ fn a_rule_within_the_section_closes_no_front_matter() {
 #[test]
 fn a_removal_that_would_unfence_a_quoted_section_is_refused() {
     let file = format!("- a\n\n{BEGIN}\n{END}\n  ```\n\n{BEGIN}\n{END}\n");
-    let removed = SECTION.remove(PATH, &file, &mut Provenance::default());
+    let removed = short_section().remove(&file, &mut Provenance::default());
     let refusal = removed.unwrap_err();
     assert!(refusal.cause.contains("fenced"), "{refusal:?}");
 }

@@ -1,9 +1,9 @@
 //! Tests the editors on awkward files, by table and by property.
 
 mod comments;
+mod element;
 mod hooks;
 mod json;
-mod list_entry;
 mod markdown;
 mod promises;
 mod support;

@@ -2,12 +2,9 @@
 
 use crate::reconcile::edit::{Editor, Provenance};
 
-/// The name of the file in every test.
-pub const PATH: &str = "f";
-
 pub fn install(editor: &Editor, file: &str) -> String {
     let installed = editor.install(Some(file), &mut Provenance::default());
-    installed.unwrap().unwrap()
+    installed.unwrap()
 }
 
 /// Asserts the promises for a file without workban's content: an install keeps every foreign byte,
@@ -16,7 +13,7 @@ pub fn assert_round_trip(editors: &[Editor], original: &str) {
     let mut provenances = vec![Provenance::default(); editors.len()];
     let mut file = original.to_owned();
     for (editor, provenance) in editors.iter().zip(&mut provenances) {
-        file = editor.install(Some(&file), provenance).unwrap().unwrap();
+        file = editor.install(Some(&file), provenance).unwrap();
     }
 
     assert!(
@@ -27,12 +24,16 @@ pub fn assert_round_trip(editors: &[Editor], original: &str) {
         assert!(has_only_crlf(&file), "mixed line endings in {file:?}");
     }
     for editor in editors {
-        assert_eq!(editor.found(&file).unwrap(), editor.wanted(), "{file:?}");
+        assert_eq!(
+            editor.found(&file).unwrap(),
+            Some(editor.wanted()),
+            "{file:?}"
+        );
         assert_eq!(install(editor, &file), file);
     }
 
     for (editor, provenance) in editors.iter().zip(&mut provenances).rev() {
-        file = editor.remove(PATH, &file, provenance).unwrap().unwrap();
+        file = editor.remove(&file, provenance).unwrap().unwrap();
     }
     assert_eq!(file, original);
 }
@@ -44,10 +45,14 @@ pub fn assert_refused_or_repaired(editor: &Editor, file: &str) {
         Ok(None) => assert_round_trip(std::slice::from_ref(editor), file),
         Ok(Some(_)) => {
             let repaired = install(editor, file);
-            assert_eq!(editor.found(&repaired), Ok(editor.wanted()), "{file:?}");
+            assert_eq!(
+                editor.found(&repaired),
+                Ok(Some(editor.wanted())),
+                "{file:?}"
+            );
 
             // The removal may be refused, and so may a new install after it.
-            if let Ok(Some(rest)) = editor.remove(PATH, &repaired, &mut Provenance::default())
+            if let Ok(Some(rest)) = editor.remove(&repaired, &mut Provenance::default())
                 && let Ok(found) = editor.found(&rest)
             {
                 assert_eq!(found, None, "{file:?}");

@@ -2,44 +2,69 @@
 
 use proptest::prelude::*;
 
-pub use super::promises::{PATH, assert_refused_or_repaired, assert_round_trip, install};
-use crate::reconcile::edit::hooks::{ArgsKey, Hooks};
-use crate::reconcile::edit::json::Dialect;
-use crate::reconcile::edit::{Editor, Provenance};
-use crate::reconcile::parts;
-use crate::testing::mutations;
+pub use super::promises::{assert_refused_or_repaired, assert_round_trip, install};
+use crate::reconcile::edit::hooks::{Approval, ArgsKey, Format, Wanted};
+use crate::reconcile::edit::json::{Dialect, Json};
+use crate::reconcile::edit::{Editor, Element, Hooks, Provenance, Section, handlers};
+use crate::testing::{Sandbox, mutations};
+use crate::wanted;
 
-pub const PERMISSION: Editor = Editor::ListEntry {
-    keys: &["permissions", "allow"],
-    rule: "R",
-    dialect: Dialect::Strict,
-};
+/// The name of the file in every message.
+const PATH: &str = "f";
 
-/// The editors of the embedded parts for which `is_wanted` holds. There is at least one.
+pub fn permission(dialect: Dialect) -> Editor {
+    Editor::Element(Element {
+        keys: &["permissions", "allow"],
+        value: "R".to_owned(),
+        dialect,
+    })
+}
+
+pub fn section(body: &str, byte_limit: usize) -> Editor {
+    Editor::Section(Section {
+        body: body.to_owned(),
+        byte_limit,
+        referral: None,
+    })
+}
+
+/// The editors of workban's own parts for which `is_wanted` holds. There is at least one.
 pub fn embedded(is_wanted: fn(&Editor) -> bool) -> Vec<Editor> {
-    let mut editors = Vec::new();
-    for part in parts::embedded() {
-        for file in part.files {
-            if is_wanted(&file.editor) {
-                editors.push(file.editor);
-            }
-        }
-    }
+    let parts = wanted::repo_scope(&Sandbox::new().repo, None).parts;
+    let pieces = parts.into_iter().flat_map(|part| part.pieces);
+    let editors: Vec<Editor> = pieces.map(|it| it.editor).filter(is_wanted).collect();
     assert!(!editors.is_empty());
     editors
 }
 
 pub fn hooks_editor(wanted: &serde_json::Value, positional: bool) -> Editor {
-    Editor::Hooks(Hooks::new(
-        &wanted.to_string(),
-        positional,
-        ArgsKey::Read,
-        Dialect::Strict,
-    ))
+    let approval = Approval {
+        agent_title: "Client",
+        given_in: "its menu",
+    };
+    let format = Format {
+        approval: positional.then_some(approval),
+        args_key: ArgsKey::Read,
+        dialect: Dialect::Strict,
+    };
+    hooks_in_format(&wanted.to_string(), format)
+}
+
+/// The editor that wants the handlers of a hook file.
+pub fn hooks_in_format(file: &str, format: Format) -> Editor {
+    let mut wanted = Vec::new();
+    for handler in handlers::all(&Json::parse(file).unwrap()) {
+        wanted.push(Wanted {
+            event: handler.event.leak(),
+            matcher: handler.matcher.and_then(|it| it.as_string()),
+            value: handler.value,
+        });
+    }
+    Editor::Hooks(Hooks::new(wanted, format))
 }
 
 pub fn remove(editor: &Editor, file: &str) -> String {
-    let rest = editor.remove(PATH, file, &mut Provenance::default());
+    let rest = editor.remove(file, &mut Provenance::default());
     rest.unwrap().unwrap()
 }
 

@@ -1,0 +1,111 @@
+//! Where Claude Code reads each kind of item. A pack is written in its forms already.
+
+use semver::Version;
+
+use super::settings::PROJECT_FILE;
+use crate::agent::place::hooks::{self, Events};
+use crate::agent::place::{Destination, PartSpec, Target, shared};
+use crate::pack::{Hook, Item, Kind, Permissions};
+use crate::reconcile::edit::hooks::{ArgsKey, Format, Wanted};
+use crate::reconcile::edit::json::{Dialect, Value};
+use crate::reconcile::edit::{Editor, Element, Hooks};
+use crate::reconcile::part::{Permission, Piece};
+
+pub const HOOKS_PART: &str = "claude-hooks";
+const USER_SETTINGS: &str = "~/.claude/settings.json";
+
+const RULES: Destination = Destination {
+    kind: Kind::Rule,
+    repo: Some(".claude/rules/{name}.md"),
+    user: None,
+};
+const SKILLS: Destination = Destination {
+    kind: Kind::Skill,
+    repo: Some(".claude/skills/{name}"),
+    user: Some("~/.claude/skills/{name}"),
+};
+const HOOKS: Destination = Destination {
+    kind: Kind::Hooks,
+    repo: Some(PROJECT_FILE),
+    user: Some(USER_SETTINGS),
+};
+const PERMISSIONS: Destination = Destination {
+    kind: Kind::Permissions,
+    repo: Some(PROJECT_FILE),
+    user: Some(USER_SETTINGS),
+};
+
+pub static PARTS: [PartSpec; 4] = [
+    shared::rule_part("claude-rule", &RULES),
+    shared::skill_part("claude-skill", &SKILLS),
+    PartSpec {
+        name: HOOKS_PART,
+        version: Version::new(0, 2, 0),
+        destination: &HOOKS,
+        permission: None,
+    },
+    PartSpec {
+        name: "claude-permissions",
+        version: Version::new(0, 1, 0),
+        destination: &PERMISSIONS,
+        permission: Some(Permission {
+            allows: "lets Claude Code run `workban task …` without asking",
+            superseded: &[],
+        }),
+    },
+];
+
+const FORMAT: Format = Format {
+    approval: None,
+    args_key: ArgsKey::Read,
+    dialect: Dialect::Strict,
+};
+
+/// workban needs no `SubagentStop`, since it finds the subagents' transcripts beside the session's.
+const OWN_EVENTS: &Events = &[
+    ("PreToolUse", "PreToolUse"),
+    ("SessionStart", "SessionStart"),
+    ("UserPromptSubmit", "UserPromptSubmit"),
+    ("PermissionRequest", "PermissionRequest"),
+    ("StopFailure", "StopFailure"),
+    ("Stop", "Stop"),
+    ("SessionEnd", "SessionEnd"),
+    ("PostToolUse", "PostToolUse"),
+    ("PostToolUseFailure", "PostToolUseFailure"),
+];
+
+pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
+    match item {
+        Item::Rule(rule) => target.file(&RULES, &rule.name, rule.text.clone()),
+        Item::Skill(skill) => target.skill(&SKILLS, skill),
+        Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
+        Item::Permissions(permissions) => place_permissions(permissions, target),
+    }
+}
+
+fn own_hooks(hooks: &[Hook]) -> Editor {
+    let mut wanted = Vec::new();
+    for translated in hooks::translate(hooks, OWN_EVENTS) {
+        let mut members = vec![("command", Value::string(&translated.hook.command))];
+        members.extend(translated.timeout("timeout", 1));
+        wanted.push(Wanted {
+            event: translated.event,
+            matcher: translated.matcher,
+            value: hooks::handler(members),
+        });
+    }
+    Editor::Hooks(Hooks::new(wanted, FORMAT))
+}
+
+fn place_permissions(permissions: &Permissions, target: &Target) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for rule in &permissions.allow {
+        let element = Element {
+            keys: &["permissions", "allow"],
+            value: rule.clone(),
+            dialect: FORMAT.dialect,
+        };
+        pieces.extend(target.piece(&PERMISSIONS, Editor::Element(element)));
+    }
+    pieces
+}

@@ -1,0 +1,84 @@
+//! Where Copilot CLI reads each kind of item, and in what form.
+
+use semver::Version;
+
+use super::FACTS;
+use crate::agent::place::hooks::{self, Events, SUFFIX, Tools};
+use crate::agent::place::shared::{self, INSTRUCTIONS, INSTRUCTIONS_LIMIT, SKILLS};
+use crate::agent::place::{Destination, PartSpec, Target};
+use crate::pack::{Hook, Item, Kind};
+use crate::reconcile::edit::Editor;
+use crate::reconcile::edit::json::Value;
+use crate::reconcile::part::Piece;
+
+const HOOKS: Destination = Destination {
+    kind: Kind::Hooks,
+    repo: Some(".github/hooks/{name}.json"),
+    user: Some("~/.copilot/hooks/{name}.json"),
+};
+
+pub static PARTS: [PartSpec; 3] = [
+    shared::rule_part("copilot-instructions", &INSTRUCTIONS),
+    shared::skill_part("copilot-skill", &SKILLS),
+    PartSpec {
+        name: "copilot-hooks",
+        version: Version::new(0, 2, 0),
+        destination: &HOOKS,
+        permission: None,
+    },
+];
+
+const NOTIFICATION: &str = "notification";
+const OWN_EVENTS: &Events = &[
+    ("SessionStart", "sessionStart"),
+    ("UserPromptSubmit", "userPromptSubmitted"),
+    ("PreToolUse", "preToolUse"),
+    ("PostToolUse", "postToolUse"),
+    ("PostToolUseFailure", "postToolUseFailure"),
+    ("PermissionRequest", NOTIFICATION),
+    ("StopFailure", "errorOccurred"),
+    ("Stop", "agentStop"),
+    ("SessionEnd", "sessionEnd"),
+];
+
+const TOOLS: &Tools = &[
+    ("bash", &["Bash"]),
+    ("powershell", &["PowerShell"]),
+    ("create", &["Write"]),
+    ("edit", &["Edit"]),
+    ("apply_patch", &["Write", "Edit"]),
+    // An MCP tool is named `SERVER-TOOL`.
+    (".+-.+", hooks::MCP_TOOLS),
+];
+
+pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
+    match item {
+        Item::Rule(rule) => shared::section(target, &INSTRUCTIONS, INSTRUCTIONS_LIMIT, rule),
+        Item::Skill(skill) => target.skill(&SKILLS, skill),
+        Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
+        Item::Permissions(_) => Vec::new(),
+    }
+}
+
+fn own_hooks(hooks: &[Hook]) -> Editor {
+    let mut events = Vec::new();
+    for translated in hooks::merge(hooks::translate(hooks, OWN_EVENTS)) {
+        let matcher = match translated.event {
+            NOTIFICATION => Some("permission_prompt".to_owned()),
+            _ => translated.matcher_for(TOOLS),
+        };
+        let command = translated.command_for(FACTS.name, SUFFIX);
+
+        let mut members = Vec::new();
+        members.extend(matcher.map(|it| ("matcher", Value::string(&it))));
+        members.extend([("bash", command.clone()), ("powershell", command)]);
+        members.extend(translated.timeout("timeoutSec", 1));
+        events.push((translated.event, hooks::handler(members)));
+    }
+
+    let mut file = Value::object("version", Value::number(1));
+    for (event, handler) in events {
+        file.push(&["hooks", event], handler);
+    }
+    Editor::HookFile(file)
+}

@@ -1,0 +1,28 @@
+//! Packs: rules, skills, hooks and permissions, written once for every agent.
+//!
+//! A pack is a folder in the layout of a Claude Code plugin. `load` turns its files into items, and
+//! each agent's adapter says what becomes of an item in its client.
+
+pub mod built_in;
+mod item;
+mod load;
+
+use std::collections::BTreeMap;
+
+pub use self::item::{Hook, Item, Kind, Permissions, Rule, Skill};
+use crate::reconcile::content::Content;
+
+/// The files of a folder, by their paths in it. A path has `/` between its names on every platform.
+pub type Files = BTreeMap<String, File>;
+
+#[derive(Clone, Debug)]
+pub struct File {
+    pub content: Content,
+    pub is_executable: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pack {
+    pub name: String,
+    pub items: Vec<Item>,
+}

@@ -1,0 +1,284 @@
+//! Turning a plan into changes: parts are installed in, or removed from, a copy of the files.
+//!
+//! Nothing here touches the disk.
+
+mod files;
+mod ledger;
+
+use self::files::Files;
+use self::ledger::Ledger;
+use super::changes::{Changes, NeededApproval, Restored};
+use super::content::Content;
+use super::displaced::{self, Displaced};
+use super::edit::hooks::Unapproved;
+use super::edit::{Editor, Note, Occasion, Provenance, json};
+use super::lock::{Entries, Entry};
+use super::part::{Part, Piece};
+use super::plan::{PartPlan, PiecePlan, Plan, Status};
+use super::scope::ScopeKind;
+use crate::base::error::Result;
+
+/// The edits of one run so far.
+pub struct Draft<'p> {
+    plan: &'p Plan<'p>,
+    files: Files<'p>,
+    ledger: Ledger<'p>,
+    /// All but the files, which join it at the end.
+    changes: Changes,
+}
+
+impl<'p> Draft<'p> {
+    pub fn new(plan: &'p Plan<'p>) -> Self {
+        let entries = if plan.lock_is_lost {
+            reconstructed_entries(plan)
+        } else {
+            plan.lock.entries.clone()
+        };
+        Self {
+            plan,
+            files: Files::new(&plan.snapshot),
+            ledger: Ledger::new(plan, entries),
+            changes: Changes::default(),
+        }
+    }
+
+    /// Writes the pieces of a part that are wanted, and takes the others out.
+    pub fn install(&mut self, planned: &PartPlan) -> Result<()> {
+        for piece in planned.pieces.iter().filter(|it| !it.piece.is_wanted()) {
+            self.take(planned, piece)?;
+        }
+        for piece in planned.pieces.iter().filter(|it| it.piece.is_wanted()) {
+            self.put(planned, piece)?;
+        }
+        self.ledger.settle(planned.part);
+        Ok(())
+    }
+
+    /// Adds a part to the lock as another name for what an alias has installed, and writes no file.
+    pub fn join(&mut self, planned: &PartPlan) {
+        self.ledger.join(planned.part);
+    }
+
+    /// Takes a part out of its files and out of the lock.
+    pub fn remove(&mut self, planned: &PartPlan) -> Result<()> {
+        for piece in &planned.pieces {
+            self.take(planned, piece)?;
+        }
+        self.ledger.entries.remove(&planned.part.lock_key);
+        Ok(())
+    }
+
+    fn put(&mut self, planned: &PartPlan, piece_plan: &PiecePlan) -> Result<()> {
+        let (part, piece) = (planned.part, piece_plan.piece);
+        let before = self.files.content(&piece.path)?;
+        let text = before.as_ref().and_then(Content::as_text);
+
+        let occasion = if self
+            .plan
+            .snapshot
+            .text(&piece.path)
+            .is_none_or(json::is_blank)
+        {
+            Occasion::NewFile
+        } else if self.plan.is_locked(piece) || self.plan.lock_is_lost {
+            Occasion::Upkeep
+        } else {
+            Occasion::NewPiece
+        };
+        let mut provenance = Provenance::new(self.ledger.notes_on(piece), occasion);
+        self.note_referral(piece, text, &mut provenance);
+
+        let after = piece.editor.install(text, &mut provenance);
+        let after = after.map_err(|problem| problem.in_file(&piece.path))?;
+        self.ledger.enter(part, piece_plan, &provenance.notes);
+        self.record_edit(planned, piece, Some(after.into()))
+    }
+
+    /// Notes if a section has to refer to the user's own instructions, or does already.
+    fn note_referral(&self, piece: &Piece, text: Option<&str>, provenance: &mut Provenance) {
+        let Editor::Section(section) = &piece.editor else {
+            return;
+        };
+        let is_own_file = text.is_none() || provenance.notes.contains(&Note::CreatedFile);
+        let hides_fallback = is_own_file && self.plan.snapshot.hides_instructions(&piece.path);
+
+        // People may have referred to them in their own words.
+        let text = text.unwrap_or_default();
+        let mut files = section.referral.iter().flat_map(|it| it.files());
+        let is_mentioned = files.any(|name| text.contains(name));
+        if (hides_fallback && !is_mentioned) || section.has_referral_in(text) {
+            provenance.notes.insert(section.referral_note());
+        }
+    }
+
+    fn take(&mut self, planned: &PartPlan, piece_plan: &PiecePlan) -> Result<()> {
+        let (part, piece) = (planned.part, piece_plan.piece);
+        let mut provenance = Provenance::new(self.ledger.notes_on(piece), Occasion::Upkeep);
+
+        // What several parts have goes with the last of them.
+        if !piece_plan.is_adopted && !self.ledger.is_held_by_other(part, piece) {
+            let before = self.files.content(&piece.path)?;
+            let after = match before.as_ref().and_then(Content::as_text) {
+                Some(before) => piece.editor.remove(before, &mut provenance),
+                None => Ok(None),
+            };
+            let after = after.map_err(|problem| problem.in_file(&piece.path))?;
+            let after = after.or_else(|| self.restore(part, piece));
+            self.record_edit(planned, piece, after.map(Content::from))?;
+        }
+        self.ledger.leave(part, piece, &provenance.notes);
+        Ok(())
+    }
+
+    /// Returns the text of the user's file that `piece` once displaced, and records its return.
+    fn restore(&mut self, part: &Part, piece: &Piece) -> Option<String> {
+        let Displaced { text, receipt } = displaced::find(self.plan, part, piece)?;
+        let path = piece.path.clone();
+        self.changes.restored.push(Restored { path, receipt });
+        Some(text)
+    }
+
+    /// Records the new content of a piece's file, with all that follows from it.
+    fn record_edit(
+        &mut self,
+        planned: &PartPlan,
+        piece: &Piece,
+        after: Option<Content>,
+    ) -> Result<()> {
+        if let Some(approval) = piece.approval() {
+            let before = self.files.content(&piece.path)?;
+            let [before, after] = [&before, &after].map(|it| {
+                it.as_ref()
+                    .and_then(Content::as_text)
+                    .unwrap_or(json::EMPTY)
+            });
+            self.changes.approvals.push(NeededApproval {
+                approval,
+                path: piece.path.clone(),
+                handlers: Unapproved::between(before, after),
+            });
+        }
+
+        if after.is_none() {
+            self.files.prune_above(&piece.path)?;
+        }
+        if let Some(change) = self.files.set(&piece.path, after)? {
+            change.parts.push(planned.part.name.clone());
+            change.needs_backup |= matches!(
+                planned.status,
+                Status::Edited | Status::Newer | Status::Kept
+            );
+        }
+        Ok(())
+    }
+
+    /// Sets the text of a file that belongs to no part.
+    pub fn set_text(&mut self, path: &str, text: String) -> Result<()> {
+        self.files.set(path, Some(text.into()))?;
+        Ok(())
+    }
+
+    /// Returns the changes, with the lock that goes with them.
+    pub fn finish(mut self) -> Result<Changes> {
+        let lock = &self.plan.lock;
+        let lock_file = &self.plan.scope.lock_file;
+
+        // A plain rewrite needs none: only adding a piece or creating something has to be recorded.
+        let preliminary = self.ledger.preliminary_entries();
+        let has_more_to_record =
+            preliminary != lock.entries || self.plan.snapshot.is_absent(lock_file);
+        if has_more_to_record && self.files.has_changes() {
+            self.set_preliminary_lock(&preliminary)?;
+        }
+
+        self.set_text(lock_file, lock.render(&self.ledger.entries))?;
+        self.into_changes()
+    }
+
+    /// Returns the changes, after which the scope has neither config nor lock.
+    pub fn finish_and_leave(mut self) -> Result<Changes> {
+        let scope = self.plan.scope;
+
+        // The lock may once have been rebuilt, and then what workban created is only a guess.
+        self.changes.backs_up_every_file = true;
+
+        // The parts that stay leave the lock first. If this run is killed after the config is gone,
+        // the next one could not tell that they were kept, and would remove them.
+        let mut without_staying = self.plan.lock.entries.clone();
+        for part in &scope.parts {
+            if self.ledger.entries.remove(&part.lock_key).is_some() {
+                without_staying.remove(&part.lock_key);
+            }
+        }
+
+        // The user's lock also serves the clients' other folders, which this run does not see.
+        if scope.kind == ScopeKind::User && !self.ledger.entries.is_empty() {
+            return self.finish();
+        }
+        if without_staying != self.plan.lock.entries {
+            self.set_preliminary_lock(&without_staying)?;
+        }
+
+        if let Some(config_file) = &scope.config_file
+            && let Some(config) = self.files.set(config_file, None)?
+        {
+            // If the config is a link, the link goes and its target stays.
+            config.real = scope.locate(config_file);
+        }
+        self.files.set(&scope.lock_file, None)?;
+        self.into_changes()
+    }
+
+    fn set_preliminary_lock(&mut self, entries: &Entries) -> Result<()> {
+        let text = self.plan.lock.render(entries);
+        let change = self
+            .files
+            .change_of(&self.plan.scope.lock_file, Some(text.into()))?;
+        self.changes.preliminary_lock = Some(change);
+        Ok(())
+    }
+
+    fn into_changes(self) -> Result<Changes> {
+        let (files, emptied_dirs) = self.files.into_changes();
+        if files.is_empty() {
+            return Ok(Changes::default());
+        }
+
+        self.plan.check_lock_is_writable()?;
+        Ok(Changes {
+            files,
+            emptied_dirs,
+            ..self.changes
+        })
+    }
+}
+
+/// Makes lock entries for the parts that were found without a lock.
+///
+/// To learn what workban had created, it tries out an uninstall: whatever ends up empty is taken to
+/// be workban's.
+fn reconstructed_entries(plan: &Plan) -> Entries {
+    let mut trial = Files::new(&plan.snapshot);
+    let mut entries = Entries::new();
+
+    for planned in plan.parts.iter().rev().filter(|planned| planned.is_managed) {
+        let part = planned.part;
+        let mut entry = Entry::empty(part);
+        for PiecePlan { piece, .. } in &planned.pieces {
+            // What was found may not be what was written. With the wanted hash it stays `edited`.
+            entry.hashes.insert(part.key_of(piece), piece.hash().into());
+
+            // A blocked file tells nothing, and is skipped.
+            let mut provenance = Provenance::new([].into(), Occasion::LostLock);
+            if let Ok(Some(content)) = trial.content(&piece.path)
+                && let Some(text) = content.as_text()
+                && let Ok(after) = piece.editor.remove(text, &mut provenance)
+            {
+                let _ = trial.set(&piece.path, after.map(Content::from));
+                entry.add_notes(&piece.path, provenance.notes);
+            }
+        }
+        entries.insert(part.lock_key.clone(), entry);
+    }
+    entries
+}

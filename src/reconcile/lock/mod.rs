@@ -1,0 +1,302 @@
+//! The lock file: what workban last wrote, part by part.
+
+mod entry;
+
+use std::collections::BTreeMap;
+
+use semver::Version;
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+pub use self::entry::Entry;
+use super::scope::ScopeKind;
+use crate::base::config::toml::{self, Fields};
+use crate::base::error::Problem;
+use crate::base::text;
+
+/// The newest format that this release can write.
+pub const FORMAT: i64 = 2;
+/// A lock stays in this format while it needs no later one.
+const FIRST_FORMAT: i64 = 1;
+
+/// The records by the lock key of their part.
+pub type Entries = BTreeMap<String, Entry>;
+
+#[derive(Clone, Debug)]
+pub struct Lock {
+    pub format: i64,
+    pub entries: Entries,
+    /// The keys of the parts that could not be read, each with the cause.
+    pub unreadable: Vec<(String, Problem)>,
+    /// Whether the file has merge conflicts. They are resolved in `entries` and in `source`.
+    pub had_conflicts: bool,
+    /// The text that edits start from, so that comments and unknown parts and keys stay.
+    source: String,
+}
+
+impl Lock {
+    /// Returns the lock of a scope that has none yet.
+    pub fn new(scope: ScopeKind) -> Self {
+        let advice = match scope {
+            ScopeKind::Repo => "Commit it; `workban sync` resolves merge conflicts in it.",
+            ScopeKind::Private => "It belongs to `workban init --private`.",
+            ScopeKind::User => "It records what `workban init --global` has installed.",
+        };
+        Self {
+            format: FIRST_FORMAT,
+            entries: Entries::new(),
+            unreadable: Vec::new(),
+            had_conflicts: false,
+            source: format!("# Written by workban. {advice}\nformat = {FIRST_FORMAT}\n"),
+        }
+    }
+
+    pub fn parse(source: &str) -> Result<Self, Problem> {
+        let mut lines = text::without_bom(source).lines();
+        if lines.any(|line| text::is_conflict_marker(line, '<')) {
+            Self::parse_conflicted(source)
+        } else {
+            Self::parse_clean(source)
+        }
+    }
+
+    fn parse_clean(source: &str) -> Result<Self, Problem> {
+        let document = toml::parse(source)?;
+        let top = Fields::of(&document);
+        let Some(format) = top.integer("format")? else {
+            return Err(Problem::new("`format` is missing"));
+        };
+
+        let mut lock = Self {
+            format,
+            entries: Entries::new(),
+            unreadable: Vec::new(),
+            had_conflicts: false,
+            source: source.to_owned(),
+        };
+        let read = lock.read_entries(top);
+        // A newer format may have any shape. It is never written, so nothing can be lost.
+        if format > FORMAT {
+            lock.unreadable.clear();
+            return Ok(lock);
+        }
+        read.map(|()| lock)
+    }
+
+    fn read_entries(&mut self, top: Fields) -> Result<(), Problem> {
+        let parts = top.table("parts")?;
+        for key in parts.keys() {
+            match parts.table(key).and_then(Entry::read) {
+                Ok(entry) => {
+                    self.entries.insert(key.to_owned(), entry);
+                }
+                Err(problem) => self.unreadable.push((key.to_owned(), problem)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Resolves merge conflicts: for each part, the side with the higher version counts.
+    fn parse_conflicted(source: &str) -> Result<Self, Problem> {
+        let ours = Self::parse_clean(&conflict_side(source, Side::Ours))?;
+        let theirs = Self::parse_clean(&conflict_side(source, Side::Theirs))?;
+
+        // A newer format may have any shape, and is never written. So there is nothing to merge.
+        let format = ours.format.max(theirs.format);
+        if format > FORMAT {
+            return Ok(Self {
+                format,
+                had_conflicts: true,
+                ..ours
+            });
+        }
+
+        let mut entries = ours.entries;
+        let mut merged = editable(&ours.source);
+        let their_document = editable(&theirs.source);
+        for (name, their_entry) in theirs.entries {
+            if let Some(our_entry) = entries.get(&name)
+                && our_entry.version >= their_entry.version
+            {
+                continue;
+            }
+
+            // The whole table is copied, with the keys that this release does not know.
+            let their_item = their_document["parts"][&name].clone();
+            let mut table = their_item.into_table().unwrap_or_default();
+            table.set_position(None);
+            parts_table(&mut merged).insert(&name, Item::Table(table));
+            entries.insert(name, their_entry);
+        }
+
+        entry::set_value(merged.as_table_mut(), "format", format.into());
+        Ok(Self {
+            format,
+            entries,
+            unreadable: [ours.unreadable, theirs.unreadable].concat(),
+            had_conflicts: true,
+            source: text::styled_like(source, &merged.to_string()),
+        })
+    }
+
+    pub fn highest_version(&self) -> Option<&Version> {
+        self.entries.values().map(|entry| &entry.version).max()
+    }
+
+    /// Returns the text of this lock with `entries` in place of its own.
+    ///
+    /// An entry that is unchanged keeps its bytes, and so does all of a lock in a newer format.
+    pub fn render(&self, entries: &Entries) -> String {
+        if *entries == self.entries || self.format > FORMAT {
+            return self.source.clone();
+        }
+
+        let mut document = editable(&self.source);
+        let fits_first_format = entries.values().all(Entry::fits_first_format);
+        let format = if fits_first_format {
+            FIRST_FORMAT
+        } else {
+            FORMAT
+        };
+        entry::set_value(document.as_table_mut(), "format", format.into());
+
+        let parts = parts_table(&mut document);
+        for name in self.entries.keys() {
+            if !entries.contains_key(name) {
+                parts.remove(name);
+            }
+        }
+        for (name, entry) in entries {
+            if self.entries.get(name) == Some(entry) {
+                continue;
+            }
+            let item = parts.entry(name).or_insert_with(toml_edit::table);
+            if let Some(table) = item.as_table_like_mut() {
+                entry.write(table);
+            }
+        }
+        text::styled_like(&self.source, &document.to_string())
+    }
+}
+
+fn editable(valid_source: &str) -> DocumentMut {
+    text::normalised(valid_source)
+        .parse()
+        .expect("the source was parsed before")
+}
+
+fn parts_table(document: &mut DocumentMut) -> &mut dyn TableLike {
+    // An implicit table gets no `[parts]` header of its own.
+    let mut implicit = Table::new();
+    implicit.set_implicit(true);
+    document
+        .entry("parts")
+        .or_insert(Item::Table(implicit))
+        .as_table_like_mut()
+        .expect("`parts` was read as a table")
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Ours,
+    /// The common ancestor, which git shows in the `diff3` style.
+    Base,
+    Theirs,
+}
+
+/// Returns one version of a file with conflict markers.
+fn conflict_side(source: &str, wanted: Side) -> String {
+    let mut version = String::new();
+    let mut current = None;
+    for line in text::without_bom(source).split_inclusive('\n') {
+        if text::is_conflict_marker(line, '<') {
+            current = Some(Side::Ours);
+        } else if text::is_conflict_marker(line, '|') {
+            current = Some(Side::Base);
+        } else if text::is_conflict_marker(line, '=') {
+            current = Some(Side::Theirs);
+        } else if text::is_conflict_marker(line, '>') {
+            current = None;
+        } else if current.is_none_or(|side| side == wanted) {
+            version.push_str(line);
+        }
+    }
+    version
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{mutations, seeded};
+
+    const ADDED: &str = "codex-instructions";
+    const RULE: &str = "[parts.claude-rule]\nversion = \"0.1.0\"\nhashes = { a = \"b\" }\n";
+
+    /// Every way to write `parts`, right or wrong, against every other in a conflict.
+    fn samples() -> Vec<String> {
+        let mut sides = Vec::new();
+        for format in [1, FORMAT + 1] {
+            for parts in [
+                "",
+                RULE,
+                "[[parts]]\nname = \"claude-rule\"\n",
+                "[[parts.later]]\nversion = \"9.0.0\"\n",
+                "[parts.later]\nversion = \"9.0.0\"\n",
+                "parts = 7\n",
+                "parts = { claude-rule = { version = \"0.3.0\" } }\n",
+                "parts.claude-rule.version = \"0.2.0\"\n",
+            ] {
+                sides.push(format!("format = {format}\n{parts}"));
+            }
+        }
+
+        let mut samples = sides.clone();
+        for ours in &sides {
+            for theirs in &sides {
+                samples.push(format!(
+                    "<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"
+                ));
+            }
+        }
+        samples
+    }
+
+    /// Adds an entry to a lock that can be read, and expects every entry back from its text.
+    fn assert_round_trip(source: &str) {
+        let readable = Lock::parse(source).ok();
+        let Some(lock) = readable.filter(|lock| lock.unreadable.iter().all(|it| it.0 != ADDED))
+        else {
+            return;
+        };
+        let mut entries = lock.entries.clone();
+        let added = Entry {
+            version: Version::new(0, 1, 0),
+            without: vec!["guard".into()],
+            hashes: BTreeMap::from([("AGENTS.md".into(), "sha256:0".into())]),
+            notes: BTreeMap::new(),
+        };
+        entries.insert(ADDED.into(), added);
+
+        let text = lock.render(&entries);
+        if lock.format <= FORMAT {
+            assert_eq!(Lock::parse(&text).unwrap().entries, entries, "{source}");
+        }
+    }
+
+    #[test]
+    fn a_conflict_of_any_shapes_is_resolved_or_refused() {
+        for source in samples() {
+            assert_round_trip(&source);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn no_lock_panics_or_loses_an_entry(source in mutations(samples())) {
+            assert_round_trip(&source);
+        }
+    }
+}
