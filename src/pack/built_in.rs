@@ -3,6 +3,7 @@
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::{File, Files, Item, Pack};
+use crate::base::config::packs::PackConfig;
 use crate::base::config::{Module, Modules};
 
 /// The name of the pack that all of these make together.
@@ -52,7 +53,7 @@ fn folder_of(module: Module) -> &'static Dir<'static> {
 fn load(folder: &Dir) -> Pack {
     let mut files = Files::new();
     add_files(folder, &mut files);
-    Pack::load(NAME, &files).expect("the built-in packs are valid")
+    Pack::load(NAME, files, &PackConfig::default()).expect("the built-in packs are valid")
 }
 
 fn add_files(folder: &Dir, files: &mut Files) {

@@ -1,4 +1,4 @@
-//! Packs: rules, skills, hooks and permissions, written once for every agent.
+//! Packs: rules, skills, subagents, commands, hooks, MCP servers and permissions, written once for every agent.
 //!
 //! A pack is a folder in the layout of a Claude Code plugin. `load` turns its files into items, and
 //! each agent's adapter says what becomes of an item in its client.
@@ -9,7 +9,7 @@ mod load;
 
 use std::collections::BTreeMap;
 
-pub use self::item::{Hook, Item, Kind, Permissions, Rule, Skill};
+pub use self::item::{Document, Hook, Item, Kind, Permissions, Prompt, Rule, Server, Skill};
 use crate::reconcile::content::Content;
 
 /// The files of a folder, by their paths in it. A path has `/` between its names on every platform.
@@ -25,4 +25,8 @@ pub struct File {
 pub struct Pack {
     pub name: String,
     pub items: Vec<Item>,
+    /// What its files hold that is of use to no agent here, each with the reason.
+    pub left_out: Vec<(String, String)>,
+    /// All of its files, whether they belong to an item or not.
+    pub files: Files,
 }

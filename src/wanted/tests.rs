@@ -226,7 +226,7 @@ fn content_changes_only_with_its_version() {
 fn what_every_conversation_loads_is_short() {
     let pack = built_in::of(&Modules::default());
     let lines_of_rule = |item: &Item| match item {
-        Item::Rule(rule) => rule.text.as_text().unwrap().lines().count(),
+        Item::Rule(rule) => rule.prompt.document.text().lines().count(),
         _ => 0,
     };
     let lines: usize = pack.items.iter().map(lines_of_rule).sum();

@@ -76,9 +76,14 @@ const OWN_EVENTS: &Events = &[
 
 pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
     match item {
-        Item::Rule(rule) => target.file(&RULES, &rule.name, rule.text.clone()),
+        Item::Rule(rule) => target.file(
+            &RULES,
+            &rule.prompt.name,
+            rule.prompt.document.content.clone(),
+        ),
         Item::Skill(skill) => target.skill(&SKILLS, skill),
         Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
+        Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
         Item::Permissions(permissions) => place_permissions(permissions, target),
     }
 }

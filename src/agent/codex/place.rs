@@ -78,6 +78,7 @@ pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
         Item::Rule(rule) => shared::section(target, &INSTRUCTIONS, INSTRUCTIONS_LIMIT, rule),
         Item::Skill(skill) => target.skill(&SKILLS, skill),
         Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
+        Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
         Item::Permissions(permissions) => {
             let rules = own_rules(permissions).into();
             target.file(&COMMAND_RULES, &target.pack.name, rules)

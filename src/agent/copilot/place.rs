@@ -56,7 +56,7 @@ pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
         Item::Rule(rule) => shared::section(target, &INSTRUCTIONS, INSTRUCTIONS_LIMIT, rule),
         Item::Skill(skill) => target.skill(&SKILLS, skill),
         Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
-        Item::Permissions(_) => Vec::new(),
+        Item::Subagent(_) | Item::Command(_) | Item::Server(_) | Item::Permissions(_) => Vec::new(),
     }
 }
 

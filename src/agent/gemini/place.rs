@@ -79,6 +79,7 @@ pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
         Item::Rule(rule) => shared::section(target, &INSTRUCTIONS, usize::MAX, rule),
         Item::Skill(skill) => target.skill(&SKILLS, skill),
         Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
+        Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
         Item::Permissions(permissions) => {
             let policy = own_policy(permissions).into();
             target.file(&POLICIES, &target.pack.name, policy)

@@ -56,7 +56,7 @@ pub const fn skill_part(name: &'static str, destination: &'static Destination) -
 /// Places a rule as a section in a file of which the client reads `byte_limit` bytes.
 pub fn section(target: &Target, file: &Destination, byte_limit: usize, rule: &Rule) -> Vec<Piece> {
     let section = Section {
-        body: format!("\n{}\n", rule.text.as_text().unwrap_or_default()),
+        body: format!("\n{}\n", rule.prompt.document.body()),
         byte_limit,
         referral: Some(REFERRAL),
     };

@@ -3,6 +3,7 @@
 mod discovery;
 pub mod modules;
 pub mod origin;
+pub mod packs;
 pub mod prices;
 pub mod team;
 pub mod toml;

@@ -4,6 +4,7 @@ use semver::VersionReq;
 use toml_edit::Value;
 
 use super::modules::{self, Modules};
+use super::packs::{self, Packs};
 use super::prices::{self, PriceTable};
 use super::toml::{self, Fields, OtherTable};
 use super::{Origin, Source};
@@ -21,6 +22,7 @@ const TOP_KEYS: &[&str] = &[
     "keep",
     "guard",
     "prices",
+    packs::KEY,
 ];
 const GUARD_KEYS: &[&str] = &["mode", "allow", "offline", "ignored"];
 const MAX_PROJECT_NAME_BYTES: usize = 100;
@@ -59,6 +61,7 @@ pub struct Config {
     pub allows_ignored: bool,
     /// The prices that take the place of the listed ones. `None` leaves those on the board as they are.
     pub prices: Option<PriceTable>,
+    pub packs: Packs,
     /// Unknown keys. They are no error, so that an older CLI can read a newer file.
     pub warnings: Vec<Problem>,
 }
@@ -98,7 +101,7 @@ impl Config {
             project: read_project(top)?,
             server: read_server(top)?,
             modules: Modules::read(top)?,
-            requires: read_range(top, "requires")?,
+            requires: top.range("requires")?,
             auto_update: top.boolean("auto_update")?.unwrap_or(true),
             keep: top.strings("keep")?,
             guard_mode: read_guard_mode(guard)?,
@@ -106,6 +109,7 @@ impl Config {
             offline: read_offline(guard)?,
             allows_ignored: read_allow_or_deny(guard, "ignored")?.unwrap_or(false),
             prices: prices::read(top, TOP_KEYS, &mut warnings)?,
+            packs: packs::read(top, TOP_KEYS, &mut warnings)?,
             warnings,
         })
     }
@@ -148,17 +152,6 @@ fn read_server(top: Fields) -> Result<Option<Origin>, Problem> {
     };
     let origin = url.parse().map_err(|cause| top.problem("server", cause))?;
     Ok(Some(origin))
-}
-
-fn read_range(fields: Fields, key: &str) -> Result<Option<VersionReq>, Problem> {
-    let Some(typed) = fields.string(key)? else {
-        return Ok(None);
-    };
-    typed.parse().map(Some).map_err(|error| {
-        let examples = r#""0.3" or ">=0.3, <0.5""#;
-        let cause = format!("`{key}` must be a range of versions, such as {examples}: {error}");
-        fields.problem(key, cause)
-    })
 }
 
 fn read_guard_mode(guard: Fields) -> Result<GuardMode, Problem> {

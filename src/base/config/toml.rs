@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use semver::VersionReq;
 use toml_edit::{Document, Item, TableLike};
 
 use crate::base::error::Problem;
@@ -92,6 +93,17 @@ impl<'a> Fields<'a> {
     pub fn strings(self, key: &str) -> Result<Vec<String>, Problem> {
         let strings = self.get(key, r#"a list of strings, such as ["a", "b"]"#, as_strings)?;
         Ok(strings.unwrap_or_default())
+    }
+
+    pub fn range(self, key: &str) -> Result<Option<VersionReq>, Problem> {
+        let Some(typed) = self.string(key)? else {
+            return Ok(None);
+        };
+        typed.parse().map(Some).map_err(|error| {
+            let examples = r#""0.3" or ">=0.3, <0.5""#;
+            let cause = format!("`{key}` must be a range of versions, such as {examples}: {error}");
+            self.problem(key, cause)
+        })
     }
 
     /// Reads a table whose values are all strings.

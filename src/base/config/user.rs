@@ -1,11 +1,12 @@
 //! `config.toml` in the user's config directory: choices that no repo and no server may make.
 
+use super::packs::{self, Packs};
 use super::toml::{self, Fields, OtherTable};
 use crate::base::env::Env;
 use crate::base::error::{Problem, Result};
 
 pub const USER_CONFIG_FILE: &str = "config.toml";
-const TOP_KEYS: &[&str] = &["auto_update", "keep", "update"];
+const TOP_KEYS: &[&str] = &["auto_update", "keep", "update", packs::KEY];
 const UPDATE_KEYS: &[&str] = &["url", "public_keys"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +16,7 @@ pub struct UserConfig {
     pub keep: Vec<String>,
     pub feed_url: Option<String>,
     pub public_keys: Vec<String>,
+    pub packs: Packs,
     /// Unknown keys, each with the file's name and the position.
     pub warnings: Vec<String>,
 }
@@ -39,6 +41,7 @@ impl UserConfig {
             keep: top.strings("keep")?,
             feed_url: update.string("url")?.map(str::to_owned),
             public_keys: update.strings("public_keys")?,
+            packs: packs::read(top, TOP_KEYS, &mut warnings)?,
             warnings: warnings
                 .iter()
                 .map(|warning| warning.describe(name))

@@ -12,6 +12,7 @@ mod scan;
 
 use std::ops::Range;
 
+pub use blocks::content_start;
 pub use layout::is_equivalent;
 pub use marker::{BEGIN, END};
 pub use placement::displaces_text;
