@@ -1,20 +1,24 @@
 //! One call of a hook, with everything that all hooks need to know about it.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::Hook;
 use crate::agent::Agent;
 use crate::agent::activity::AgentState;
-use crate::agent::event::Event;
+use crate::agent::event::{Action, Event};
 use crate::base::config::Config;
 use crate::base::env::Env;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::repo::Repo;
 use crate::board::model::{Actor, Task};
-use crate::board::{self, Board};
+use crate::board::{self, Board, clock};
+use crate::guard::{self, Analysis, Host};
 use crate::session::membership;
 use crate::session::record::SessionNote;
 
@@ -22,12 +26,37 @@ use crate::session::record::SessionNote;
 const BOARD_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct HookCall<'a> {
+    pub hook: Hook,
     pub agent: Agent,
     pub event: Event,
     pub repo: &'a Repo,
-    pub config: Result<Config>,
     pub env: &'a Env,
     pub now: Timestamp,
+    /// Most hooks after a tool call have nothing to do, and end before they would need it.
+    pub(super) config: OnceCell<Result<Config>>,
+}
+
+/// What is known of a tool call that is about to run.
+#[derive(Default)]
+pub struct Sighting {
+    /// Where it may commit besides its own directory, or `None` if it cannot commit.
+    pub commits_in: Option<BTreeSet<String>>,
+}
+
+impl Sighting {
+    /// Unless an analysis knows better, a call may commit where it runs.
+    pub fn unread() -> Self {
+        Self {
+            commits_in: Some(BTreeSet::new()),
+        }
+    }
+
+    pub fn of(analysis: &Analysis) -> Self {
+        let may_commit = analysis.is_opaque || !analysis.commits_in.is_empty();
+        Self {
+            commits_in: may_commit.then(|| analysis.commits_in.clone()),
+        }
+    }
 }
 
 /// The running tasks that other sessions started in this work tree.
@@ -40,6 +69,29 @@ pub struct NearbyTasks {
 }
 
 impl HookCall<'_> {
+    pub fn config(&self) -> Result<&Config, &Error> {
+        let session = self.event.session.as_deref();
+        let read = || membership::see_config(self.repo, session, self.hook == Hook::Session);
+        self.config.get_or_init(read).as_ref()
+    }
+
+    /// Returns the same call as seen from another work tree of the clone.
+    pub fn in_work_tree<'t>(&'t self, work_tree: &'t Repo) -> HookCall<'t> {
+        let config = membership::config(work_tree, self.event.session.as_deref());
+        HookCall {
+            event: self.event.clone(),
+            repo: work_tree,
+            config: config.into(),
+            ..*self
+        }
+    }
+
+    /// Works out what a tool call writes, and where it may commit.
+    pub fn analyse(&self, config: &Config, action: Action) -> Analysis {
+        let host = Host::new(self.env, self.repo, config);
+        guard::analyse(action, self.cwd().to_string_lossy().into_owned(), host)
+    }
+
     /// Returns the session's id, if the event has one that the board accepts.
     pub fn session(&self) -> Option<&str> {
         let session = self.event.session.as_deref()?;
@@ -107,6 +159,20 @@ impl HookCall<'_> {
             }
         }
         nearby
+    }
+
+    /// Whether the session that holds `task` has not ended, and has been heard from lately.
+    ///
+    /// Its state says nothing more, since a client that is killed keeps the one that it had.
+    pub fn holder_is_alive(&self, task: &Task) -> bool {
+        if self.holder_has_ended(task) {
+            return false;
+        }
+        let state_dir = self.repo.state_dir();
+        let holder = task.session.as_deref().unwrap_or_default();
+        let heard_at = SessionNote::of(&state_dir, holder).last_heard_from();
+        let heard_at = heard_at.or(task.heard_at).unwrap_or_default();
+        self.now.duration_since(heard_at.max(task.status_since)) < clock::SILENCE
     }
 
     fn holder_has_ended(&self, task: &Task) -> bool {

@@ -3,11 +3,14 @@
 //! A hook never fails, and outside a workban repo it does nothing. It starts no process either:
 //! what has to be reported is returned as jobs, which the caller starts after it has answered.
 
+mod briefing;
 mod call;
 mod core;
 mod guard;
 mod reporting;
 mod tasks;
+
+use std::cell::OnceCell;
 
 use jiff::Timestamp;
 
@@ -65,6 +68,13 @@ pub struct Outcome {
     pub jobs: Vec<Job>,
 }
 
+impl Outcome {
+    fn with(mut self, job: Option<Job>) -> Self {
+        self.jobs.extend(job);
+        self
+    }
+}
+
 impl From<Answer> for Outcome {
     fn from(answer: Answer) -> Self {
         Self {
@@ -115,7 +125,7 @@ pub fn run_without_repo(hook: Hook, event: &Event, env: &Env) -> Answer {
         return Answer::Nothing;
     }
     match config::stray_config(event.cwd.as_ref().unwrap_or(&env.cwd)) {
-        Some(error) => core::guard_is_off(&error),
+        Some(error) => briefing::stray_config(&error),
         None => Answer::Nothing,
     }
 }
@@ -133,33 +143,34 @@ pub fn run(
 
     // A command can be many megabytes long, so it is moved rather than copied.
     let action = event.action.take();
-    // Most audits have nothing to look at, and end before they would need the config.
-    if hook == Hook::Audit {
-        return guard::audit::run(agent, event, repo, env, now).into();
-    }
     if hook == Hook::Session && start::is_extra_copy(agent, &event, repo, env, now) {
         return Answer::Nothing.into();
     }
 
-    let config = membership::see_config(repo, event.session.as_deref(), hook == Hook::Session);
     let call = HookCall {
+        hook,
         agent,
         event,
         repo,
-        config,
         env,
         now,
+        config: OnceCell::new(),
     };
-    let mut outcome = match hook {
-        Hook::Guard => guard::run(&call, action).into(),
+    match hook {
+        Hook::Guard => {
+            let (answer, sighting) = guard::run(&call, action);
+            Outcome::from(answer).with(reporting::before_call(&call, sighting))
+        }
+        Hook::Audit => {
+            reporting::after_call(&call);
+            guard::audit::run(&call).into()
+        }
         Hook::Session => {
             calls::prune(&repo.state_dir(), now);
-            core::run(&call)
+            briefing::run(&call).with(reporting::run(&call))
         }
-        Hook::Usage | Hook::State | Hook::Audit => Outcome::from(Answer::Nothing),
-    };
-    outcome.jobs.extend(reporting::run(&call, hook));
-    outcome
+        Hook::Usage | Hook::State => Outcome::from(Answer::Nothing).with(reporting::run(&call)),
+    }
 }
 
 /// Makes the event of a subagent name its session, however deeply it is nested.

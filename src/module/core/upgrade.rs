@@ -2,22 +2,15 @@
 
 use semver::Version;
 
+use super::Upkeep;
 use crate::base::config::{Config, UserConfig};
 use crate::module::call::HookCall;
 use crate::session::background::Job;
 use crate::update::{Feed, Install, daily};
 use crate::{VERSION, board};
 
-#[derive(Default)]
-pub struct Upgrade {
-    /// Lines for the briefing.
-    pub notes: Vec<String>,
-    /// An update, or a look at the release feed.
-    pub job: Option<Job>,
-}
-
-pub fn run(call: &HookCall, config: &Config, user: &UserConfig) -> Upgrade {
-    let mut upgrade = Upgrade::default();
+pub fn run(call: &HookCall, config: &Config, user: &UserConfig) -> Upkeep {
+    let mut upgrade = Upkeep::default();
     let feed = Feed::configured(user, call.env).unwrap_or_else(|error| {
         upgrade.notes.push(error.in_one_line());
         None

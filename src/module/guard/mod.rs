@@ -5,18 +5,14 @@
 pub mod audit;
 mod denial;
 
-use std::collections::BTreeSet;
-
 use self::denial::{Cause, Denial};
 use crate::agent::event::{Action, Answer};
 use crate::base::config::{Config, Offline};
 use crate::base::error::Result;
-use crate::base::repo::Repo;
 use crate::board::model::Standing;
-use crate::guard::{self, Analysis, Host, Write};
-use crate::module::call::HookCall;
+use crate::guard::{Analysis, Write};
+use crate::module::call::{HookCall, Sighting};
 use crate::session::cache::{Cached, GuardCache};
-use crate::session::commits::{self, Journal};
 use crate::session::{last_guard, openings};
 
 enum Verdict {
@@ -33,14 +29,12 @@ enum Failure {
     Cached,
 }
 
-pub fn run(call: &HookCall, action: Option<Action>) -> Answer {
-    // Unless the analysis knows better, a call may commit where it runs.
-    let mut commits_in = Some(BTreeSet::new());
-    let verdict = decide(call, action, &mut commits_in);
-    if !matches!(verdict, Verdict::Deny(_))
-        && let Some(directories) = commits_in
-    {
-        note_start(call, directories);
+/// Returns the answer, and what the guard has learnt of the call.
+pub fn run(call: &HookCall, action: Option<Action>) -> (Answer, Sighting) {
+    let mut sighting = Sighting::unread();
+    let verdict = decide(call, action, &mut sighting);
+    if matches!(verdict, Verdict::Deny(_)) {
+        sighting.commits_in = None;
     }
 
     let answer = match &verdict {
@@ -59,39 +53,25 @@ pub fn run(call: &HookCall, action: Option<Action>) -> Answer {
         Verdict::Open(Failure::Cached) => openings::record_again(&state_dir, call.now),
         Verdict::Allow(_) | Verdict::Deny(_) => {}
     }
-    answer
+    (answer, sighting)
 }
 
-/// Notes the call as evidence that the commits made while it runs are the session's own.
-fn note_start(call: &HookCall, mut directories: BTreeSet<String>) {
-    let (Some(session), Some(id)) = (call.session(), &call.event.call_id) else {
-        return;
-    };
-    let cwd = call.cwd().to_string_lossy().into_owned();
-
-    // A work tree may be removed before its commits are reported.
-    commits::keep_reflog(call.repo);
-    for directory in directories.iter().filter(|directory| **directory != cwd) {
-        if let Ok(other) = Repo::containing(directory.as_ref())
-            && other.common_dir == call.repo.common_dir
-        {
-            commits::keep_reflog(&other);
-        }
+/// Returns the lines for a briefing that say where the guard has been open, or is.
+pub fn notes(call: &HookCall) -> Vec<String> {
+    let mut notes = Vec::new();
+    if let Some(openings) = openings::take_unreported(&call.repo.state_dir()) {
+        let openings = openings.describe(call.now);
+        notes.push(format!(
+            "Tell the user that since the last briefing {openings}."
+        ));
     }
-    directories.insert(cwd);
-
-    let state_dir = call.repo.state_dir();
-    if let Err(error) = Journal::of(&state_dir, session).note_start(id, directories) {
-        log::warn!("this call's commits may be missed: {}", error.in_one_line());
+    if call.env.guard_is_off() {
+        notes.push("The guard is open, since WORKBAN_GUARD=off.".to_owned());
     }
+    notes
 }
 
-/// Sets `commits_in` to where else the call may commit, or to `None` if it cannot.
-fn decide(
-    call: &HookCall,
-    action: Option<Action>,
-    commits_in: &mut Option<BTreeSet<String>>,
-) -> Verdict {
+fn decide(call: &HookCall, action: Option<Action>, sighting: &mut Sighting) -> Verdict {
     let Some(action) = action else {
         return Verdict::Allow("the tool changes no file");
     };
@@ -100,7 +80,7 @@ fn decide(
     }
 
     // Without a config or a session no task could be started, so a deny would lock the agent out.
-    let config = match &call.config {
+    let config = match call.config() {
         Ok(config) => config,
         Err(error) => return Verdict::Open(Failure::New(error.message.clone())),
     };
@@ -108,11 +88,9 @@ fn decide(
         return Verdict::Open(Failure::New("the client named no session".to_owned()));
     };
 
-    let host = Host::new(call.env, call.repo, config);
-    let analysis = guard::analyse(action, call.cwd().to_string_lossy().into_owned(), host);
+    let analysis = call.analyse(config, action);
     log::debug!("writes: {:?}", analysis.writes);
-    let may_commit = analysis.is_opaque || !analysis.commits_in.is_empty();
-    *commits_in = may_commit.then(|| analysis.commits_in.clone());
+    *sighting = Sighting::of(&analysis);
 
     // The board is asked only once a write is found, since most calls only read.
     match first_write(call, analysis) {

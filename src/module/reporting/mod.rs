@@ -1,6 +1,8 @@
-//! What every hook but the audit writes down for the reports, and `hook state` and `hook usage`.
+//! The module `reporting`: what the hooks write down for the reports of state, tokens and commits.
 //!
 //! Nothing is sent from here, so that no client waits for the board. The clone's worker does that.
+
+mod journal;
 
 use std::path::PathBuf;
 
@@ -8,18 +10,36 @@ use crate::agent::Agent;
 use crate::agent::activity::AgentState;
 use crate::board::{self, Address};
 use crate::module::Hook;
-use crate::module::call::HookCall;
+use crate::module::call::{HookCall, Sighting};
 use crate::session::background::Job;
-use crate::session::outbox::Outbox;
+use crate::session::outbox::{Outbox, dropped};
 use crate::session::record::{Record, SessionNote};
 
+/// Notes a tool call that is about to run.
+pub fn before_call(call: &HookCall, sighting: Sighting) -> Option<Job> {
+    if let Some(directories) = sighting.commits_in {
+        journal::note_start(call, directories);
+    }
+    run(call)
+}
+
+pub fn after_call(call: &HookCall) {
+    journal::note_end(call);
+}
+
+/// Returns the lines for a briefing that say which reports have not reached the board.
+pub fn notes(call: &HookCall) -> Option<String> {
+    let dropped = dropped::take_untold(&call.repo.state_dir(), call.now)?;
+    Some(format!("Tell the user that {dropped}."))
+}
+
 /// Records the call, and returns the job that starts the worker if one is needed.
-pub fn run(call: &HookCall, hook: Hook) -> Option<Job> {
-    record(call, hook).map(|job| job.for_session(call.session()))
+pub fn run(call: &HookCall) -> Option<Job> {
+    record(call, call.hook).map(|job| job.for_session(call.session()))
 }
 
 fn record(call: &HookCall, hook: Hook) -> Option<Job> {
-    let config = call.config.as_ref().ok()?;
+    let config = call.config().ok()?;
     let outbox = Outbox::of(call.repo.state_dir(), call.env);
     let has_access = || board::has_access(config, call.env);
 

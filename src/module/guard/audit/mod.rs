@@ -11,24 +11,17 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
-
-use crate::agent::Agent;
-use crate::agent::activity::AgentState;
 use crate::agent::event::{Answer, Event};
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::error::Kind;
 use crate::base::repo::{Baseline, Change, ChangeKind, Repo};
-use crate::board::model::{Standing, Task};
-use crate::board::{self, clock};
+use crate::board;
+use crate::board::model::Standing;
 use crate::guard::{self, Host};
 use crate::module::call::HookCall;
 use crate::session::cache::{Cached, GuardCache};
 use crate::session::calls::{self, CallNote, CallStart};
-use crate::session::commits::Journal;
-use crate::session::membership;
-use crate::session::record::SessionNote;
 
 const TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a client may take, after a call has ended, to start this hook.
@@ -44,10 +37,11 @@ pub fn expect(call: &HookCall) {
     }
 }
 
-pub fn run(agent: Agent, event: Event, repo: &Repo, env: &Env, now: Timestamp) -> Answer {
+pub fn run(call: &HookCall) -> Answer {
     let deadline = Instant::now() + TIMEOUT;
-    note_end(&event, repo);
-    let Some((mut start, kept_index)) = note_of(&event, repo).and_then(|note| note.take()) else {
+    let HookCall { repo, now, .. } = *call;
+    let Some((mut start, kept_index)) = note_of(&call.event, repo).and_then(|note| note.take())
+    else {
         return Answer::Nothing;
     };
 
@@ -58,16 +52,8 @@ pub fn run(agent: Agent, event: Event, repo: &Repo, env: &Env, now: Timestamp) -
     if work_tree.root != start.work_tree || work_tree.common_dir != repo.common_dir {
         return Answer::Nothing;
     }
-    let config = membership::config(&work_tree, event.session.as_deref());
-    let call = HookCall {
-        agent,
-        event,
-        repo: &work_tree,
-        config,
-        env,
-        now,
-    };
-    let (Ok(config), Some(session)) = (&call.config, call.session()) else {
+    let call = call.in_work_tree(&work_tree);
+    let (Ok(config), Some(session)) = (call.config(), call.session()) else {
         return Answer::Nothing;
     };
 
@@ -91,15 +77,6 @@ pub fn run(agent: Agent, event: Event, repo: &Repo, env: &Env, now: Timestamp) -
     Answer::Notice {
         after: call.event.kind,
         text: message::text(&call, &changes),
-    }
-}
-
-/// Notes that commits made from now on are not this call's.
-fn note_end(event: &Event, repo: &Repo) {
-    if let (Some(session), Some(call)) = (&event.session, &event.call_id)
-        && let Err(error) = Journal::of(&repo.state_dir(), session).note_end(call)
-    {
-        log::warn!("the call's end is not noted: {}", error.in_one_line());
     }
 }
 
@@ -155,26 +132,14 @@ fn reason_not_to_look(
     {
         return Some("the session's task was running when the call started");
     }
-    if standing.nearby.iter().any(|task| is_alive(call, task)) {
+    if standing
+        .nearby
+        .iter()
+        .any(|task| call.holder_is_alive(task))
+    {
         return Some("a neighbour's task runs in this work tree");
     }
     None
-}
-
-/// Whether the session that holds `task` has not ended, and has been heard from lately.
-///
-/// Its state says nothing more, since a client that is killed keeps the one that it had.
-fn is_alive(call: &HookCall, task: &Task) -> bool {
-    let state_dir = call.repo.state_dir();
-    let note = SessionNote::of(&state_dir, task.session.as_deref().unwrap_or_default());
-
-    // The holder works in this clone, whose notes are ahead of the board.
-    if note.state().or(task.known_state()) == Some(AgentState::Ended) {
-        return false;
-    }
-    let heard_at = note.last_heard_from().or(task.heard_at);
-    let heard_at = heard_at.unwrap_or_default().max(task.status_since);
-    call.now.duration_since(heard_at) < clock::SILENCE
 }
 
 /// Searches in a thread, which can be abandoned even while it waits for a slow disk.
