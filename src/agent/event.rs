@@ -25,10 +25,15 @@ pub struct Event {
     pub action: Option<Action>,
     /// What tells that tool call from the session's others, both before and after it runs.
     pub call_id: Option<String>,
-    /// What all copies of the session hook are told about one start alone, if the client has that.
-    pub start_id: Option<String>,
+    /// What all copies of a hook are told about one start or tool call alone, if the client has
+    /// that. Calls that begin in the same moment may share it.
+    pub occasion: Option<String>,
     /// How long the tool ran, without the wait for the user's approval.
     pub call_duration: Option<Duration>,
+    /// The text by which a prompt's line is found in the transcript, where turns have no id.
+    pub prompt_mark: Option<&'static str>,
+    /// Whether the client drops a notice that a hook gives before a tool call.
+    pub drops_early_notice: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,6 +53,12 @@ pub enum EventKind {
     SessionEnded,
     #[default]
     Other,
+}
+
+impl EventKind {
+    pub fn is_after_call(self) -> bool {
+        matches!(self, Self::ToolRan | Self::ToolFailed)
+    }
 }
 
 /// A tool call that may change files.
@@ -99,8 +110,9 @@ pub enum Answer {
     Deny(String),
     /// Text for the agent to read when its session starts.
     Briefing(String),
-    /// Text for the agent to read with the result of a tool call.
+    /// Text for the agent to read with the result of a tool call. It neither denies nor approves.
     Notice {
+        /// The event that it answers.
         after: EventKind,
         text: String,
     },

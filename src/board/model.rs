@@ -16,6 +16,7 @@ pub use super::unknown::OrUnknown;
 pub use super::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow};
 use crate::agent::Agent;
 use crate::agent::activity::{AgentState, Tokens};
+use crate::base::config::{Config, Module};
 use crate::base::env::Env;
 use crate::base::repo::Repo;
 
@@ -91,6 +92,15 @@ impl Task {
     pub fn known_state(&self) -> Option<AgentState> {
         self.agent_state.as_ref()?.known()
     }
+
+    /// Drops what the session last reported, which goes stale once reporting is off.
+    pub fn forget_state(&mut self) {
+        self.agent_state = None;
+        self.agent_state_since = None;
+        self.silent = false;
+        self.silent_since = None;
+        self.heard_at = None;
+    }
 }
 
 /// Parses a task's number, which people type as `12` or `#12`.
@@ -122,10 +132,16 @@ pub struct Actor {
     pub user: String,
     /// The agent session, or `None` for a person at a terminal or on the page.
     pub session: Option<String>,
-    #[serde(deserialize_with = "client_or_default")]
+    #[serde(deserialize_with = "null_as_default")]
     pub client: Client,
     pub work_tree: Option<String>,
     pub branch: Option<String>,
+    /// Whether the sessions in this work tree report no state, so that their end is never known.
+    #[serde(
+        deserialize_with = "null_as_default",
+        skip_serializing_if = "std::ops::Not::not"
+    )]
+    pub unreported: bool,
 }
 
 impl Actor {
@@ -137,12 +153,23 @@ impl Actor {
             client: agent.into(),
             work_tree: Some(repo.root.display().to_string()),
             branch: repo.branch(),
+            unreported: false,
         }
+    }
+
+    /// The same actor in a repo that has `config`.
+    pub fn under(mut self, config: &Config) -> Self {
+        self.unreported = !config.modules.has(Module::Reporting);
+        self
     }
 }
 
 /// A script may send `null` for any field of an actor.
-fn client_or_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Client, D::Error> {
+fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
     Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 

@@ -24,6 +24,10 @@ pub struct Sender {
     pub version: Option<String>,
     /// The sender's clock, from which the board corrects the report's other times.
     pub sent_at: Option<Timestamp>,
+    /// Whether the guard has run for the session.
+    pub guarded: bool,
+    /// How many writes it has let pass without a task in the whole session so far.
+    pub unchecked: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -288,6 +288,10 @@ fn check_not_held(
     let Some(session) = other_holder(task, actor) else {
         return Ok(());
     };
+    // Nobody can know whether that session has ended, except its user.
+    if actor.unreported && task.owner == actor.user {
+        return Ok(());
+    }
 
     let activity = match holder {
         Some(holder) if holder.state == AgentState::Ended => return Ok(()),

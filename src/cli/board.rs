@@ -12,7 +12,7 @@ use tempfile::TempPath;
 
 use super::project::{BOARD_TIMEOUT, Project};
 use super::{Exit, ui};
-use crate::base::config::{Config, Origin};
+use crate::base::config::{Config, Module, Origin};
 use crate::base::crypto;
 use crate::base::env::Env;
 use crate::base::error::{Error, IoContext, Result};
@@ -35,6 +35,7 @@ pub struct Args {
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let project = Project::find(env)?;
     let Project { repo, config } = &project;
+    project.has_or_warns(Module::Tasks, "agents do not work from the board");
     if let Some(server) = &config.server {
         show_server_page(args, server, &config.project, env);
     } else {

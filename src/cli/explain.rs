@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::Exit;
 use super::project::Project;
-use super::ui::{self, BOLD, DIM, GREEN, RED, paint, table};
+use super::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, paint, table};
 use crate::agent::event::Action;
+use crate::base::config::{GuardMode, Module};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::guard::{self, Host, Write};
@@ -25,7 +26,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, env: &Env) -> Result<Exit> {
-    let Project { repo, config } = Project::find(env)?;
+    let project = Project::find(env)?;
+    let Project { repo, config } = &project;
+    let is_on = project.has_or_warns(Module::Guard, "no call is checked");
     let command = if args.command == "-" {
         std::io::read_to_string(std::io::stdin()).map_err(|cause| {
             Error::invalid(format!("cannot read the command from stdin: {cause}"))
@@ -39,14 +42,14 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
         Action::Shell(command)
     };
 
-    let host = Host::new(env, &repo, &config);
+    let host = Host::new(env, repo, config);
     let writes = guard::analyse(action, env.cwd.to_string_lossy().into_owned(), host).writes;
     let needs_task = writes.iter().any(Write::needs_task);
 
     if args.json {
         print_json(&writes, needs_task);
     } else {
-        print_text(&writes, needs_task);
+        print_text(&writes, needs_task, is_on.then_some(config.guard_mode));
     }
     Ok(Exit::fine_if(!needs_task))
 }
@@ -69,16 +72,20 @@ fn print_json(writes: &[Write], needs_task: bool) {
     ui::say_json(&json!({ "needs_task": needs_task, "writes": entries }));
 }
 
-fn print_text(writes: &[Write], needs_task: bool) {
+fn print_text(writes: &[Write], needs_task: bool, mode: Option<GuardMode>) {
     if !writes.is_empty() {
         table::show(["WRITER", "TARGET", "WHERE"], writes.iter().map(row));
     }
 
     let allowed = paint(GREEN.bold(), "Allowed");
     if needs_task {
-        let denied = paint(RED.bold(), "Denied");
+        let verdict = match mode {
+            Some(GuardMode::Deny) => paint(RED.bold(), "Denied"),
+            Some(GuardMode::Warn) => paint(YELLOW.bold(), "Warned of"),
+            None => paint(YELLOW.bold(), "A guard would object"),
+        };
         ui::say(format_args!(
-            "{denied} unless the session has a task In Progress"
+            "{verdict} unless the session has a task In Progress"
         ));
     } else if writes.is_empty() {
         ui::say(format_args!("{allowed}: the guard sees no write"));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::agent::Agent;
-use crate::base::config::{self, Config};
+use crate::base::config::{self, Config, Module};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::repo::Repo;
@@ -47,14 +47,40 @@ impl Project {
         Ok(Self { repo, config })
     }
 
-    /// As `find`, but returns `None` where there is no board to report to.
+    /// Fails if the config leaves `module` out, and says how to turn it on.
+    pub fn require(&self, module: Module) -> Result<()> {
+        if self.config.modules.has(module) {
+            return Ok(());
+        }
+        let (name, file) = (module.name(), config::file_name(&self.repo));
+        let hint = format!(r#"add "{name}" to `modules` in {file}, and run `workban sync`"#);
+        Err(Error::refused(format!("the module `{name}` is off in this repo")).hint(hint))
+    }
+
+    /// Returns whether `module` is on. If not, it warns that this has the given `effect`.
+    pub fn has_or_warns(&self, module: Module, effect: &str) -> bool {
+        let Err(mut error) = self.require(module) else {
+            return true;
+        };
+        error.message = format!("{}, so {effect}", error.message);
+        ui::warning_with_hints(&error);
+        false
+    }
+
+    /// Returns whether anything may be reported, and warns if not.
+    pub fn may_report(&self) -> bool {
+        self.has_or_warns(Module::Reporting, "nothing is sent")
+    }
+
+    /// As `find`, but returns `None` where reporting is off, or there is no board to report to.
     pub fn for_reports(reporting: &Reporting, env: &Env) -> Result<Option<Self>> {
         let session = reporting.session(env).ok();
         let Some(repo) = membership::find_repo(&env.cwd, env, session) else {
             return Ok(None);
         };
         let project = Self::load(repo, session)?;
-        Ok(board::has_access(&project.config, env).then_some(project))
+        let can_report = project.may_report() && board::has_access(&project.config, env);
+        Ok(can_report.then_some(project))
     }
 
     pub fn worker<'a>(&'a self, env: &'a Env) -> Worker<'a> {

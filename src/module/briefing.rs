@@ -2,12 +2,15 @@
 //!
 //! The text has a heading, the board's tasks, and notes on repairs, faults and newer releases.
 
+use std::path::Path;
+
 use super::call::HookCall;
 use super::{Outcome, core, guard, reporting, tasks};
 use crate::agent::event::Answer;
-use crate::base::config::{self, Config};
+use crate::base::config::{self, Config, Module};
 use crate::base::error::Error;
 use crate::base::text::one_line;
+use crate::session::presumption;
 
 const MAX_BYTES: usize = 3900;
 /// The share of `MAX_BYTES` that the notes may take. The tasks get what is left.
@@ -24,44 +27,60 @@ pub fn run(call: &HookCall) -> Outcome {
 }
 
 fn compose(call: &HookCall, config: &Config) -> Outcome {
+    let has_tasks = config.modules.has(Module::Tasks);
     let mut notes = Vec::new();
 
     // The board comes first, since its answer tells the repair the server's version.
-    let board = tasks::fetch(call, config, &mut notes);
-    notes.extend(guard::notes(call));
-    notes.extend(reporting::notes(call));
+    let mut board = None;
+    if has_tasks {
+        board = tasks::fetch(call, config, &mut notes);
+    }
+    if config.modules.has(Module::Guard) {
+        notes.extend(guard::notes(call));
+    }
+    if config.modules.has(Module::Reporting) {
+        notes.extend(reporting::notes(call, config));
+    }
     let upkeep = core::run(call, config);
     notes.extend(upkeep.notes);
 
-    // This comes after the repair, which may have restored the instructions.
-    let heading = tasks::heading(call, config);
+    let heading = match notes.first() {
+        // This comes after the repair, which may have restored the instructions.
+        _ if has_tasks => tasks::heading(call, config),
+        None => return Outcome::new(Answer::Nothing, upkeep.job),
+        Some(_) => format!("workban project {}.", one_line(&config.project, 200)),
+    };
     let notes = fit_notes(&notes, MAX_BYTES.saturating_sub(heading.len()));
     let room = MAX_BYTES.saturating_sub(heading.len() + notes.len());
     let lists = board.map(|board| tasks::lists(call, board, room));
 
     let mut sections = vec![heading, lists.unwrap_or_default(), notes];
     sections.retain(|section| !section.is_empty());
-    Outcome {
-        answer: Answer::Briefing(sections.join("\n")),
-        jobs: Vec::from_iter(upkeep.job),
-    }
+    Outcome::new(Answer::Briefing(sections.join("\n")), upkeep.job)
 }
 
 fn unreadable_config(call: &HookCall, error: &Error) -> Answer {
+    let effect = if call.is_on(Module::Guard) {
+        "the guard is open"
+    } else {
+        "workban does nothing here"
+    };
     let text = format!(
-        "workban: {}. Until {} is mended, the guard is open.",
+        "workban: {}. Until {} is mended, {effect}.",
         error.in_one_line(),
         config::file_name(call.repo)
     );
     Answer::Briefing(one_line(&text, MAX_BYTES))
 }
 
-/// Tells the agent that people expect a guard here, and why there is none.
-pub fn stray_config(cause: &Error) -> Answer {
-    let text = format!(
-        "workban: the guard is off. Tell the user: {}.",
-        cause.in_one_line()
-    );
+/// Tells the agent why the config at or above `directory` has no effect.
+pub fn stray_config(cause: &Error, directory: &Path) -> Answer {
+    let effect = if presumption::around(directory, Module::Guard) {
+        "workban: the guard is off"
+    } else {
+        "workban does nothing here"
+    };
+    let text = format!("{effect}. Tell the user: {}.", cause.in_one_line());
     Answer::Briefing(one_line(&text, MAX_BYTES))
 }
 

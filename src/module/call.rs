@@ -1,7 +1,6 @@
 //! One call of a hook, with everything that all hooks need to know about it.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,15 +11,15 @@ use super::Hook;
 use crate::agent::Agent;
 use crate::agent::activity::AgentState;
 use crate::agent::event::{Action, Event};
-use crate::base::config::Config;
+use crate::base::config::{Config, GuardMode, Module};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::repo::Repo;
 use crate::board::model::{Actor, Task};
 use crate::board::{self, Board, clock};
 use crate::guard::{self, Analysis, Host};
-use crate::session::membership;
 use crate::session::record::SessionNote;
+use crate::session::{last_guard, membership, presumption};
 
 /// How long a hook waits for the board.
 const BOARD_TIMEOUT: Duration = Duration::from_secs(2);
@@ -36,33 +35,10 @@ pub struct HookCall<'a> {
     pub(super) config: OnceCell<Result<Config>>,
 }
 
-/// What is known of a tool call that is about to run.
-#[derive(Default)]
-pub struct Sighting {
-    /// Where it may commit besides its own directory, or `None` if it cannot commit.
-    pub commits_in: Option<BTreeSet<String>>,
-}
-
-impl Sighting {
-    /// Unless an analysis knows better, a call may commit where it runs.
-    pub fn unread() -> Self {
-        Self {
-            commits_in: Some(BTreeSet::new()),
-        }
-    }
-
-    pub fn of(analysis: &Analysis) -> Self {
-        let may_commit = analysis.is_opaque || !analysis.commits_in.is_empty();
-        Self {
-            commits_in: may_commit.then(|| analysis.commits_in.clone()),
-        }
-    }
-}
-
 /// The running tasks that other sessions started in this work tree.
 #[derive(Default)]
 pub struct NearbyTasks {
-    /// Those whose session has ended, so that this one may pick them up.
+    /// Those that this session may pick up: theirs has ended, or nobody can know.
     pub abandoned: Vec<Task>,
     /// Those whose session is still alive.
     pub neighbours: Vec<Task>,
@@ -73,6 +49,27 @@ impl HookCall<'_> {
         let session = self.event.session.as_deref();
         let read = || membership::see_config(self.repo, session, self.hook == Hook::Session);
         self.config.get_or_init(read).as_ref()
+    }
+
+    pub fn is_on(&self, module: Module) -> bool {
+        match self.config() {
+            Ok(config) => config.modules.has(module),
+            Err(_) => presumption::in_repo(self.repo, module),
+        }
+    }
+
+    /// What the guard does about a change without a task. It is `None` if there is no guard.
+    pub fn guard_mode(&self) -> Option<GuardMode> {
+        let config = self.config().ok()?;
+        config
+            .modules
+            .has(Module::Guard)
+            .then_some(config.guard_mode)
+    }
+
+    /// Whether it is known when a session ends.
+    pub fn knows_ends(&self) -> bool {
+        self.is_on(Module::Reporting)
     }
 
     /// Returns the same call as seen from another work tree of the clone.
@@ -103,6 +100,16 @@ impl HookCall<'_> {
         match &self.event.cwd {
             Some(cwd) => self.env.cwd.join(cwd),
             None => self.env.cwd.clone(),
+        }
+    }
+
+    pub fn transcript(&self) -> Option<PathBuf> {
+        match &self.event.transcript {
+            Some(named) => Some(self.env.cwd.join(named)),
+            None => self
+                .agent
+                .adapter()
+                .transcript_of(self.session()?, self.env),
         }
     }
 
@@ -152,7 +159,7 @@ impl HookCall<'_> {
     pub fn sort_nearby(&self, tasks: Vec<Task>) -> NearbyTasks {
         let mut nearby = NearbyTasks::default();
         for task in tasks {
-            if self.holder_has_ended(&task) {
+            if !self.knows_ends() || self.holder_has_ended(&task) {
                 nearby.abandoned.push(task);
             } else {
                 nearby.neighbours.push(task);
@@ -165,12 +172,13 @@ impl HookCall<'_> {
     ///
     /// Its state says nothing more, since a client that is killed keeps the one that it had.
     pub fn holder_is_alive(&self, task: &Task) -> bool {
-        if self.holder_has_ended(task) {
+        if self.knows_ends() && self.holder_has_ended(task) {
             return false;
         }
         let state_dir = self.repo.state_dir();
         let holder = task.session.as_deref().unwrap_or_default();
         let heard_at = SessionNote::of(&state_dir, holder).last_heard_from();
+        let heard_at = heard_at.max(last_guard::read_for(holder, &state_dir));
         let heard_at = heard_at.or(task.heard_at).unwrap_or_default();
         self.now.duration_since(heard_at.max(task.status_since)) < clock::SILENCE
     }

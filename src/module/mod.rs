@@ -1,5 +1,8 @@
 //! The hooks that the clients call: an [`Event`] comes in, and an [`Answer`] goes out.
 //!
+//! Each folder is one module, and this file hands an event to those that are on. The user scope's
+//! entries call every hook in every repo, so a hook's name does not say that its module is on.
+//!
 //! A hook never fails, and outside a workban repo it does nothing. It starts no process either:
 //! what has to be reported is returned as jobs, which the caller starts after it has answered.
 
@@ -8,6 +11,7 @@ mod call;
 mod core;
 mod guard;
 mod reporting;
+mod sighting;
 mod tasks;
 
 use std::cell::OnceCell;
@@ -17,15 +21,15 @@ use jiff::Timestamp;
 use self::call::HookCall;
 use crate::agent::Agent;
 use crate::agent::event::{Action, Answer, Event};
-use crate::base::config;
+use crate::base::config::{self, Module};
 use crate::base::env::Env;
 use crate::base::repo::Repo;
 use crate::session::background::Job;
-use crate::session::{calls, membership, openings, start, subagents};
+use crate::session::{self, membership, openings, presumption, start, subagents};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hook {
-    /// Denies a file change unless the session has a task In Progress.
+    /// Denies a file change, or warns of it, unless the session has a task In Progress.
     Guard,
     /// Repairs drift, and briefs a session that starts.
     Session,
@@ -69,18 +73,15 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn with(mut self, job: Option<Job>) -> Self {
-        self.jobs.extend(job);
-        self
+    fn new(answer: Answer, job: Option<Job>) -> Self {
+        let jobs = Vec::from_iter(job);
+        Self { answer, jobs }
     }
 }
 
 impl From<Answer> for Outcome {
     fn from(answer: Answer) -> Self {
-        Self {
-            answer,
-            jobs: Vec::new(),
-        }
+        Self::new(answer, None)
     }
 }
 
@@ -114,7 +115,9 @@ pub fn session_repo(agent: Agent, event: &Event, env: &Env) -> Option<Repo> {
 
 /// Puts on record that a call of the guard ended without a verdict, which the client takes as a yes.
 pub fn record_guard_failure(agent: Agent, cause: &str, env: &Env, now: Timestamp) {
-    if let Some(repo) = session_repo(agent, &Event::default(), env) {
+    if let Some(repo) = session_repo(agent, &Event::default(), env)
+        && presumption::in_repo(&repo, Module::Guard)
+    {
         openings::record(&repo.state_dir(), cause, now);
     }
 }
@@ -124,8 +127,9 @@ pub fn run_without_repo(hook: Hook, event: &Event, env: &Env) -> Answer {
     if hook != Hook::Session {
         return Answer::Nothing;
     }
-    match config::stray_config(event.cwd.as_ref().unwrap_or(&env.cwd)) {
-        Some(error) => briefing::stray_config(&error),
+    let directory = event.cwd.as_ref().unwrap_or(&env.cwd);
+    match config::stray_config(directory) {
+        Some(error) => briefing::stray_config(&error, directory),
         None => Answer::Nothing,
     }
 }
@@ -157,20 +161,56 @@ pub fn run(
         config: OnceCell::new(),
     };
     match hook {
-        Hook::Guard => {
-            let (answer, sighting) = guard::run(&call, action);
-            Outcome::from(answer).with(reporting::before_call(&call, sighting))
+        Hook::Session => start_session(&call),
+        Hook::Guard => before_call(&call, action),
+        Hook::Audit => after_call(&call),
+        Hook::State if call.event.kind.is_after_call() => {
+            Outcome::new(Answer::Nothing, reporting::after_call(&call, action))
         }
-        Hook::Audit => {
-            reporting::after_call(&call);
-            guard::audit::run(&call).into()
-        }
-        Hook::Session => {
-            calls::prune(&repo.state_dir(), now);
-            briefing::run(&call).with(reporting::run(&call))
-        }
-        Hook::Usage | Hook::State => Outcome::from(Answer::Nothing).with(reporting::run(&call)),
+        Hook::State | Hook::Usage => between_calls(&call),
     }
+}
+
+fn start_session(call: &HookCall) -> Outcome {
+    let mut outcome = briefing::run(call);
+    if call.is_on(Module::Guard) {
+        guard::start_session(call);
+    }
+    if call.is_on(Module::Reporting) {
+        outcome.jobs.extend(reporting::run(call));
+    } else {
+        // That is otherwise left to the worker that reports.
+        session::prune(&call.repo.state_dir(), call.now);
+    }
+    outcome
+}
+
+fn before_call(call: &HookCall, action: Option<Action>) -> Outcome {
+    let is_reported = call.is_on(Module::Reporting);
+    let (answer, sighting) = if call.is_on(Module::Guard) {
+        guard::run(call, action)
+    } else if is_reported {
+        (Answer::Nothing, reporting::look_at(call, action))
+    } else {
+        return Answer::Nothing.into();
+    };
+
+    let job = is_reported.then(|| reporting::before_call(call, sighting));
+    Outcome::new(answer, job.flatten())
+}
+
+/// Both modules look for a note of their own before they read whether they are on.
+fn after_call(call: &HookCall) -> Outcome {
+    let job = reporting::end_call(call);
+    Outcome::new(guard::audit::run(call), job)
+}
+
+fn between_calls(call: &HookCall) -> Outcome {
+    if call.is_on(Module::Guard) {
+        guard::follow_turns(call);
+    }
+    let job = call.is_on(Module::Reporting).then(|| reporting::run(call));
+    Outcome::new(Answer::Nothing, job.flatten())
 }
 
 /// Makes the event of a subagent name its session, however deeply it is nested.

@@ -15,6 +15,7 @@ pub fn no_hook_has_run(repo: &Repo, config: &Config, session: &str, now: Timesta
     let directory = repo.state_dir();
     if start::is_recorded(&directory, session)
         || SessionNote::of(&directory, session).state().is_some()
+        || last_guard::read_for(session, &directory).is_some()
     {
         return false;
     }

@@ -1,10 +1,11 @@
-//! When the guard last ran in a clone, for `doctor`. It is the modification time of an empty file.
+//! When the guard last ran in a clone, or for one session. It is the time of an empty file.
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::note;
 use crate::base::fs::{self, Access};
 use crate::base::state_dir::StateDir;
 
@@ -17,12 +18,25 @@ pub fn read(state_dir: &StateDir) -> Option<Timestamp> {
 }
 
 pub fn record(state_dir: &StateDir, now: Timestamp) {
-    if let Some(last) = read(state_dir)
+    record_in(FILE, state_dir, now);
+}
+
+pub fn read_for(session: &str, state_dir: &StateDir) -> Option<Timestamp> {
+    fs::modified(&state_dir.unchecked(&note::name(FILE, session)))
+}
+
+/// Gives a sign of life for a session that has no record, since it reports nothing.
+pub fn record_for(session: &str, state_dir: &StateDir, now: Timestamp) {
+    record_in(&note::name(FILE, session), state_dir, now);
+}
+
+fn record_in(name: &str, state_dir: &StateDir, now: Timestamp) {
+    if let Some(last) = fs::modified(&state_dir.unchecked(name))
         && now.duration_since(last).abs() <= RESOLUTION
     {
         return;
     }
-    if let Ok(path) = state_dir.prepare_file(FILE) {
+    if let Ok(path) = state_dir.prepare_file(name) {
         let _ = touch(&path, now);
     }
 }

@@ -11,8 +11,12 @@ pub mod membership;
 mod note;
 pub mod openings;
 pub mod outbox;
+pub mod presumption;
 pub mod record;
 pub mod reminder;
 pub mod start;
 pub mod subagents;
+pub mod warnings;
 pub mod worker;
+
+pub use self::note::prune;

@@ -13,12 +13,14 @@ use super::note::{self, LockedNote};
 use crate::agent::Agent;
 use crate::agent::activity::AgentState;
 use crate::agent::event::{Event, EventKind};
-use crate::base::error::Result;
+use crate::base::error::{IoContext, Result};
 use crate::base::state_dir::StateDir;
 use crate::board::Address;
 use crate::board::model::Turn;
 
 const KIND: &str = "state";
+/// The kind of an empty note that exists while the state is `needs-approval`.
+const ASKING: &str = "asking";
 /// How often an unchanged `working` is sent again.
 const HEARTBEAT: SignedDuration = SignedDuration::from_mins(5);
 /// On a busy machine, whoever holds the lock may have to wait for the processor.
@@ -29,6 +31,16 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 const MAX_TURNS: usize = 20;
 const MAX_WORK_TREES: usize = 20;
 const MAX_TRANSCRIPTS: usize = 50;
+const MAX_UNCHECKED_CALLS: usize = 20;
+
+/// When the session's journal learns of a call that may commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Journaling {
+    BeforeCalls,
+    /// No hook runs before the session's calls.
+    AfterCalls,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -43,6 +55,12 @@ pub struct Record {
     /// Why it last started, in the client's word.
     pub source: Option<String>,
     pub is_guarded: bool,
+    /// How many writes the guard has let pass without a task.
+    pub unchecked: u32,
+    /// What tells the latest of those from other calls.
+    pub unchecked_calls: Vec<String>,
+    /// `None` until a hook has run for one of its tool calls.
+    pub journaling: Option<Journaling>,
     pub turns: Vec<Turn>,
     /// The client's id of the last turn.
     pub turn_id: Option<String>,
@@ -65,6 +83,8 @@ impl Record {
                     self.began_at = Some(now);
                 }
                 self.source.clone_from(&event.source);
+                // A session that goes on may have lost the hook before its calls meanwhile.
+                self.journaling = self.journaling.map(|_| Journaling::AfterCalls);
             }
             EventKind::PromptSubmitted => {
                 self.set_state(AgentState::Working, now);
@@ -77,11 +97,31 @@ impl Record {
             }
             EventKind::SessionEnded => self.stop(AgentState::Ended, event, now),
             EventKind::SubagentEnded => self.stopped_at = Some(now),
+            // A call that an interrupt has cut off can end after its turn.
+            EventKind::ToolRan | EventKind::ToolFailed
+                if self.is_in_turn() || self.state.is_none() =>
+            {
+                self.set_state(AgentState::Working, now);
+            }
             EventKind::ToolAboutToRun
             | EventKind::ToolRan
             | EventKind::ToolFailed
             | EventKind::Other => {}
         }
+    }
+
+    /// Counts a write without a task, unless a copy of the hook has counted the same `call`.
+    pub fn count_unchecked(&mut self, call: Option<&str>) {
+        if let Some(key) = call.map(note::hash) {
+            if self.unchecked_calls.contains(&key) {
+                return;
+            }
+            self.unchecked_calls.push(key);
+            if self.unchecked_calls.len() > MAX_UNCHECKED_CALLS {
+                self.unchecked_calls.remove(0);
+            }
+        }
+        self.unchecked = self.unchecked.saturating_add(1);
     }
 
     /// Records `state` if it is news, or if it is time to repeat `working`.
@@ -156,6 +196,7 @@ impl Record {
                 earlier.began_at,
                 &earlier.source,
             )
+            || self.is_guarded != earlier.is_guarded
     }
 
     /// Whether its client may be in the middle of a turn.
@@ -195,6 +236,28 @@ impl<'a> SessionNote<'a> {
     /// When the session's hooks last wrote the note, which they do every few minutes of work.
     pub fn last_heard_from(&self) -> Option<Timestamp> {
         crate::base::fs::modified(&self.directory.unchecked(&self.name()))
+    }
+
+    /// Whether the state is `needs-approval`. This costs one system call.
+    pub fn is_asking(&self) -> bool {
+        let marker = self.directory.unchecked(&self.marker_name());
+        marker.symlink_metadata().is_ok()
+    }
+
+    /// Brings what `is_asking` says into line with a record that is being stored.
+    pub(super) fn mark(&self, record: &Record) -> Result<()> {
+        if record.state == Some(AgentState::NeedsApproval) {
+            self.directory.prepare_file(&self.marker_name())?;
+        } else if self.is_asking()
+            && let Some(path) = self.directory.existing(&self.marker_name())?
+        {
+            crate::base::fs::if_present(std::fs::remove_file(&path)).cannot("remove", &path)?;
+        }
+        Ok(())
+    }
+
+    fn marker_name(&self) -> String {
+        note::name_of_hash(ASKING, &self.key)
     }
 
     pub fn lock(&self) -> Result<(LockedNote<Record>, Option<Record>)> {

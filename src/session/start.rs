@@ -40,7 +40,7 @@ pub fn is_extra_copy(agent: Agent, event: &Event, repo: &Repo, env: &Env, now: T
         return false;
     };
     let source = event.source.as_deref();
-    let id = event.start_id.as_deref();
+    let id = event.occasion.as_deref();
     let earlier_runs = match record(&repo.state_dir(), session, source, id, now) {
         Ok(0) => return false,
         Ok(_) if id.is_some() => return true,

@@ -17,6 +17,7 @@ use crate::agent::stdin::{self, Received, lenient};
 use crate::agent::tool_input::ToolInput;
 
 const INPUT_KEYS: &[&str] = &["toolArgs", "tool_input"];
+const PROMPT_MARK: &str = r#""type":"user.message""#;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -97,7 +98,7 @@ fn event(received: Received<Payload>) -> Event {
     };
 
     let call_id = call_id(&payload, action.as_ref());
-    let start_id = payload
+    let occasion = payload
         .timestamp
         .as_ref()
         .map(|time| time.milliseconds().to_string());
@@ -115,7 +116,8 @@ fn event(received: Received<Payload>) -> Event {
         transcript: payload.transcript_path,
         action,
         call_id,
-        start_id: start_id.filter(|_| kind == EventKind::SessionStarted),
+        occasion,
+        prompt_mark: Some(PROMPT_MARK),
         ..Event::default()
     }
 }

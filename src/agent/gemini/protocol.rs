@@ -13,6 +13,8 @@ use crate::agent::tool_input::ToolInput;
 
 pub const WRITE_TOOL: &str = "write_file";
 pub const SHELL_TOOL: &str = "run_shell_command";
+/// A tool's result is a line of the user's too, but does not start with text.
+const PROMPT_MARK: &str = r#""type":"user","content":[{"text":"#;
 
 pub fn decode(input: &mut dyn Read) -> Option<Event> {
     stdin::read(input, INPUT_KEYS).map(event)
@@ -65,6 +67,11 @@ fn event(received: Received<Payload>) -> Event {
         transcript: payload.transcript_path,
         action,
         call_id,
+        occasion: payload
+            .timestamp
+            .filter(|_| kind == EventKind::ToolAboutToRun),
+        prompt_mark: Some(PROMPT_MARK),
+        drops_early_notice: true,
         ..Event::default()
     }
 }

@@ -14,6 +14,7 @@ use super::event::{Action, Answer, Event, EventKind};
 use super::mcp;
 use super::stdin::{self, Received};
 use super::tool_input::ToolInput;
+use crate::base::crypto;
 
 pub fn decode(input: &mut dyn Read) -> Option<Event> {
     stdin::read(input, INPUT_KEYS).map(event)
@@ -38,20 +39,53 @@ fn event(received: Received<Payload>) -> Event {
         _ => None,
     };
 
+    // A prompt's id tells which turn a call is in, but not whether the prompt begins one.
+    let prompt_id = payload.prompt_id.filter(|_| action.is_some());
+    let turn_id = payload.turn_id.or(prompt_id);
+    let occasion = occasion(
+        payload.tool_use_id.as_deref(),
+        turn_id.as_deref(),
+        action.as_ref(),
+    );
+
     Event {
         kind,
         session: payload.session_id,
         subagent: None,
         source: payload.source,
-        turn_id: payload.turn_id,
+        turn_id,
         continues_turn,
         cwd: payload.cwd,
         transcript,
         call_id: call_id(payload.tool_use_id, action.as_ref()),
-        start_id: None,
+        occasion,
         call_duration: payload.duration_ms.map(Duration::from_millis),
         action,
+        prompt_mark: None,
+        drops_early_notice: false,
     }
+}
+
+/// Codex asks twice about a patch in a shell command: for the command, and for the patch alone,
+/// under a UUID of its own making. Only the patch tells that both are one call.
+fn occasion(given: Option<&str>, turn: Option<&str>, action: Option<&Action>) -> Option<String> {
+    const UUID_LENGTH: usize = 36;
+
+    let given = given?;
+    let patch = match action? {
+        Action::Shell(command) => patch_in(command),
+        Action::Patch(text) if given.len() == UUID_LENGTH => patch_in(text),
+        _ => None,
+    };
+    match (turn, patch) {
+        (Some(turn), Some(patch)) => Some(format!("{turn} {}", crypto::sha256(patch))),
+        _ => Some(given.to_owned()),
+    }
+}
+
+fn patch_in(text: &str) -> Option<&str> {
+    let (_, rest) = text.split_once("*** Begin Patch")?;
+    rest.split_once("*** End Patch").map(|(patch, _)| patch)
 }
 
 /// Where the client gives no id, the command stands in for one.
@@ -102,6 +136,7 @@ pub fn encode(answer: &Answer) -> Option<String> {
         Answer::Briefing(text) => Some(text.clone()),
         Answer::Notice { after, text } => {
             let event = match after {
+                EventKind::ToolAboutToRun => "PreToolUse",
                 EventKind::ToolFailed => "PostToolUseFailure",
                 _ => "PostToolUse",
             };

@@ -24,6 +24,10 @@ pub struct Payload {
     #[serde(deserialize_with = "lenient")]
     pub turn_id: Option<String>,
     #[serde(deserialize_with = "lenient")]
+    pub prompt_id: Option<String>,
+    #[serde(deserialize_with = "lenient")]
+    pub timestamp: Option<String>,
+    #[serde(deserialize_with = "lenient")]
     pub agent_id: Option<String>,
     #[serde(deserialize_with = "lenient")]
     pub prompt: Option<String>,

@@ -84,12 +84,16 @@ impl Transaction<'_> {
         limits::check_sender(sender)?;
 
         let sql = "
-            INSERT INTO sessions (project, session, heard_at, user, client, version)
-            VALUES (:project, :session, :now, :user, :client, :version)
+            INSERT INTO sessions (
+                project, session, heard_at, user, client, version, guarded, unchecked
+            )
+            VALUES (:project, :session, :now, :user, :client, :version, :guarded, :unchecked)
             ON CONFLICT DO UPDATE SET
                 user = :user,
                 client = coalesce(:client, client),
-                version = coalesce(:version, version)";
+                version = coalesce(:version, version),
+                guarded = max(guarded, :guarded),
+                unchecked = max(unchecked, :unchecked)";
         let params = named_params! {
             ":project": self.project,
             ":session": session,
@@ -97,6 +101,8 @@ impl Transaction<'_> {
             ":user": sender.user,
             ":client": sender.client.as_ref().map(Client::name),
             ":version": sender.version,
+            ":guarded": sender.guarded,
+            ":unchecked": sender.unchecked,
         };
         self.execute(sql, params)
     }

@@ -61,7 +61,9 @@ impl Transaction<'_> {
 
         let is_start = rules::starts_for_session(change, actor);
         self.follow_change(before, after, actor, is_start)?;
-        if is_start && let Some(session) = running_session(after) {
+        if actor.unreported {
+            self.forget_states(actor)?;
+        } else if is_start && let Some(session) = running_session(after) {
             self.revive_session(session)?;
         }
 
@@ -107,6 +109,28 @@ impl Transaction<'_> {
             ":project": self.project,
             ":session": session,
             ":now": self.now.as_millisecond(),
+        };
+        self.execute(sql, params)
+    }
+
+    /// Drops the states that the actor's session, and the user's others in its work tree, reported
+    /// before reporting was turned off. No report would ever end them.
+    fn forget_states(&self, actor: &Actor) -> DbResult<()> {
+        let sql = "
+            UPDATE sessions
+            SET state = NULL, since = NULL
+            WHERE project = :project
+              AND state IS NOT NULL
+              AND (session = :session OR state != 'ended' AND EXISTS (
+                  SELECT 1 FROM tasks
+                  WHERE tasks.project = :project AND tasks.session = sessions.session
+                    AND owner = :user AND work_tree = :work_tree
+              ))";
+        let params = named_params! {
+            ":project": self.project,
+            ":session": actor.session,
+            ":user": actor.user,
+            ":work_tree": actor.work_tree,
         };
         self.execute(sql, params)
     }

@@ -71,6 +71,7 @@ pub fn session(id: &str) -> Actor {
         client: Client::named("codex"),
         work_tree: Some("/shop".into()),
         branch: Some("main".into()),
+        unreported: false,
     }
 }
 

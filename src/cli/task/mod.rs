@@ -15,6 +15,7 @@ use self::view::{Action, Format};
 use super::project::Project;
 use super::{Exit, ui};
 use crate::agent::Agent;
+use crate::base::config::Module;
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text;
@@ -28,9 +29,15 @@ use crate::tracker;
 pub fn run(args: Args, env: &Env) -> Result<Exit> {
     let (agent, session) = caller(&args, env);
     let project = Project::find_for(session, env)?;
+    if matches!(args.command, Command::List(_) | Command::Show(_)) {
+        project.has_or_warns(Module::Tasks, "tasks can only be read");
+    } else {
+        project.require(Module::Tasks)?;
+    }
+
     let tasks = TaskCommands {
         board: project.board(env)?,
-        actor: Actor::in_repo(&project.repo, env, agent, session),
+        actor: Actor::in_repo(&project.repo, env, agent, session).under(&project.config),
         format: if args.json {
             Format::Json
         } else {
@@ -132,6 +139,9 @@ impl TaskCommands<'_> {
         })?;
         let has_more = tasks.len() > limit;
         tasks.truncate(limit);
+        tasks
+            .iter_mut()
+            .for_each(|task| self.drop_stale_state(task));
 
         view::print_list(tasks, self.format);
         if has_more && self.format == Format::Text {
@@ -152,7 +162,8 @@ impl TaskCommands<'_> {
     }
 
     fn show(&self, number: i64) -> Result<()> {
-        let task = self.board.task(number)?;
+        let mut task = self.board.task(number)?;
+        self.drop_stale_state(&mut task);
         let history = all_pages(|after| self.board.history(number, after))?;
 
         view::print_details(&task, &history, self.format);
@@ -193,15 +204,26 @@ impl TaskCommands<'_> {
         // effect all the same.
         self.clear_guard_cache();
 
-        let task = result?;
+        let mut task = result?;
+        self.drop_stale_state(&mut task);
         view::print_confirmation(action, &task, self.format);
 
         if action == Action::Started {
             warn_if_waiting(&task);
-            self.warn_if_unguarded();
-            self.note_work_tree();
+            if self.project.config.modules.has(Module::Guard) {
+                self.warn_if_unguarded();
+            }
+            if self.project.config.modules.has(Module::Reporting) {
+                self.note_work_tree();
+            }
         }
         Ok(())
+    }
+
+    fn drop_stale_state(&self, task: &mut Task) {
+        if self.actor.unreported {
+            task.forget_state();
+        }
     }
 
     /// Has this work tree's commits reported, even if no hook of the session ever stands in it.

@@ -10,6 +10,7 @@ use jiff::civil::Date;
 use self::view::Summary;
 use super::project::{Project, Reporting};
 use super::{Exit, ui};
+use crate::base::config::Module;
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text;
@@ -115,6 +116,9 @@ fn report(transcript: &Path, reporting: &Reporting, env: &Env) -> Result<()> {
 
 fn flush(env: &Env) -> Result<()> {
     let project = Project::find(env)?;
+    if !project.may_report() {
+        return Ok(());
+    }
     let worker = project.worker(env);
     if background::is_detached(env) {
         return worker.serve();
@@ -140,6 +144,7 @@ fn finish(round: &Round, env: &Env) -> Result<()> {
 fn show(args: &ShowArgs, env: &Env) -> Result<()> {
     let project = Project::find(env)?;
     let board = project.board(env)?;
+    project.has_or_warns(Module::Reporting, "no new tokens are counted");
 
     // A mistyped number should be an error, not a task that seems to have cost nothing.
     if let Some(number) = args.task {

@@ -1,4 +1,4 @@
-//! The text that an agent reads when the guard denies a call. It only formats.
+//! The text that an agent reads when the guard denies a call, or warns of it. It only formats.
 
 use crate::agent::selection::Start;
 use crate::base::error::{Error, Kind};
@@ -34,6 +34,21 @@ pub enum Cause {
 }
 
 pub fn reason(call: &HookCall, denial: &Denial) -> String {
+    text(
+        call,
+        denial,
+        "Run it as a command of its own, then try again.",
+    )
+}
+
+pub fn warning(call: &HookCall, denial: &Denial) -> String {
+    let next = "Run it as a command of its own, before your next change. \
+                This is only a warning: the guard has let this call pass, so do not repeat it.";
+    text(call, denial, next)
+}
+
+/// `next` says what to do with the command that starts a task.
+fn text(call: &HookCall, denial: &Denial, next: &str) -> String {
     let change = describe_write(call, &denial.write);
     let mut lines = Vec::new();
 
@@ -86,9 +101,7 @@ pub fn reason(call: &HookCall, denial: &Denial) -> String {
     } else {
         format!("As a last resort, the user can run it with `{option}`.")
     };
-    lines.push(format!(
-        "Run it as a command of its own, then try again. {last_resort}"
-    ));
+    lines.push(format!("{next} {last_resort}"));
     if let Some(obstacle) = headless_obstacle(call) {
         lines.push(format!(
             "If the command needs approval, tell the user: {}.",
@@ -156,9 +169,14 @@ fn task_suggestions(call: &HookCall, parked: Option<&Task>, nearby: &NearbyTasks
             start_command(task)
         ));
     }
+    let offer = if call.knows_ends() {
+        "was left here by a session that has ended. To pick it up"
+    } else {
+        "was started here by another session, which may still run. If this is the same work"
+    };
     for task in nearby.abandoned.iter().take(MAX_OFFERED_TASKS) {
         lines.push(format!(
-            "Task {} was left here by a session that has ended. To pick it up, run {}.",
+            "Task {} {offer}, run {}.",
             label(task),
             start_command(task)
         ));

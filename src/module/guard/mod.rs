@@ -1,19 +1,22 @@
-//! `hook guard`: denies a file change unless the session has a task In Progress.
+//! The module `guard`: denies a file change without a task In Progress, or warns of it.
 //!
-//! It takes three steps: decide on a verdict, word the answer, and note what the audit and `doctor` need.
+//! It decides on a verdict, notes what the audit and `doctor` need, and words the answer.
 
 pub mod audit;
 mod denial;
+mod warning;
 
 use self::denial::{Cause, Denial};
+pub use self::warning::follow_turns;
 use crate::agent::event::{Action, Answer};
-use crate::base::config::{Config, Offline};
-use crate::base::error::Result;
+use crate::base::config::{Config, GuardMode, Offline};
+use crate::base::error::{Kind, Result};
 use crate::board::model::Standing;
 use crate::guard::{Analysis, Write};
-use crate::module::call::{HookCall, Sighting};
+use crate::module::call::HookCall;
+use crate::module::sighting::Sighting;
 use crate::session::cache::{Cached, GuardCache};
-use crate::session::{last_guard, openings};
+use crate::session::{calls, last_guard, openings};
 
 enum Verdict {
     /// The call may run. The text says why, for the debug log.
@@ -33,27 +36,48 @@ enum Failure {
 pub fn run(call: &HookCall, action: Option<Action>) -> (Answer, Sighting) {
     let mut sighting = Sighting::unread();
     let verdict = decide(call, action, &mut sighting);
-    if matches!(verdict, Verdict::Deny(_)) {
-        sighting.commits_in = None;
-    }
-
-    let answer = match &verdict {
-        Verdict::Allow(reason) => {
-            log::debug!("allowed: {reason}");
-            Answer::Nothing
-        }
-        Verdict::Open(_) => Answer::Nothing,
-        Verdict::Deny(denial) => Answer::Deny(denial::reason(call, denial)),
-    };
+    sighting.is_guarded = !call.env.guard_is_off();
 
     let state_dir = call.repo.state_dir();
     last_guard::record(&state_dir, call.now);
-    match &verdict {
-        Verdict::Open(Failure::New(cause)) => openings::record(&state_dir, cause, call.now),
-        Verdict::Open(Failure::Cached) => openings::record_again(&state_dir, call.now),
-        Verdict::Allow(_) | Verdict::Deny(_) => {}
+    // The audit has to know whether a neighbour is alive, which its reports would otherwise tell.
+    if !call.knows_ends()
+        && let Some(session) = call.session()
+    {
+        last_guard::record_for(session, &state_dir, call.now);
     }
+
+    let answer = match verdict {
+        Verdict::Allow(reason) => {
+            log::debug!("allowed: {reason}");
+            sighting.unchecked = None;
+            Answer::Nothing
+        }
+        Verdict::Open(Failure::New(cause)) => {
+            openings::record(&state_dir, &cause, call.now);
+            Answer::Nothing
+        }
+        Verdict::Open(Failure::Cached) => {
+            openings::record_again(&state_dir, call.now);
+            Answer::Nothing
+        }
+        Verdict::Deny(denial) if only_warns(call) => warning::give(call, &denial),
+        Verdict::Deny(denial) => {
+            sighting.commits_in = None;
+            sighting.unchecked = None;
+            Answer::Deny(denial::reason(call, &denial))
+        }
+    };
     (answer, sighting)
+}
+
+pub fn start_session(call: &HookCall) {
+    calls::prune(&call.repo.state_dir(), call.now);
+    follow_turns(call);
+}
+
+fn only_warns(call: &HookCall) -> bool {
+    call.guard_mode() == Some(GuardMode::Warn)
 }
 
 /// Returns the lines for a briefing that say where the guard has been open, or is.
@@ -93,10 +117,11 @@ fn decide(call: &HookCall, action: Option<Action>, sighting: &mut Sighting) -> V
     *sighting = Sighting::of(&analysis);
 
     // The board is asked only once a write is found, since most calls only read.
-    match first_write(call, analysis) {
-        Some(write) => ask_board(call, config, session, write),
-        None => Verdict::Allow("no write needs a task"),
-    }
+    let Some(write) = first_write(call, analysis) else {
+        return Verdict::Allow("no write needs a task");
+    };
+    sighting.unchecked = Some(write.target.clone());
+    ask_board(call, config, session, write)
 }
 
 /// Returns the first write that needs a task. Without one, the call is going to
@@ -115,7 +140,7 @@ fn ask_board(call: &HookCall, config: &Config, session: &str, write: Write) -> V
     if let Some(cache) = &cache {
         match cache.lookup(call.now) {
             Some(Cached::TaskRunning) => return Verdict::Allow("a running task is cached"),
-            Some(Cached::Outage) if config.offline == Offline::Allow => {
+            Some(Cached::Outage) if config.offline == Offline::Allow || only_warns(call) => {
                 return Verdict::Open(Failure::Cached);
             }
             _ => {}
@@ -134,7 +159,13 @@ fn ask_board(call: &HookCall, config: &Config, session: &str, write: Write) -> V
             remember(Cached::Outage);
             return Verdict::Open(Failure::New(error.message));
         }
-        Err(error) => return deny(call, write, Cause::BoardError(error)),
+        Err(error) => {
+            // A call that passes anyway should not wait for the server each time.
+            if only_warns(call) && error.kind != Kind::Unauthorized {
+                remember(Cached::Outage);
+            }
+            return deny(call, write, Cause::BoardError(error));
+        }
     };
     if standing.running.is_some() {
         remember(Cached::TaskRunning);

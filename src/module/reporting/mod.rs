@@ -8,49 +8,120 @@ use std::path::PathBuf;
 
 use crate::agent::Agent;
 use crate::agent::activity::AgentState;
+use crate::agent::event::Action;
+use crate::base::config::{Config, Module};
 use crate::board::{self, Address};
 use crate::module::Hook;
-use crate::module::call::{HookCall, Sighting};
+use crate::module::call::HookCall;
+use crate::module::sighting::Sighting;
 use crate::session::background::Job;
 use crate::session::outbox::{Outbox, dropped};
-use crate::session::record::{Record, SessionNote};
+use crate::session::record::{Journaling, Record, SessionNote};
 
-/// Notes a tool call that is about to run.
+/// Records an event that is no tool call. Returns the job that starts the worker, if one is needed.
+pub fn run(call: &HookCall) -> Option<Job> {
+    record(call, |_| {})
+}
+
+/// Finds out where a call may commit, in place of a guard.
+pub fn look_at(call: &HookCall, action: Option<Action>) -> Sighting {
+    match (call.config(), action) {
+        (Ok(config), Some(action)) => Sighting::of(&call.analyse(config, action)),
+        _ => Sighting::unread(),
+    }
+}
+
+/// Records a tool call that is about to run.
 pub fn before_call(call: &HookCall, sighting: Sighting) -> Option<Job> {
     if let Some(directories) = sighting.commits_in {
         journal::note_start(call, directories);
     }
-    run(call)
+
+    record(call, |record| {
+        record.set_state(AgentState::Working, call.now);
+        record.journaling = Some(Journaling::BeforeCalls);
+        record.is_guarded |= sighting.is_guarded;
+        if let Some(target) = &sighting.unchecked {
+            let occasion = call.event.occasion.as_ref();
+            record.count_unchecked(occasion.map(|it| format!("{it}\n{target}")).as_deref());
+        }
+    })
 }
 
-pub fn after_call(call: &HookCall) {
+/// Notes the end of a call in `hook audit`. If nothing is to do, that costs two system calls.
+pub fn end_call(call: &HookCall) -> Option<Job> {
     journal::note_end(call);
+
+    // Without the guard, the user scope's audit may be the only hook after a call.
+    let is_asking = SessionNote::of(&call.repo.state_dir(), call.session()?).is_asking();
+    if is_asking && call.is_on(Module::Reporting) && !call.is_on(Module::Guard) {
+        return run(call);
+    }
+    None
 }
 
-/// Returns the lines for a briefing that say which reports have not reached the board.
-pub fn notes(call: &HookCall) -> Option<String> {
-    let dropped = dropped::take_untold(&call.repo.state_dir(), call.now)?;
-    Some(format!("Tell the user that {dropped}."))
+/// `hook state` after a tool call, which takes the guard's place as the session's sign of life.
+///
+/// It reads the config only once the session's record has shown that there is something to note.
+pub fn after_call(call: &HookCall, action: Option<Action>) -> Option<Job> {
+    journal::note_end(call);
+    let known = SessionNote::of(&call.repo.state_dir(), call.session()?).read();
+    let known = known.unwrap_or_default();
+
+    let is_noted = known.journaling == Some(Journaling::BeforeCalls);
+    let git_command = action.filter(|action| !is_noted && action.text().contains("git"));
+    let note_journaling = |record: &mut Record| {
+        record.journaling.get_or_insert(Journaling::AfterCalls);
+    };
+
+    let mut seen = known.clone();
+    seen.observe(&call.event, call.now);
+    note_journaling(&mut seen);
+    let has_news = seen != known || known.work_trees.last() != Some(&call.repo.root);
+    if !(has_news || git_command.is_some()) || !call.is_on(Module::Reporting) {
+        return None;
+    }
+
+    if git_command.is_some()
+        && let Some(directories) = look_at(call, git_command).commits_in
+    {
+        journal::note_past(call, directories, known.at);
+    }
+    record(call, note_journaling)
 }
 
-/// Records the call, and returns the job that starts the worker if one is needed.
-pub fn run(call: &HookCall) -> Option<Job> {
-    record(call, call.hook).map(|job| job.for_session(call.session()))
+/// Returns the lines for a briefing that say which reports do not reach the board.
+pub fn notes(call: &HookCall, config: &Config) -> Vec<String> {
+    let mut notes = Vec::new();
+    // With tasks, the briefing has named the missing login already.
+    if !config.modules.has(Module::Tasks)
+        && !board::has_access(config, call.env)
+        && let Err(error) = call.board(config)
+    {
+        let cause = error.in_one_line();
+        notes.push(format!("Nothing is reported. Tell the user: {cause}."));
+    }
+    if let Some(dropped) = dropped::take_untold(&call.repo.state_dir(), call.now) {
+        notes.push(format!("Tell the user that {dropped}."));
+    }
+    notes
 }
 
-fn record(call: &HookCall, hook: Hook) -> Option<Job> {
-    let config = call.config().ok()?;
+/// Adds the event to the session's record, and then whatever `amend` does.
+fn record(call: &HookCall, amend: impl Fn(&mut Record)) -> Option<Job> {
+    store(call, amend).map(|job| job.for_session(call.session()))
+}
+
+fn store(call: &HookCall, amend: impl Fn(&mut Record)) -> Option<Job> {
+    let (hook, config) = (call.hook, call.config().ok()?);
     let outbox = Outbox::of(call.repo.state_dir(), call.env);
     let has_access = || board::has_access(config, call.env);
 
     if let Some(session) = call.session() {
-        let transcript = transcript_of(call, session);
+        let transcript = call.transcript();
         let observe = |record: &mut Record| {
             record.observe(&call.event, call.now);
-            if hook == Hook::Guard {
-                record.is_guarded = true;
-                record.set_state(AgentState::Working, call.now);
-            }
+            amend(record);
             session.clone_into(&mut record.session);
             record.agent = call.agent;
             record.stand_in(&call.repo.root, Address::of(config));
@@ -59,7 +130,7 @@ fn record(call: &HookCall, hook: Hook) -> Option<Job> {
                 .for_each(|path| record.add_transcript(path));
         };
 
-        // Most calls of the guard change nothing, and take no lock.
+        // Most tool calls change nothing, and take no lock.
         let note = SessionNote::of(&outbox.directory, session);
         let known = note.read().unwrap_or_default();
         let mut record = known.clone();
@@ -85,15 +156,8 @@ fn record(call: &HookCall, hook: Hook) -> Option<Job> {
         }
     }
 
-    let needs_retry = outbox.needs_retry(hook == Hook::Guard, call.now);
-    (needs_retry && has_access()).then(flush)
-}
-
-fn transcript_of(call: &HookCall, session: &str) -> Option<PathBuf> {
-    match &call.event.transcript {
-        Some(named) => Some(call.env.cwd.join(named)),
-        None => call.agent.adapter().transcript_of(session, call.env),
-    }
+    let is_tool_call = hook == Hook::Guard || call.event.kind.is_after_call();
+    (outbox.needs_retry(is_tool_call, call.now) && has_access()).then(flush)
 }
 
 /// Both commands become the worker when a hook starts them.

@@ -1,7 +1,7 @@
 //! The first lines of a briefing, which say how to work from tasks.
 
 use crate::agent::Agent;
-use crate::base::config::Config;
+use crate::base::config::{Config, GuardMode};
 use crate::base::text::one_line;
 use crate::module::call::HookCall;
 use crate::reconcile::edit::markdown;
@@ -24,8 +24,12 @@ pub fn heading(call: &HookCall, config: &Config) -> String {
         return format!("{pointer} End each task command as in {example}.");
     }
 
+    let rule = match call.guard_mode() {
+        Some(GuardMode::Deny) => "File changes are denied until this session has started a task",
+        Some(GuardMode::Warn) | None => "Start a task in this session before you change files",
+    };
     format!(
-        "workban project {project}. File changes are denied until this session has started a task.\n\
+        "workban project {project}. {rule}.\n\
          Start a new one with {}, or one from the board with {}. \
          Run each `workban task …` as a command of its own.\n\
          When you stop, move the task: {}, {} or {}. \

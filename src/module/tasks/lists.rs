@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use crate::base::config::GuardMode;
 use crate::base::text::{age, one_line};
 use crate::board::model::{Briefing, Excerpt, Priority, Task};
 use crate::module::call::{HookCall, NearbyTasks};
@@ -30,7 +31,7 @@ pub fn text(call: &HookCall, board: &Briefing, nearby: &NearbyTasks, max_bytes: 
         unbound_list(call, &board.unbound),
         abandoned_list(call, nearby),
         parked_list(call, board.parked_here.as_ref()),
-        neighbours_list(board, nearby, call.now),
+        neighbours_list(call, board, nearby),
         List {
             heading: "Backlog",
             items: board
@@ -92,9 +93,14 @@ fn unbound_list(call: &HookCall, unbound: &[Task]) -> List {
 }
 
 fn abandoned_list(call: &HookCall, nearby: &NearbyTasks) -> List {
+    let heading = if call.knows_ends() {
+        "Left in this work tree by a session that has ended; pick one up if you go on with it"
+    } else {
+        "Started in this work tree by another session, which may still run; \
+         pick one up only if the user wants you to go on with it"
+    };
     List {
-        heading: "Left in this work tree by a session that has ended; \
-                  pick one up if you go on with it",
+        heading,
         items: offers(call, &nearby.abandoned),
         has_more: false,
     }
@@ -114,7 +120,7 @@ fn parked_list(call: &HookCall, parked: Option<&Task>) -> List {
     }
 }
 
-fn neighbours_list(board: &Briefing, nearby: &NearbyTasks, now: Timestamp) -> List {
+fn neighbours_list(call: &HookCall, board: &Briefing, nearby: &NearbyTasks) -> List {
     // The board sends only some running tasks. Those of this work tree are shown in any case.
     let mut tasks: Vec<&Task> = nearby.neighbours.iter().collect();
     tasks.retain(|task| !contains(&board.running.tasks, task));
@@ -122,11 +128,15 @@ fn neighbours_list(board: &Briefing, nearby: &NearbyTasks, now: Timestamp) -> Li
     tasks.retain(|task| !contains(&board.own, task) && !contains(&nearby.abandoned, task));
     tasks.retain(|task| !contains(&board.unbound, task));
 
+    let heading = match call.guard_mode() {
+        Some(GuardMode::Deny) => "Running for neighbours, which does not open the guard for you",
+        Some(GuardMode::Warn) | None => "Running for neighbours, which does not count for you",
+    };
     List {
-        heading: "Running for neighbours, which does not open the guard for you",
+        heading,
         items: tasks
             .into_iter()
-            .map(|task| label_with_holder(task, now))
+            .map(|task| label_with_holder(task, call.now))
             .collect(),
         has_more: board.running.has_more,
     }

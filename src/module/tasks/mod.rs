@@ -6,15 +6,15 @@ mod unattended;
 
 pub use self::heading::heading;
 use super::call::HookCall;
-use crate::base::config::Config;
+use crate::base::config::{Config, GuardMode};
 use crate::base::error::{Error, Kind, Result};
-use crate::board::model::Briefing;
+use crate::board::model::{Briefing, Task};
 use crate::session::reminder;
 
 /// Asks the board for a session's tasks. What else the agent has to know goes into `notes`.
 pub fn fetch(call: &HookCall, config: &Config, notes: &mut Vec<String>) -> Option<Briefing> {
     read_board(call, config, notes)
-        .inspect_err(|error| notes.push(board_failure(config, error)))
+        .inspect_err(|error| notes.push(board_failure(call, config, error)))
         .ok()
 }
 
@@ -22,6 +22,9 @@ pub fn fetch(call: &HookCall, config: &Config, notes: &mut Vec<String>) -> Optio
 pub fn lists(call: &HookCall, mut board: Briefing, max_bytes: usize) -> String {
     if !reminder::is_due(&call.repo.state_dir(), &board.long_on_hold, call.now) {
         board.long_on_hold.tasks.clear();
+    }
+    if !call.knows_ends() {
+        board.running.tasks.iter_mut().for_each(Task::forget_state);
     }
     let nearby = call.sort_nearby(std::mem::take(&mut board.nearby));
     lists::text(call, &board, &nearby, max_bytes)
@@ -40,7 +43,7 @@ fn read_board(call: &HookCall, config: &Config, notes: &mut Vec<String>) -> Resu
     let started = match &briefing {
         Ok(_) => call
             .board(config)
-            .and_then(|board| unattended::start(call, &*board, requested)),
+            .and_then(|board| unattended::start(call, config, &*board, requested)),
         Err(error) => Err(error.clone()),
     };
     notes.push(unattended::note(call, requested, &started));
@@ -49,8 +52,13 @@ fn read_board(call: &HookCall, config: &Config, notes: &mut Vec<String>) -> Resu
 }
 
 /// The rule tells an agent to carry on in an outage, which is wrong wherever the guard stays shut.
-fn board_failure(config: &Config, error: &Error) -> String {
+fn board_failure(call: &HookCall, config: &Config, error: &Error) -> String {
     let (guard, cause) = (config.describe_guard_on(error), error.in_one_line());
+    if call.guard_mode() != Some(GuardMode::Deny) {
+        return format!(
+            "The board cannot be used, so no task can be started. Tell the user: {cause}."
+        );
+    }
     if config.opens_guard_on(error) {
         return format!("The board cannot be reached, so {guard}. Tell the user: {cause}.");
     }

@@ -1,5 +1,6 @@
 //! Starts the task in `WORKBAN_TASK`, by which a script gives an unattended run its work.
 
+use crate::base::config::Config;
 use crate::base::error::{Error, Result};
 use crate::base::text::one_line;
 use crate::board::Board;
@@ -23,7 +24,7 @@ pub fn requested_task<'a>(call: &HookCall<'a>) -> Option<&'a str> {
     Some(value)
 }
 
-pub fn start(call: &HookCall, board: &dyn Board, requested: &str) -> Result<Task> {
+pub fn start(call: &HookCall, config: &Config, board: &dyn Board, requested: &str) -> Result<Task> {
     let number = task_number(requested).map_err(Error::invalid)?;
     if call.session().is_none() {
         return Err(Error::new("the client gave this session no id"));
@@ -33,8 +34,7 @@ pub fn start(call: &HookCall, board: &dyn Board, requested: &str) -> Result<Task
         return Err(Error::refused(format!("task {number} is Done")));
     }
 
-    let mut actor = call.actor();
-    actor.branch = call.repo.branch();
+    let actor = call.actor().under(config);
     board.change(number, &Change::Start { take_over: false }, &actor)
 }
 

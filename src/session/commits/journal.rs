@@ -81,6 +81,23 @@ impl<'a> Journal<'a> {
         })
     }
 
+    /// Notes a call that has run since `start` and has ended, if no hook saw it begin.
+    pub fn note_past(
+        &self,
+        call: &str,
+        directories: BTreeSet<String>,
+        start: Timestamp,
+    ) -> Result<()> {
+        let call = self.key_of(call);
+        self.append(&Line::Start {
+            at: start,
+            call: call.clone(),
+            directories,
+        })?;
+        let at = Timestamp::now();
+        self.append(&Line::End { at, call })
+    }
+
     /// Notes that `call` has ended. If its start is not noted, this costs one system call.
     pub fn note_end(&self, call: &str) -> Result<()> {
         let call = self.key_of(call);

@@ -41,8 +41,8 @@ pub struct Session<'a> {
     pub work_trees: &'a [PathBuf],
     /// When it began, if that is known.
     pub since: Option<Timestamp>,
-    /// Whether the guard has ever run for it.
-    pub is_guarded: bool,
+    /// Whether hooks have noted its tool calls.
+    pub has_journal: bool,
     /// When its last turn ended, and with it all calls, unless it is in the middle of one.
     pub turn_ended_at: Option<Timestamp>,
 }

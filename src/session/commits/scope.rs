@@ -20,7 +20,7 @@ pub struct WorkTree<'a> {
     /// From when on it concerns the session.
     pub since: Timestamp,
     calls: Vec<&'a Call>,
-    /// Without the guard, nothing tells the session's commits from those of others.
+    /// Without a journal, nothing tells the session's commits from those of others.
     owns_all: bool,
 }
 
@@ -62,7 +62,7 @@ pub fn work_trees<'a>(
     };
 
     for root in session.work_trees {
-        add(root, since, None, !session.is_guarded);
+        add(root, since, None, !session.has_journal);
     }
     for (root, at) in &activity.tasks {
         let since = at.checked_sub(TASK_START_DELAY).unwrap_or(*at);

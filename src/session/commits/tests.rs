@@ -67,7 +67,7 @@ impl Shop {
             board_key: "local",
             work_trees: &[self.root().to_owned()],
             since: Some(since),
-            is_guarded: true,
+            has_journal: true,
             turn_ended_at: None,
         };
         let state_dir = self.sandbox.repo.state_dir();
@@ -136,7 +136,7 @@ fn what_the_board_has_not_accepted_is_passed_again() {
         board_key: "local",
         work_trees: &[shop.root().to_owned()],
         since: None,
-        is_guarded: false,
+        has_journal: false,
         turn_ended_at: Some(Timestamp::now()),
     };
     let state_dir = shop.sandbox.repo.state_dir();

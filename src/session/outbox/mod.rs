@@ -70,6 +70,9 @@ impl Outbox {
             self.directory
                 .prepare_file(&self.name(&format!("{OPEN}/{}", note.key)))?;
             locked.write(&record)?;
+            if let Err(error) = note.mark(&record) {
+                log::warn!("the session's state may end late: {error}");
+            }
         }
         Ok(record.has_news_since(&before))
     }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::base::config::Config;
 use crate::base::config::prices::PriceTable;
+use crate::base::config::{Config, Module};
 use crate::base::env::Env;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::repo::Repo;
@@ -70,8 +70,18 @@ impl<'a> Courier<'a> {
             .map_or_else(|| origin.board.clone(), Address::of)
     }
 
+    /// Whether reporting is off where a report was made. Each work tree has a config of its own.
+    pub fn is_held(&mut self, origin: &Origin) -> bool {
+        !self.present_config(origin).modules.has(Module::Reporting)
+    }
+
     /// A report follows its project to a new address, but does not go to another project.
     fn config_for(&mut self, origin: &Origin) -> Option<&Config> {
+        let config = self.present_config(origin);
+        (config.project == origin.board.project).then_some(config)
+    }
+
+    fn present_config(&mut self, origin: &Origin) -> &Config {
         let own = self
             .configs
             .entry(origin.work_tree.clone())
@@ -81,8 +91,7 @@ impl<'a> Courier<'a> {
                 let is_the_same = work_tree.root == origin.work_tree;
                 Config::load(&work_tree).ok().filter(|_| is_the_same)
             });
-        let config = own.as_ref().unwrap_or(self.config);
-        (config.project == origin.board.project).then_some(config)
+        own.as_ref().unwrap_or(self.config)
     }
 
     /// Returns once the board has the report, or it is on disk.
@@ -106,6 +115,9 @@ impl<'a> Courier<'a> {
             let Some(letter) = self.kept.read::<Letter>(&path)? else {
                 continue;
             };
+            if self.is_held(&letter.origin) {
+                continue;
+            }
             if self.try_to_send(&letter) {
                 self.kept.remove(&path)?;
             } else {

@@ -103,10 +103,11 @@ impl<'a> Worker<'a> {
         for note in self.outbox.open_sessions() {
             if let Some(record) = round.note(self.record_in(&note)).flatten() {
                 let until = late_lines_until(&record).filter(|until| *until > started_at);
-                round.late_lines_until = round.late_lines_until.max(until);
-
-                let directory = &self.outbox.directory;
-                sessions.push((note, SessionReporter::new(record, directory, &mut courier)));
+                let session = SessionReporter::new(record, &self.outbox.directory, &mut courier);
+                if !session.is_held(&mut courier) {
+                    round.late_lines_until = round.late_lines_until.max(until);
+                    sessions.push((note, session));
+                }
             }
         }
 
@@ -220,6 +221,9 @@ impl<'a> Worker<'a> {
                 continue;
             }
             let session = SessionReporter::new(record, &self.outbox.directory, &mut courier);
+            if session.is_held(&mut courier) {
+                continue;
+            }
             let mut files = session.transcripts().into_iter();
             count += usize::from(files.any(|file| file.exists() && file.has_unread_tokens(now)));
         }

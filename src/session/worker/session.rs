@@ -24,6 +24,9 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Delivered {
     state_at: Option<Timestamp>,
+    /// The record's `is_guarded` and `unchecked`.
+    #[serde(default)]
+    guard: (bool, u32),
     /// The end of the last turn.
     turns_until: Option<Timestamp>,
 }
@@ -58,7 +61,16 @@ impl<'a> SessionReporter<'a> {
     }
 
     pub fn has_new_state(&self) -> bool {
-        self.delivered.state_at != Some(self.record.at)
+        self.delivered.state_at != Some(self.record.at) || self.delivered.guard != self.guard()
+    }
+
+    fn guard(&self) -> (bool, u32) {
+        (self.record.is_guarded, self.record.unchecked)
+    }
+
+    /// Whether the session's work tree has turned reporting off since. Its reports then wait.
+    pub fn is_held(&self, courier: &mut Courier) -> bool {
+        courier.is_held(&self.origin)
     }
 
     pub fn report_state(&mut self, courier: &mut Courier) -> Result<()> {
@@ -75,6 +87,7 @@ impl<'a> SessionReporter<'a> {
 
         self.remember(Delivered {
             state_at: Some(self.record.at),
+            guard: self.guard(),
             ..self.delivered
         });
         Ok(())
@@ -117,7 +130,7 @@ impl<'a> SessionReporter<'a> {
             board_key: &self.board_key.clone(),
             work_trees: &record.work_trees,
             since: record.began_at,
-            is_guarded: record.is_guarded,
+            has_journal: record.journaling.is_some(),
             turn_ended_at,
         };
 
@@ -167,6 +180,8 @@ impl<'a> SessionReporter<'a> {
         Sender {
             client: Some(self.record.agent.into()),
             version: Some(crate::VERSION.to_owned()),
+            guarded: self.record.is_guarded,
+            unchecked: self.record.unchecked,
             ..Sender::default()
         }
     }

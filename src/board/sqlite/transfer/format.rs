@@ -140,6 +140,8 @@ pub const SESSIONS: Table = Table {
         Field::rare("user", FieldKind::Text),
         Field::rare("client", FieldKind::Client),
         Field::rare("version", FieldKind::Text),
+        Field::rare("guarded", FieldKind::Flag),
+        Field::rare("unchecked", FieldKind::Number),
     ],
 };
 

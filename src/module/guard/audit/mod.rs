@@ -11,8 +11,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::warning;
 use crate::agent::event::{Answer, Event};
-use crate::base::config::Config;
+use crate::base::config::{Config, Module};
 use crate::base::env::Env;
 use crate::base::error::Kind;
 use crate::base::repo::{Baseline, Change, ChangeKind, Repo};
@@ -38,28 +39,34 @@ pub fn expect(call: &HookCall) {
 }
 
 pub fn run(call: &HookCall) -> Answer {
+    let held = warning::take_held(call);
+    // This takes the call's note in any case.
+    let found = look(call);
+    match held.or(found) {
+        Some(text) => Answer::Notice {
+            after: call.event.kind,
+            text,
+        },
+        None => Answer::Nothing,
+    }
+}
+
+fn look(call: &HookCall) -> Option<String> {
     let deadline = Instant::now() + TIMEOUT;
     let HookCall { repo, now, .. } = *call;
-    let Some((mut start, kept_index)) = note_of(&call.event, repo).and_then(|note| note.take())
-    else {
-        return Answer::Nothing;
-    };
+    let (mut start, kept_index) = note_of(&call.event, repo)?.take()?;
 
     // The call may have left the agent in another work tree than the one in which it ran.
-    let Ok(work_tree) = Repo::containing(&start.work_tree) else {
-        return Answer::Nothing;
-    };
+    let work_tree = Repo::containing(&start.work_tree).ok()?;
     if work_tree.root != start.work_tree || work_tree.common_dir != repo.common_dir {
-        return Answer::Nothing;
+        return None;
     }
     let call = call.in_work_tree(&work_tree);
-    let (Ok(config), Some(session)) = (call.config(), call.session()) else {
-        return Answer::Nothing;
-    };
+    let (config, session) = (call.config().ok()?, call.session()?);
 
     if let Some(reason) = reason_not_to_look(&call, config, session, &start) {
         log::debug!("not audited: {reason}");
-        return Answer::Nothing;
+        return None;
     }
 
     start.baseline.time = start.baseline.time.later_by(time_waited(&call, &start));
@@ -71,13 +78,7 @@ pub fn run(call: &HookCall) -> Answer {
     }
 
     changes.retain(|change| change.kind != ChangeKind::Missing);
-    if changes.is_empty() {
-        return Answer::Nothing;
-    }
-    Answer::Notice {
-        after: call.event.kind,
-        text: message::text(&call, &changes),
-    }
+    (!changes.is_empty()).then(|| message::text(&call, &changes))
 }
 
 fn note_of(event: &Event, repo: &Repo) -> Option<CallNote> {
@@ -100,8 +101,14 @@ fn reason_not_to_look(
     session: &str,
     start: &CallStart,
 ) -> Option<&'static str> {
+    if !config.modules.has(Module::Guard) {
+        return Some("the module is off");
+    }
     if call.env.guard_is_off() {
         return Some("WORKBAN_GUARD is off");
+    }
+    if warning::is_given(call) {
+        return Some("the guard has warned in this turn");
     }
     let cache = GuardCache::of(call.env, call.repo, config, session);
     if let Some(cache) = &cache
