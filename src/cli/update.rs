@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use semver::Version;
+use semver::{Version, VersionReq};
 
 use super::Exit;
 use super::ui::{self, BOLD, paint};
@@ -11,6 +11,7 @@ use crate::VERSION;
 use crate::base::config::UserConfig;
 use crate::base::env::Env;
 use crate::base::error::{Error, Kind, Result};
+use crate::session::{background, membership};
 use crate::update::{self, Feed, Install, Progress, Release, daily};
 
 const PROGRESS_TEMPLATE: &str = "Downloading {bar:30.green/dim} {bytes} of {total_bytes}";
@@ -43,6 +44,17 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         return Ok(Exit::Fine);
     }
 
+    // The feed offers only its latest release, so there is no older one to fall back on.
+    let is_unattended = background::is_detached(env);
+    match range_without(latest, env) {
+        Ok(Some(_)) if is_unattended => return Ok(Exit::Fine),
+        Err(error) if is_unattended => return Err(error),
+        Ok(Some(range)) => ui::warning(format_args!(
+            "this repo requires workban {range}, so {latest} writes none of its parts"
+        )),
+        Ok(None) | Err(_) => {}
+    }
+
     match &install {
         Install::Standalone(binary) if !args.check => {
             replace_with_progress_bar(binary, &feed, &release)?;
@@ -64,6 +76,16 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
             Ok(Exit::Negative)
         }
     }
+}
+
+/// Returns the `requires` of the repo around the current directory, if `version` lies outside it.
+fn range_without(version: &Version, env: &Env) -> Result<Option<VersionReq>> {
+    let session = background::session(env);
+    let Some(repo) = membership::find_repo(&env.cwd, env, session) else {
+        return Ok(None);
+    };
+    let config = membership::config(&repo, session)?;
+    Ok(config.range_without(version).cloned())
 }
 
 fn no_feed_error(args: &Args, install: &Install) -> Error {

@@ -16,7 +16,8 @@ pub fn run(call: &HookCall, config: &Config, user: &UserConfig) -> Upkeep {
         None
     });
 
-    let mut latest = board::server_version(config, call.env);
+    let server_version = board::server_version(config, call.env);
+    let mut latest = server_version.filter(|_| config.modules.use_board());
     let mut asks_feed = false;
     if feed.is_some() {
         let last_check = daily::read(call.env);
@@ -33,7 +34,9 @@ pub fn run(call: &HookCall, config: &Config, user: &UserConfig) -> Upkeep {
         latest = latest.max(last_check.latest);
     }
 
-    let newer = latest.filter(|version| *version > crate::version());
+    // Every way to update leads to the latest release, so one outside the range rules out all.
+    let newer = latest
+        .filter(|version| *version > crate::version() && config.range_without(version).is_none());
     if !asks_feed && newer.is_none() {
         return upgrade;
     }
@@ -43,8 +46,8 @@ pub fn run(call: &HookCall, config: &Config, user: &UserConfig) -> Upkeep {
 
     // Only a standalone binary replaces itself. Any other belongs to a package manager.
     if asks_feed && matches!(install, Install::Standalone(_)) {
-        upgrade.job = Some(Job::new(&["update"]));
-        upgrade.notes.push(updating_note(newer.as_ref()));
+        upgrade.job = Some(Job::new(&["update"]).for_session(call.session()));
+        upgrade.notes.push(updating_note(newer.as_ref(), config));
         return upgrade;
     }
 
@@ -66,12 +69,16 @@ fn claim_todays_check(call: &HookCall) -> bool {
     daily::change(call.env, |stored| stored.take_turn(call.now)).unwrap_or(false)
 }
 
-fn updating_note(newer: Option<&Version>) -> String {
-    match newer {
-        Some(newer) => {
+fn updating_note(newer: Option<&Version>, config: &Config) -> String {
+    match (newer, &config.requires) {
+        (Some(newer), _) => {
             format!("workban {VERSION} is updating itself to {newer} in the background.")
         }
-        None => format!(
+        (None, Some(range)) => format!(
+            "workban {VERSION} is looking for a newer release in the background, \
+             and will install it only if it is within this repo's range {range}."
+        ),
+        (None, None) => format!(
             "workban {VERSION} is looking for a newer release in the background, \
              and will install one."
         ),
