@@ -10,7 +10,7 @@ use super::ui::{self, BOLD, DIM, RED, paint};
 use crate::base::config::{self, CONFIG_FILE};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
-use crate::base::repo::{self, Found};
+use crate::base::repo::{self, Found, Repo};
 use crate::base::text;
 
 /// One workban repo of the fleet, or a folder that could not be searched.
@@ -19,26 +19,60 @@ pub struct Member {
     pub target: Result<Target>,
 }
 
-/// Finds the workban repos at or below the current directory, in the order of their paths.
-pub fn members(env: &Env) -> impl Iterator<Item = Member> {
-    repo::work_trees_below(&env.cwd, env).filter_map(member)
+/// What a search of the fleet finds at one path.
+pub enum Entry {
+    Repo(Repo),
+    /// A folder that has a config and no usable git directory.
+    Unusable(Error),
+    /// A folder that cannot be searched.
+    Unreadable(Error),
+    /// A git repo that has no config, and belongs to no repo around it.
+    LeftOut,
 }
 
-fn member(found: Found) -> Option<Member> {
-    match found {
-        Found::WorkTree(repo) if config::is_set_up(&repo) => Some(Member {
-            target: Target::project(&repo),
-            path: repo.root,
-        }),
-        Found::Unusable { root, cause } if root.join(CONFIG_FILE).exists() => Some(Member {
-            path: root,
-            target: Err(cause),
-        }),
-        Found::Unreadable { folder, cause } => Some(Member {
-            path: folder,
-            target: Err(cause),
-        }),
-        Found::WorkTree(_) | Found::Unusable { .. } => None,
+/// Finds the workban repos at or below the current directory, in the order of their paths.
+pub fn members(env: &Env) -> impl Iterator<Item = Member> {
+    entries(env).filter_map(|(path, entry)| {
+        let target = entry.into_target()?;
+        Some(Member { path, target })
+    })
+}
+
+/// As [`members`], with the git repos that workban was left out of.
+pub fn entries(env: &Env) -> impl Iterator<Item = (PathBuf, Entry)> {
+    // The repos below one that is left out are covered once that is set up.
+    let mut left_out: Option<PathBuf> = None;
+
+    repo::work_trees_below(&env.cwd, env).filter_map(move |found| match found {
+        Found::WorkTree(repo) if config::is_set_up(&repo) => {
+            Some((repo.root.clone(), Entry::Repo(repo)))
+        }
+        Found::WorkTree(repo) => {
+            let is_inside = left_out
+                .as_ref()
+                .is_some_and(|it| repo.root.starts_with(it));
+            if is_inside || config::find_repo(&repo.root, env).is_some() {
+                return None;
+            }
+            left_out = (!config::is_home(&repo, env)).then(|| repo.root.clone());
+            Some((repo.root, Entry::LeftOut))
+        }
+        Found::Unusable { root, cause } => {
+            let has_config = root.join(CONFIG_FILE).exists();
+            has_config.then_some((root, Entry::Unusable(cause)))
+        }
+        Found::Unreadable { folder, cause } => Some((folder, Entry::Unreadable(cause))),
+    })
+}
+
+impl Entry {
+    /// Returns `None` for a repo that is left out.
+    pub fn into_target(self) -> Option<Result<Target>> {
+        match self {
+            Self::Repo(repo) => Some(Target::project(&repo)),
+            Self::Unusable(cause) | Self::Unreadable(cause) => Some(Err(cause)),
+            Self::LeftOut => None,
+        }
     }
 }
 

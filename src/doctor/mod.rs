@@ -1,8 +1,10 @@
 //! `doctor`: checks whether the guard really runs here.
 //!
-//! The report opens with one verdict for each agent. The other checks are one function each, and
-//! those about a client live with its adapter in `agent`.
+//! The report opens with one verdict for each agent, which is about the session hook where the
+//! guard is off by choice. The other checks are one function each, and those about a client live
+//! with its adapter in `agent`.
 
+mod choices;
 mod runtime;
 mod scopes;
 mod setup;
@@ -15,13 +17,14 @@ use jiff::Timestamp;
 use self::scopes::Scopes;
 use crate::agent::selection::Start;
 use crate::agent::{Agent, Setup};
-use crate::base::config::{CONFIG_FILE, Config};
+use crate::base::config::{CONFIG_FILE, Config, Module};
 use crate::base::env::Env;
 use crate::base::error::Error;
 use crate::base::finding::{Checks, Finding};
 use crate::base::repo::Repo;
 use crate::reconcile::plan::Plan;
 use crate::wanted;
+use crate::session::presumption;
 
 /// If one of these checks fails, the guard allows everything or no task can open it.
 const NEEDED_BY_THE_GUARD: [&str; 3] = ["state-directory", "login", "board"];
@@ -29,6 +32,10 @@ const NEEDED_BY_THE_GUARD: [&str; 3] = ["state-directory", "login", "board"];
 pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
     let loaded_config = Config::load(repo);
     let config = loaded_config.as_ref().ok();
+    let has_guard = match config {
+        Some(config) => config.modules.has(Module::Guard),
+        None => presumption::in_repo(repo, Module::Guard),
+    };
 
     let repo_scope = wanted::project_scope(repo, config);
     let repo_plan = Plan::read(&repo_scope);
@@ -44,9 +51,11 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
 
     let mut checks = Checks::default();
     checks.add("config", setup::config(&loaded_config, scopes, repo, env));
+    checks.add("modules", config.map(choices::modules));
+    checks.add("requires", config.and_then(choices::requires));
     checks.add("nested-config", setup::nested_configs(repo, env));
     match &repo_plan {
-        Ok(plan) => checks.add("drift", setup::repo_drift(plan, scopes)),
+        Ok(plan) => checks.add("drift", setup::repo_drift(plan, scopes, has_guard)),
         Err(error) => checks.add("drift", Finding::from(error)),
     }
     // Hooks that the user has written by hand have no lock, and nothing to drift from.
@@ -59,7 +68,7 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
     }
 
     checks.add("state-directory", runtime::state_directory(repo));
-    if let Some(config) = config {
+    if let Some(config) = config.filter(|config| config.modules.use_board()) {
         checks.add("login", runtime::login(config, env));
         // This comes before `versions`, which shows what the server has just said.
         checks.add("board", runtime::board(config, repo, env));
@@ -84,24 +93,29 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
                 None => parts_on_disk(agent, &repo.root),
             },
             user_parts: scopes::part_names(scopes.user, agent),
-            no_hooks: scopes.explain_no_hooks(agent),
+            no_hooks: scopes.explain_no_hooks(agent, has_guard),
         };
-        if agent.is_in_use(env) {
+        if agent.is_in_use(env) && has_guard {
             let verdict = verdict::judge(agent, &setup, guard_fault.as_ref());
             report.add(verdict_id(agent), verdict);
+        } else if agent.is_in_use(env) {
+            let id = format!("{}-session", agent.name());
+            report.add(id, verdict::judge_session_hook(agent, &setup));
         }
-        diagnose(agent, &setup, &mut checks);
+        diagnose(agent, &setup, has_guard, &mut checks);
     }
 
-    if scopes.has_hooks() {
-        checks.add("guard", runtime::guard(repo, env, now));
+    if has_guard {
+        if scopes.has_hooks() {
+            checks.add("guard", runtime::guard(repo, env, now));
+        }
+        checks.add("guard-open", runtime::openings(repo, now));
     }
-    checks.add("guard-open", runtime::openings(repo, now));
-    checks.add(
-        "outbox",
-        config.and_then(|config| runtime::outbox(config, repo, env, now)),
-    );
-    checks.add("dropped-reports", runtime::dropped_reports(repo, now));
+    if config.is_none_or(|config| config.modules.has(Module::Reporting)) {
+        let outbox = config.and_then(|config| runtime::outbox(config, repo, env, now));
+        checks.add("outbox", outbox);
+        checks.add("dropped-reports", runtime::dropped_reports(repo, now));
+    }
     checks.add("background", runtime::background(repo, now));
     report.append(checks);
     report
@@ -110,7 +124,10 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
 /// Examines a directory that has a config which cannot apply, for the reason `cause`.
 pub fn examine_stray_config(env: &Env, cause: &Error) -> Checks {
     let mut failure = Finding::from(cause);
-    failure.message = format!("the guard is off: {cause}");
+    let has_guard = presumption::around(&env.cwd, Module::Guard);
+    if has_guard {
+        failure.message = format!("the guard is off: {cause}");
+    }
 
     let mut folders = env.cwd.ancestors();
     let root = folders.find(|it| it.join(CONFIG_FILE).exists() || it.join(".git").exists());
@@ -121,7 +138,7 @@ pub fn examine_stray_config(env: &Env, cause: &Error) -> Checks {
     for &agent in Agent::ALL {
         let mut parts = parts_on_disk(agent, root.unwrap_or(&env.cwd));
         parts.extend(scopes::part_names(user_plan.as_ref(), agent));
-        if !parts.is_empty() && agent.is_in_use(env) {
+        if has_guard && !parts.is_empty() && agent.is_in_use(env) {
             checks.add(verdict_id(agent), failure.clone());
         }
     }
@@ -139,13 +156,17 @@ fn verdict_id(agent: Agent) -> String {
 }
 
 /// Adds the adapter's checks. A client that is not used on this machine causes no failure.
-fn diagnose(agent: Agent, setup: &Setup, checks: &mut Checks) {
+fn diagnose(agent: Agent, setup: &Setup, has_guard: bool, checks: &mut Checks) {
     let mut own = Checks::default();
     agent.adapter().diagnose(setup, &mut own);
 
     let is_in_use = agent.is_in_use(setup.start.env);
     for check in own.all() {
         let mut finding = check.finding.clone();
+        // With these words a check says that it has found no handler for the guard.
+        if !has_guard && finding.message == setup.no_hooks.message {
+            continue;
+        }
         if !is_in_use {
             finding = finding.at_most_a_warning();
         }

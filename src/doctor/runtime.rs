@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::agent::Agent;
-use crate::base::config::Config;
+use crate::base::config::{Config, GuardMode, Module};
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::finding::Finding;
@@ -44,7 +44,10 @@ pub fn board(config: &Config, repo: &Repo, env: &Env) -> Option<Finding> {
     }
 
     if let Err(error) = read_board(config, repo, env) {
-        let message = format!("{error}, so {}", config.describe_guard_on(&error));
+        let mut message = error.to_string();
+        if config.modules.has(Module::Guard) && config.guard_mode == GuardMode::Deny {
+            message = format!("{message}, so {}", config.describe_guard_on(&error));
+        }
         return Some(Finding::fail(message, Finding::from(&error).fix));
     }
     Some(match &config.server {

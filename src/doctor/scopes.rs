@@ -41,8 +41,9 @@ impl<'a> Scopes<'a> {
         self.plans().any(Plan::has_hooks)
     }
 
-    /// Explains from the state of the agent's parts why its client finds no handler for the guard.
-    pub fn explain_no_hooks(self, agent: Agent) -> Error {
+    /// Explains from the state of the agent's parts why its client finds no handler.
+    pub fn explain_no_hooks(self, agent: Agent, has_guard: bool) -> Error {
+        let callee = if has_guard { "the guard" } else { "workban" };
         for plan in self.plans() {
             for planned in plan.managed() {
                 if planned.part.agent != agent.name() || !planned.part.is_hooks() {
@@ -65,7 +66,7 @@ impl<'a> Scopes<'a> {
                     }
                     _ => format!("run `{sync}`"),
                 };
-                return Error::new(format!("{file} does not call the guard")).hint(fix);
+                return Error::new(format!("{file} does not call {callee}")).hint(fix);
             }
         }
 

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::scopes::Scopes;
 use crate::agent::Agent;
-use crate::base::config::{self, CONFIG_FILE, Config, UserConfig};
+use crate::base::config::{self, CONFIG_FILE, Config, Module, UserConfig};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
@@ -17,6 +17,7 @@ use crate::base::repo::Repo;
 use crate::base::text;
 use crate::reconcile::plan::{Plan, Status};
 use crate::reconcile::{ScopeKind, messages};
+use crate::session::presumption;
 use crate::update::{Install, daily};
 use crate::{VERSION, board};
 
@@ -50,8 +51,13 @@ pub fn config(config: &Result<Config>, scopes: Scopes, repo: &Repo, env: &Env) -
 }
 
 pub fn unreadable_config(error: &Error, repo: &Repo) -> Finding {
+    let effect = if presumption::in_repo(repo, Module::Guard) {
+        "the guard is open"
+    } else {
+        "workban does nothing here"
+    };
     Finding::fail(
-        format!("{error}; the guard is open until that is fixed"),
+        format!("{error}; {effect} until that is fixed"),
         format!("edit {}", config::file_name(repo)),
     )
 }
@@ -98,7 +104,7 @@ pub fn nested_configs(repo: &Repo, env: &Env) -> Option<Finding> {
     ))
 }
 
-pub fn repo_drift(plan: &Plan, scopes: Scopes) -> Finding {
+pub fn repo_drift(plan: &Plan, scopes: Scopes, has_guard: bool) -> Finding {
     if let Some(failure) = drift(plan) {
         return failure;
     }
@@ -108,7 +114,11 @@ pub fn repo_drift(plan: &Plan, scopes: Scopes) -> Finding {
             ScopeKind::Private => "run `workban init --global`".to_owned(),
             _ => format!("run `workban init --agents {}`", Agent::default_names()),
         };
-        return Finding::warn("no hooks are installed, so there is no guard", fix);
+        let missing = if has_guard { "guard" } else { "repair" };
+        return Finding::warn(
+            format!("no hooks are installed, so there is no {missing}"),
+            fix,
+        );
     }
     if plan.managed().count() == 0 {
         return Finding::ok("the repo has no parts, and relies on the user scope");
@@ -175,7 +185,8 @@ pub fn versions(config: Option<&Config>, plan: Option<&Plan>, env: &Env) -> Find
     for (name, version) in [("repo", repo), ("server", server), ("feed", feed)] {
         if let Some(version) = version {
             let _ = write!(message, ", {name} {version}");
-            is_behind |= version > crate::version();
+            let is_wanted = config.is_none_or(|it| it.range_without(&version).is_none());
+            is_behind |= is_wanted && version > crate::version();
         }
     }
 

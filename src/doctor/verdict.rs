@@ -7,6 +7,7 @@ use std::path::Path;
 
 use crate::agent::selection::{GUARD_VARIABLE, Running, Trigger};
 use crate::agent::{Agent, Setup};
+use crate::base::config::GuardMode;
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
@@ -51,11 +52,42 @@ pub fn judge(agent: Agent, setup: &Setup, guard_fault: Option<&Finding>) -> Opti
         facts.title,
         files.join(" and ")
     );
+    if setup
+        .config
+        .is_some_and(|config| config.guard_mode == GuardMode::Warn)
+    {
+        message += r#", which only warns, since guard.mode is "warn""#;
+    }
     // This is no fault, since most runs have someone to ask, and a flag is not to be seen from here.
     if let Some(obstacle) = agent.adapter().headless_obstacle(setup.start) {
         message = format!("{message}; {}", obstacle.in_one_line());
     }
     Some(Finding::ok(message))
+}
+
+/// Returns the verdict where the guard is off: would the client run workban's hooks at all?
+pub fn judge_session_hook(agent: Agent, setup: &Setup) -> Option<Finding> {
+    let selection = agent
+        .adapter()
+        .select(Trigger::SessionStart(None), setup.start);
+
+    let mut causes = Vec::new();
+    for handler in &selection.running {
+        let (env, file) = (handler.environment(setup.start.env), &handler.file);
+        let Some(problem) = handler.launch.problem(&env, &env.cwd) else {
+            let client = agent.title();
+            return Some(Finding::ok(format!(
+                "{client} runs workban's hooks from {file}"
+            )));
+        };
+        causes.push(Error::new(format!(
+            "the handler in {file} cannot start workban: {problem}"
+        )));
+    }
+
+    let is_set_up = !(causes.is_empty() && setup.parts.is_empty() && setup.user_parts.is_empty());
+    causes.extend(selection.skipped);
+    is_set_up.then(|| Finding::from(causes.first().unwrap_or(&setup.no_hooks)))
 }
 
 /// Fails unless the handler starts a guard that is on, and that the agent can open.

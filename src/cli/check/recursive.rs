@@ -13,9 +13,17 @@ pub fn run(args: &Args, env: &Env) -> Exit {
     let mut exits = Vec::new();
     let mut json_report = json::FleetReport::default();
 
-    for member in fleet::members(env) {
-        let path = &member.path;
-        let checked = member.target.and_then(|target| {
+    for (path, entry) in fleet::entries(env) {
+        let path = &path;
+        let Some(target) = entry.into_target() else {
+            if args.strict {
+                report_left_out(path, args.format, &mut json_report, env);
+                exits.push(Exit::Negative);
+            }
+            continue;
+        };
+
+        let checked = target.and_then(|target| {
             let report = super::check(&target, args, env)?;
             match args.format {
                 Format::Json => json_report.add(path, &report),
@@ -63,6 +71,16 @@ fn print_report(report: &CheckReport, path: &Path, format: Format, env: &Env) {
         "failed"
     };
     fleet::print_line(env, path, RED, verdict, &faults.join("; "));
+}
+
+fn report_left_out(path: &Path, format: Format, json_report: &mut json::FleetReport, env: &Env) {
+    let error = Error::new("workban is not set up").hint("run `workban init` there");
+    match format {
+        Format::Json => return json_report.add_error(path, &error),
+        Format::Github => github::annotate_error(&fleet::relative(env, path), &error),
+        Format::Text => {}
+    }
+    fleet::print_line(env, path, RED, "failed", &error.in_one_line());
 }
 
 fn print_error(error: &Error, path: &Path, format: Format, env: &Env) {
