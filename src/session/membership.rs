@@ -42,7 +42,7 @@ pub fn see_config(repo: &Repo, session: Option<&str>, renew: bool) -> Result<Con
     };
 
     let (config, text) = Config::load_with_text(repo, Source::Committed)?;
-    let is_known = !renew && last_seen(repo, Some(session)).as_ref() == Some(&text);
+    let is_known = !renew && note::holds(&repo.state_dir(), &note::name(KIND, session), &text);
     if !is_known && let Err(error) = remember(repo, session, &text) {
         log::debug!("the session's config is not remembered: {error}");
     }

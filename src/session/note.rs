@@ -44,6 +44,17 @@ pub fn read<T: DeserializeOwned>(directory: &StateDir, name: &str) -> Option<T> 
     Some(content)
 }
 
+/// Whether a note has just this content. Nothing is taken from it, so links need no check.
+pub fn holds<T: DeserializeOwned + PartialEq>(
+    directory: &StateDir,
+    name: &str,
+    content: &T,
+) -> bool {
+    let bytes = crate::base::fs::read_regular_file(&directory.unchecked(name));
+    let current = bytes.and_then(|bytes| current_line::<T>(&bytes));
+    current.is_some_and(|(_, stored)| stored == *content)
+}
+
 /// Returns where the line with the note's content starts, and that content.
 fn current_line<T: DeserializeOwned>(bytes: &[u8]) -> Option<(usize, T)> {
     let mut end = bytes.len();
