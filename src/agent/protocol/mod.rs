@@ -58,7 +58,7 @@ fn event(received: Received<Payload>) -> Event {
         cwd: payload.cwd,
         transcript,
         call_id: call_id(payload.tool_use_id, action.as_ref()),
-        occasion,
+        occasion: occasion.filter(|_| kind == EventKind::ToolAboutToRun),
         call_duration: payload.duration_ms.map(Duration::from_millis),
         action,
         prompt_mark: None,
