@@ -327,6 +327,23 @@ fn a_session_updates_a_standalone_binary_unless_told_not_to() {
 }
 
 #[test]
+fn a_release_outside_the_repos_range_is_installed_only_by_hand() {
+    let installation = Installation::new("bin");
+    let world = &installation.world;
+    world.write(CONFIG, "project = 'shop'\nrequires = '<99'\n");
+
+    let unattended = installation.run("update").env("WORKBAN_BACKGROUND", "1");
+    assert_eq!(unattended.ok(), "");
+    assert_eq!(installation.downloads_of(ARCHIVE), 0);
+    let briefing = installation.session_start().env("CI", "1").ok();
+    assert!(!briefing.contains(NEW_VERSION), "{briefing}");
+    assert_has(&world.doctor("versions"), &["ok: ", NEW_VERSION]);
+
+    assert_has(&installation.run("update").ok(), &["requires workban <99"]);
+    assert_eq!(installation.installed_version(), NEW_VERSION);
+}
+
+#[test]
 fn a_package_managers_binary_is_only_told_and_the_feed_is_asked_once() {
     for (directory, advice) in [
         ("node_modules/workban-x/bin", "npm install --global"),

@@ -14,6 +14,7 @@ const TAKE_OVER: &Change = &Change::Start { take_over: true };
 on_every_board!(
     a_start_records_the_session_and_where_it_works,
     a_live_sessions_task_is_refused_unless_taken_over,
+    without_reports_a_users_own_task_is_free_and_shows_no_state,
     a_session_holds_its_task_until_that_goes_to_the_backlog,
     an_ended_session_keeps_its_task_until_another_starts_it,
     another_sessions_task_is_nearby_but_does_not_count,
@@ -46,6 +47,27 @@ fn a_live_sessions_task_is_refused_unless_taken_over(board: &dyn Board) {
 
     let task = board.change(1, TAKE_OVER, &session("b")).unwrap();
     assert_eq!(task.session.as_deref(), Some("b"));
+}
+
+fn without_reports_a_users_own_task_is_free_and_shows_no_state(board: &dyn Board) {
+    for (title, id, state) in [
+        ("Cart", "a", AgentState::Working),
+        ("Tax", "b", AgentState::Ended),
+    ] {
+        create_started(board, title, id);
+        report_state(board, id, state, 1);
+    }
+    create_started(board, "Stock", "a");
+
+    let unreported = Actor {
+        unreported: true,
+        ..session("b")
+    };
+    let task = board.change(1, START, &unreported).unwrap();
+    assert_eq!(task.session.as_deref(), Some("b"));
+    for number in 1..=3 {
+        assert_eq!(board.task(number).unwrap().agent_state, None);
+    }
 }
 
 fn a_session_holds_its_task_until_that_goes_to_the_backlog(board: &dyn Board) {
