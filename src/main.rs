@@ -1,6 +1,8 @@
-// With glibc, only the tests compile it, and it replaces nothing.
-#[cfg(any(target_env = "musl", all(test, target_os = "linux")))]
-mod allocator;
+// musl's allocator maps and unmaps a page at a time, which slows every hook down. The allocators
+// that are made for many threads, such as mimalloc, take too long to start.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
 
 fn main() -> std::process::ExitCode {
     workban::cli::main()
