@@ -23,6 +23,6 @@ pub fn sha256(data: impl AsRef<[u8]>) -> String {
 pub fn random_hex() -> Result<String> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes)
-        .map_err(|cause| Error::new(format!("cannot get random numbers: {cause}")))?;
+        .map_err(|cause| Error::new("cannot get random numbers").because(cause))?;
     Ok(hex(&bytes))
 }

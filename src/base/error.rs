@@ -1,7 +1,9 @@
-//! The one error type: a cause, and hints that name the next command.
+//! The one error type: a message, its cause, and hints that name the next command.
 
+use std::error::Error as StdError;
 use std::path::Path;
-use std::{fmt, io};
+use std::sync::Arc;
+use std::{fmt, io, iter};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -20,11 +22,14 @@ pub enum Kind {
     Failure,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// `{error}` shows the message. `{error:#}`, which is for the debug log, adds the chain of causes.
+#[derive(Clone, Debug)]
 pub struct Error {
     pub kind: Kind,
     pub message: String,
     pub hints: Vec<String>,
+    /// The error that this one puts into words, such as one of I/O, SQLite or a parser.
+    pub source: Option<Arc<dyn StdError + Send + Sync>>,
 }
 
 impl Error {
@@ -33,6 +38,7 @@ impl Error {
             kind,
             message: message.into(),
             hints: Vec::new(),
+            source: None,
         }
     }
 
@@ -53,7 +59,29 @@ impl Error {
         self
     }
 
-    /// Joins the cause and the hints, for places that have room for one line only.
+    /// Ends the message with ": {cause}", and keeps the cause as the source.
+    pub fn because(mut self, cause: impl StdError + Send + Sync + 'static) -> Self {
+        self.message = format!("{}: {cause}", self.message);
+        self.with_source(cause)
+    }
+
+    /// Keeps a cause that the message has put into its own words.
+    pub fn with_source(mut self, cause: impl StdError + Send + Sync + 'static) -> Self {
+        self.source = Some(Arc::new(cause));
+        self
+    }
+
+    /// The source, if it has this type. Code branches on that or on the kind, never on wording.
+    pub fn source_as<T: StdError + 'static>(&self) -> Option<&T> {
+        self.source()?.downcast_ref()
+    }
+
+    /// The source, its source, and so on.
+    fn causes(&self) -> impl Iterator<Item = &(dyn StdError + 'static)> {
+        iter::successors(self.source(), |&cause| cause.source())
+    }
+
+    /// Joins the message and the hints, for places that have room for one line only.
     pub fn in_one_line(&self) -> String {
         let mut line = self.message.clone();
         for hint in &self.hints {
@@ -66,11 +94,30 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.message)?;
+        if f.alternate() {
+            for cause in self.causes() {
+                write!(f, "; caused by: {cause}")?;
+            }
+        }
+        Ok(())
     }
 }
 
-impl std::error::Error for Error {}
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+/// Errors are equal if they tell the user the same. Their sources cannot be compared.
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.message == other.message && self.hints == other.hints
+    }
+}
+
+impl Eq for Error {}
 
 pub trait IoContext<T> {
     /// Turns an I/O error into "cannot {action} {path}: {cause}".
@@ -80,8 +127,9 @@ pub trait IoContext<T> {
 impl<T> IoContext<T> for io::Result<T> {
     fn cannot(self, action: &str, path: &Path) -> Result<T> {
         self.map_err(|cause| {
-            let error = Error::new(format!("cannot {action} {}: {cause}", path.display()));
-            match cause.kind() {
+            let kind = cause.kind();
+            let error = Error::new(format!("cannot {action} {}", path.display())).because(cause);
+            match kind {
                 io::ErrorKind::StorageFull => {
                     error.hint("free some space, then run the command again")
                 }
@@ -134,6 +182,45 @@ impl Problem {
     }
 
     pub fn in_file(&self, file: impl fmt::Display) -> Error {
-        Error::invalid(self.describe(file))
+        Error::invalid(self.describe(file)).with_source(self.clone())
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause)
+    }
+}
+
+impl StdError for Problem {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn full_disk() -> Error {
+        let cause = io::Error::new(io::ErrorKind::StorageFull, "no room");
+        Err::<(), _>(cause)
+            .cannot("write", Path::new("a.txt"))
+            .unwrap_err()
+    }
+
+    #[test]
+    fn an_io_error_keeps_its_type() {
+        let error = full_disk();
+        let cause: &io::Error = error.source_as().unwrap();
+        assert_eq!(cause.kind(), io::ErrorKind::StorageFull);
+    }
+
+    #[test]
+    fn only_the_alternate_form_shows_the_chain() {
+        let error = Error::new("nothing was saved").with_source(full_disk());
+
+        assert_eq!(error.to_string(), "nothing was saved");
+        assert_eq!(error, Error::new("nothing was saved"));
+        assert_eq!(
+            format!("{error:#}"),
+            "nothing was saved; caused by: cannot write a.txt: no room; caused by: no room"
+        );
     }
 }

@@ -130,7 +130,7 @@ pub fn client(
 
     let client = builder
         .build()
-        .map_err(|error| request_error(url, &error, network))?;
+        .map_err(|error| request_error(url, error, network))?;
     Ok(Box::leak(Box::new(client)))
 }
 
@@ -138,7 +138,10 @@ fn read_certificates(file: &Path) -> Result<Vec<Certificate>> {
     let hint = "set SSL_CERT_FILE to a file of PEM certificates, or unset it";
     let pem = std::fs::read(file)
         .cannot("read", file)
-        .map_err(|error| Error::new(error.message).hint(hint))?;
+        .map_err(|error| Error {
+            hints: vec![hint.to_owned()],
+            ..error
+        })?;
 
     match Certificate::from_pem_bundle(&pem) {
         Ok(certificates) if !certificates.is_empty() => Ok(certificates),
@@ -156,7 +159,14 @@ fn install_tls_provider() {
 }
 
 /// Explains why a request to `url` got no response.
-pub fn request_error(url: &Url, error: &reqwest::Error, network: &Network) -> Error {
+pub fn request_error(url: &Url, cause: reqwest::Error, network: &Network) -> Error {
+    // The address stays out of the log, since its query could hold a secret.
+    let error = explain(url, &cause, network).with_source(cause.without_url());
+    log::debug!("{error:#}");
+    error
+}
+
+fn explain(url: &Url, error: &reqwest::Error, network: &Network) -> Error {
     let mut target = url.origin().ascii_serialization();
     if let Some(proxy) = network.proxy_for(url) {
         target = format!("{target} through the proxy {proxy}");

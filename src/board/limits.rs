@@ -223,7 +223,7 @@ fn check_price(model: &str, rates: &Rates) -> Result<()> {
     check_name("model", model)?;
     rates
         .check()
-        .map_err(|error| Error::invalid(format!("{model}: {error}")))
+        .map_err(|error| Error::invalid(model).because(error))
 }
 
 pub fn is_token_count(count: i64) -> bool {

@@ -101,9 +101,8 @@ pub fn too_large() -> Error {
     Error::invalid(format!("the export is over the limit of {gibibytes} GiB"))
 }
 
-#[expect(clippy::needless_pass_by_value, reason = "`map_err` passes it")]
 pub fn unreadable(cause: io::Error) -> Error {
-    Error::new(format!("cannot read the export's temporary file: {cause}"))
+    Error::new("cannot read the export's temporary file").because(cause)
 }
 
 #[cfg(test)]

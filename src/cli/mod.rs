@@ -144,6 +144,7 @@ fn run(cli: Cli) -> Result<Exit> {
             Ok(exit)
         }
         Err(error) => {
+            log::debug!("{error:#}");
             background::note_failure(&env, &error, Timestamp::now());
             Err(error)
         }

@@ -78,7 +78,7 @@ async fn read(project: ProjectRequest, shown: Option<i64>, view: View) -> Result
         };
 
         let body = serde_json::to_vec(&columns)
-            .map_err(|cause| Error::new(format!("cannot send the columns: {cause}")))?;
+            .map_err(|cause| Error::new("cannot send the columns").because(cause))?;
         Ok(Some(Snapshot {
             revision: columns.revision,
             body: body.into(),

@@ -46,7 +46,8 @@ const BACKLOG: i32 = 4096;
 /// Binds an address that is given as `HOST:PORT`.
 pub fn listen(address: &str) -> Result<TcpListener> {
     TcpListener::bind(address).map_err(|cause| {
-        Error::new(format!("cannot listen on {address}: {cause}"))
+        Error::new(format!("cannot listen on {address}"))
+            .because(cause)
             .hint("name a free address as HOST:PORT, such as `--listen 127.0.0.1:8080`")
     })
 }
@@ -84,7 +85,7 @@ pub fn serve_until(
             runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
             result
         })
-        .map_err(|cause| Error::new(format!("the server cannot run: {cause}")))
+        .map_err(|cause| Error::new("the server cannot run").because(cause))
 }
 
 async fn run(

@@ -67,6 +67,6 @@ pub async fn blocking<T: Send + 'static>(
 ) -> Result<T> {
     match tokio::task::spawn_blocking(work).await {
         Ok(result) => result,
-        Err(cause) => Err(Error::new(format!("the request failed: {cause}"))),
+        Err(cause) => Err(Error::new("the request failed").because(cause)),
     }
 }

@@ -62,7 +62,9 @@ async fn receive(body: Body, mut spool: Spool) -> Result<Spool> {
     let mut chunks = body.into_data_stream();
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|cause| {
-            Error::invalid(format!("the upload broke off: {cause}")).hint("nothing was imported")
+            Error::invalid("the upload broke off")
+                .because(cause)
+                .hint("nothing was imported")
         })?;
 
         spool = FILES

@@ -54,7 +54,7 @@ fn items(text: &str) -> Result<Vec<Value>> {
         match value {
             Ok(Value::Array(array)) => items.extend(array),
             Ok(item) => items.push(item),
-            Err(cause) => return Err(Error::invalid(format!("stdin is not valid JSON: {cause}"))),
+            Err(cause) => return Err(Error::invalid("stdin is not valid JSON").because(cause)),
         }
     }
     Ok(items)

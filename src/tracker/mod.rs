@@ -123,17 +123,17 @@ impl Issue {
             priority: priority.unwrap_or(Priority::Normal),
             reference: (!reference.is_empty()).then(|| reference.to_owned()),
         };
-        limits::check_edit(&task.as_new_task().as_edit()).map_err(|error| self.error(&error))?;
+        limits::check_edit(&task.as_new_task().as_edit()).map_err(|error| self.error(error))?;
         Ok(task)
     }
 
-    fn error(&self, cause: &Error) -> Error {
+    fn error(&self, cause: Error) -> Error {
         let place = &self.place;
         let reference = text::one_line(self.reference.trim(), 2 * MAX_VALUE_BYTES);
         if reference.is_empty() {
-            Error::invalid(format!("{place}: {cause}"))
+            Error::invalid(place).because(cause)
         } else {
-            Error::invalid(format!("{place} ({reference}): {cause}"))
+            Error::invalid(format!("{place} ({reference})")).because(cause)
         }
     }
 }

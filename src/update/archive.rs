@@ -21,8 +21,8 @@ pub fn extract_binary(compressed: &[u8]) -> Result<Vec<u8>> {
     let mut archive = tar::Archive::new(GzDecoder::new(compressed).take(MAX_UNPACKED_BYTES));
 
     let mut binary = Vec::new();
-    for entry in archive.entries().map_err(|cause| damaged(&cause))? {
-        let mut entry = entry.map_err(|cause| damaged(&cause))?;
+    for entry in archive.entries().map_err(damaged)? {
+        let mut entry = entry.map_err(damaged)?;
 
         let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
         let is_binary = path == binary_name && entry.header().entry_type().is_file();
@@ -34,9 +34,7 @@ pub fn extract_binary(compressed: &[u8]) -> Result<Vec<u8>> {
             return Err(Error::new(message));
         }
 
-        entry
-            .read_to_end(&mut binary)
-            .map_err(|cause| damaged(&cause))?;
+        entry.read_to_end(&mut binary).map_err(damaged)?;
         if binary.len() as u64 != entry.size() {
             let mebibytes = MAX_UNPACKED_BYTES >> 20;
             let message = format!("the binary in the archive is cut off, or over {mebibytes} MiB");
@@ -46,6 +44,6 @@ pub fn extract_binary(compressed: &[u8]) -> Result<Vec<u8>> {
     Ok(binary)
 }
 
-fn damaged(cause: &io::Error) -> Error {
-    Error::new(format!("the archive is damaged: {cause}"))
+fn damaged(cause: io::Error) -> Error {
+    Error::new("the archive is damaged").because(cause)
 }

@@ -101,7 +101,7 @@ impl Feed {
         }
 
         serde_json::from_slice(&manifest)
-            .map_err(|cause| Error::new(format!("cannot read {feed}{MANIFEST}: {cause}")))
+            .map_err(|cause| Error::new(format!("cannot read {feed}{MANIFEST}")).because(cause))
     }
 
     /// Downloads the archive for this platform, and checks it against the signed checksum.
@@ -145,17 +145,16 @@ impl Feed {
         max_bytes: u64,
         on_progress: &mut dyn FnMut(Progress),
     ) -> Result<Vec<u8>> {
-        let url = self
-            .url
-            .join(location)
-            .map_err(|cause| Error::new(format!("`{location}` in the feed is no URL: {cause}")))?;
+        let url = self.url.join(location).map_err(|cause| {
+            Error::new(format!("`{location}` in the feed is no URL")).because(cause)
+        })?;
 
         let redirects = Policy::limited(MAX_REDIRECTS);
         let client = http::client(&url, redirects, IDLE_TIMEOUT, &self.network)?;
         let response = client
             .get(url.clone())
             .send()
-            .map_err(|error| http::request_error(&url, &error, &self.network))?;
+            .map_err(|error| http::request_error(&url, error, &self.network))?;
 
         if !response.status().is_success() {
             return Err(Error::new(format!("{url} answered {}", response.status())));

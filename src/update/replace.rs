@@ -63,7 +63,7 @@ fn install(archive: &[u8], signed: &Version, staged: &Path, binary: &Path) -> Re
     write_synced(staged, &content, binary).cannot("write", staged)?;
 
     let reported = reported_version(staged)
-        .map_err(|cause| Error::new(format!("the new binary does not start here: {cause}")))?;
+        .map_err(|cause| Error::new("the new binary does not start here").because(cause))?;
     if reported != *signed {
         let message = format!("the new binary reports version {reported}, but {signed} was signed");
         return Err(Error::new(message));

@@ -1,6 +1,7 @@
 //! Git's index: what is tracked, what is a link, and what a sparse checkout leaves out.
 
 use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -212,14 +213,15 @@ impl Index {
 }
 
 fn read(repo: &Repo, path: &Path) -> Result<State> {
-    let unreadable = |cause: &dyn std::fmt::Display| {
-        Error::new(format!("cannot read {}: {cause}", path.display()))
+    let unreadable = |cause: io::Error| {
+        Error::new(format!("cannot read {}", path.display()))
+            .because(cause)
             .hint("see whether `git status` works there")
     };
 
     // Opening a named pipe would wait for a writer.
     if path.exists() && !path.is_file() {
-        return Err(unreadable(&"not a regular file"));
+        return Err(unreadable(io::Error::other("not a regular file")));
     }
 
     let hash = match repo.config().string("extensions.objectFormat").as_deref() {
@@ -235,6 +237,6 @@ fn read(repo: &Repo, path: &Path) -> Result<State> {
 
     match gix_index::File::at_or_default(path, hash, skip_checksum, options) {
         Ok(file) => Ok(file.into()),
-        Err(cause) => Err(unreadable(&cause)),
+        Err(cause) => Err(unreadable(io::Error::other(cause))),
     }
 }

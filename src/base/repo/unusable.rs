@@ -20,7 +20,7 @@ pub enum Unusable {
 
 impl Unusable {
     /// Returns the cause and its fix. `root` is the directory that was tried.
-    pub fn explain(&self, root: &Path) -> Error {
+    pub fn explain(self, root: &Path) -> Error {
         let folder = root.display();
         let dot_git = root.join(".git");
         let dot_git = dot_git.display();
@@ -40,7 +40,7 @@ impl Unusable {
             Self::Dangling(git_dir) => {
                 let git_dir_name = git_dir.display();
                 let cause = format!("{dot_git} leads to {git_dir_name}, which does not exist here");
-                Error::new(cause).hint(fix_for_dangling(root, git_dir))
+                Error::new(cause).hint(fix_for_dangling(root, &git_dir))
             }
             Self::NoHead(git_dir) => {
                 let git_dir = git_dir.display();
@@ -48,10 +48,9 @@ impl Unusable {
                     format!("run `git init` in {folder}, or clone the repo again"),
                 )
             }
-            Self::Unreadable(path, cause) => {
-                Error::new(format!("cannot read {}: {cause}", path.display()))
-                    .hint("check the permissions there, or work as the clone's owner")
-            }
+            Self::Unreadable(path, cause) => Error::new(format!("cannot read {}", path.display()))
+                .because(cause)
+                .hint("check the permissions there, or work as the clone's owner"),
             Self::Bare => Error::new(format!("{folder} holds a bare repo, and is no work tree"))
                 .hint("work in one of its worktrees; `git worktree add DIR` makes one"),
         }

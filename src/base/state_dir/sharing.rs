@@ -164,5 +164,5 @@ pub fn check_writable(path: &Path, folder: &Path) -> Result<()> {
         _ => Error::new(format!("cannot write {name}: {cause}"))
             .hint("check the permissions and attributes there"),
     };
-    Err(error)
+    Err(error.with_source(cause))
 }

@@ -32,9 +32,9 @@ pub fn check_writable(path: &Path, folder: &Path) -> Result<()> {
         return Ok(());
     }
     if let Err(cause) = fs::OpenOptions::new().write(true).open(path) {
-        let message = format!("cannot write {}: {cause}", path.display());
+        let message = format!("cannot write {}", path.display());
         let fix = format!("give your account write access to {}", folder.display());
-        return Err(Error::new(message).hint(fix));
+        return Err(Error::new(message).because(cause).hint(fix));
     }
     Ok(())
 }

@@ -118,9 +118,9 @@ impl Connection {
     /// Sends a request with the token. Returns the response, still unread, if it is a success.
     pub(super) fn open(&self, request: RequestBuilder) -> Result<Response, Failure> {
         let response = request.bearer_auth(&self.token).send().map_err(|cause| {
-            let error = http::request_error(self.files.origin.url(), &cause, &self.files.network)
+            let error = http::request_error(self.files.origin.url(), cause, &self.files.network)
                 .hint("check that the server runs, and any proxy or sandbox in between");
-            Failure::of_transport(error, &cause)
+            Failure::of_transport(error)
         })?;
 
         let status = response.status();
@@ -205,7 +205,9 @@ impl Connection {
         response
             .take(MAX_RESPONSE_BYTES as u64 + 1)
             .read_to_string(&mut body)
-            .map_err(|cause| Error::new(format!("the answer of {origin} broke off: {cause}")))?;
+            .map_err(|cause| {
+                Error::new(format!("the answer of {origin} broke off")).because(cause)
+            })?;
 
         if body.len() > MAX_RESPONSE_BYTES {
             let mebibytes = MAX_RESPONSE_BYTES >> 20;
@@ -238,7 +240,8 @@ impl Connection {
     pub(super) fn parse<T: DeserializeOwned>(&self, body: &str) -> Result<T> {
         serde_json::from_str(body).map_err(|cause| {
             let origin = &self.files.origin;
-            Error::new(format!("cannot read the answer of {origin}: {cause}"))
+            Error::new(format!("cannot read the answer of {origin}"))
+                .because(cause)
                 .hint("compare the versions with `workban doctor`")
         })
     }

@@ -48,14 +48,16 @@ impl From<Error> for Failure {
 
 impl Failure {
     /// A request that got no response.
-    pub fn of_transport(error: Error, cause: &reqwest::Error) -> Self {
-        if !cause.is_connect() {
+    pub fn of_transport(error: Error) -> Self {
+        let cause = error.source_as::<reqwest::Error>();
+        if !cause.is_some_and(reqwest::Error::is_connect) {
             return Self::of_lost_reply(error);
         }
 
         // A server that restarts refuses connections. A wrong name or certificate stays wrong.
+        let is_turned_away = cause.is_some_and(http::is_turned_away);
         let mut failure = Self::from(error);
-        if http::is_turned_away(cause) {
+        if is_turned_away {
             failure.outlook = Outlook::Unanswered;
         }
         failure

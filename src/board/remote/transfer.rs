@@ -34,20 +34,21 @@ impl Connection {
     }
 
     fn receive(&self, response: Response) -> Result<Export> {
-        let broke_off = |cause: &dyn std::fmt::Display| {
+        let broke_off = |cause: io::Error| {
             let origin = &self.files.origin;
-            Error::new(format!("the export from {origin} broke off: {cause}"))
+            Error::new(format!("the export from {origin} broke off"))
+                .because(cause)
                 .hint("run `workban export` again")
         };
 
         let mut spool = Spool::in_temp_directory();
         let mut body = BufReader::with_capacity(CHUNK_BYTES, response);
-        spool.append_all(&mut body, |cause| broke_off(&cause))?;
+        spool.append_all(&mut body, broke_off)?;
         let mut export = spool.finish()?;
 
         // Behind a proxy that drops the length, a cut would look like the end.
         if !has_end_line(&mut export).map_err(spool::unreadable)? {
-            return Err(broke_off(&"it has no `end` line"));
+            return Err(broke_off(io::Error::other("it has no `end` line")));
         }
         Ok(export)
     }

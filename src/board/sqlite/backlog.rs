@@ -55,7 +55,7 @@ impl Transaction<'_> {
         for (index, tracked) in tasks.iter().enumerate() {
             let number = self.next_task_number()?;
             let mut update = rules::create(number, &tracked.as_new_task(), actor, self.now)
-                .map_err(|error| Error::invalid(format!("item {}: {error}", index + 1)))?;
+                .map_err(|error| Error::invalid(format!("item {}", index + 1)).because(error))?;
             update.task.status = tracked.status.into();
 
             if let Some(reference) = &update.task.reference

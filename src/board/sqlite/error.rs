@@ -40,8 +40,10 @@ impl DbError {
         match self {
             Self::Rejected(error) => error,
             Self::Sql(cause) => {
-                let message = format!("cannot use the board {}: {cause}", path.display());
-                Error::new(message).hint(hint_for(&cause))
+                let error = Error::new(format!("cannot use the board {}", path.display()));
+                let error = error.hint(hint_for(&cause)).because(cause);
+                log::debug!("{error:#}");
+                error
             }
         }
     }

@@ -51,7 +51,7 @@ impl Transaction<'_> {
         }
         let result = serde_json::from_str(&result).map_err(|cause| {
             let message = "the request was carried out earlier, and its result cannot be read";
-            Error::new(format!("{message}: {cause}"))
+            Error::new(message).because(cause)
         })?;
         Ok(Some(result))
     }
@@ -60,7 +60,7 @@ impl Transaction<'_> {
         self.remove_expired_keys()?;
 
         let result = serde_json::to_string(result)
-            .map_err(|cause| Error::new(format!("cannot store the result: {cause}")))?;
+            .map_err(|cause| Error::new("cannot store the result").because(cause))?;
         // This replaces a key that has expired but is still there.
         let sql = "
             INSERT OR REPLACE INTO request_keys (user, key, fingerprint, result, expires_at)

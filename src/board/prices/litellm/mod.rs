@@ -54,7 +54,7 @@ pub fn parse(json: &[u8]) -> Result<BTreeMap<String, Rates>> {
         }
         let rates = rates_of(&entry::in_force(fields, now)).map_err(|error| {
             let model = text::one_line(model, 100);
-            Error::invalid(format!("cannot read the price of `{model}`: {error}"))
+            Error::invalid(format!("cannot read the price of `{model}`")).because(error)
         })?;
         priced.extend(rates.map(|rates| (model.as_str(), rates)));
     }
@@ -82,9 +82,7 @@ fn read_json(json: &[u8]) -> Result<Fields> {
         Ok(_) => Err(Error::invalid(
             "the price list must be a JSON object with a key for each model",
         )),
-        Err(error) => Err(Error::invalid(format!(
-            "the price list is not JSON: {error}"
-        ))),
+        Err(error) => Err(Error::invalid("the price list is not JSON").because(error)),
     }
 }
 

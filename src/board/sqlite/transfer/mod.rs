@@ -67,7 +67,8 @@ impl<D: Database> SqliteBoard<D> {
 fn explain(error: DbError) -> Error {
     match error {
         DbError::Rejected(error) => error,
-        DbError::Sql(cause) => Error::new(format!("cannot check the export: {cause}"))
+        DbError::Sql(cause) => Error::new("cannot check the export")
+            .because(cause)
             .hint("check the free space for temporary files, then try again"),
     }
 }
