@@ -6,7 +6,6 @@
 
 mod address;
 pub mod api;
-mod changes;
 mod client;
 pub mod clock;
 pub mod commits;
@@ -29,7 +28,6 @@ mod status;
 mod tests;
 mod timeline;
 mod unknown;
-mod usage;
 
 use std::time::Duration;
 

@@ -14,5 +14,7 @@ pub use discovery::{
 };
 pub use modules::{Module, Modules};
 pub use origin::{Origin, is_loopback};
-pub use team::{CONFIG_FILE, Config, GuardMode, Offline, project_name};
+pub use team::{Config, GuardMode, Offline, project_name};
 pub use user::UserConfig;
+
+pub const CONFIG_FILE: &str = ".workban.toml";

@@ -7,12 +7,11 @@ use super::modules::{self, Modules};
 use super::packs::{self, Packs};
 use super::prices::{self, PriceTable};
 use super::toml::{self, Fields, OtherTable};
-use super::{Origin, Source};
+use super::{CONFIG_FILE, Origin, Source};
 use crate::base::error::{Error, Kind, Problem, Result};
 use crate::base::repo::Repo;
 use crate::base::text;
 
-pub const CONFIG_FILE: &str = ".workban.toml";
 const TOP_KEYS: &[&str] = &[
     "project",
     "server",

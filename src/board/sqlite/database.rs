@@ -1,6 +1,5 @@
 //! Opens a database file and runs a transaction on it, with the schema brought up to date.
 
-use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,9 +9,7 @@ use url::Url;
 
 use super::error::DbResult;
 use super::search::with_name_function;
-use super::team::TeamFile;
 use super::{backup, migration, schema};
-use crate::base::error::Result;
 
 /// What a transaction does to the database.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,24 +26,6 @@ pub enum Access {
 impl Access {
     pub fn writes(self) -> bool {
         matches!(self, Self::Write | Self::UnsyncedWrite)
-    }
-}
-
-/// A file that holds boards.
-pub trait Database {
-    /// Runs `work` in one transaction, which is committed only if `work` succeeds.
-    ///
-    /// An urgent read may be tried more than once.
-    fn transact<T>(&self, access: Access, work: impl Fn(&Connection) -> DbResult<T>) -> Result<T>;
-
-    /// The server's file that this is, or `None` for a local board.
-    fn team_file(&self) -> Option<&TeamFile> {
-        None
-    }
-
-    /// Tells urgent reads that an import fills the empty board, until the result is dropped.
-    fn announce_import(&self) -> Result<Option<File>> {
-        Ok(None)
     }
 }
 

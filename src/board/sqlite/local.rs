@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
-use super::database::{self, Access, Database};
+use super::Database;
+use super::database::{self, Access};
 use super::error::DbResult;
 use crate::base::error::{Result, SANDBOX_ADVICE};
 use crate::base::fs;

@@ -38,14 +38,15 @@ mod usage;
 mod waits;
 mod wal;
 
+use std::fs::File;
 use std::sync::{Mutex, OnceLock};
 
 use jiff::Timestamp;
+use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::database::Access;
-pub use self::database::Database;
 use self::error::DbResult;
 pub use self::keys::RequestKey;
 pub use self::local::LocalFile;
@@ -70,6 +71,24 @@ const LOCAL_PROJECT: &str = "";
 
 /// Tells the time. Tests pass a clock of their own.
 pub type Clock = fn() -> Timestamp;
+
+/// A file that holds boards.
+pub trait Database {
+    /// Runs `work` in one transaction, which is committed only if `work` succeeds.
+    ///
+    /// An urgent read may be tried more than once.
+    fn transact<T>(&self, access: Access, work: impl Fn(&Connection) -> DbResult<T>) -> Result<T>;
+
+    /// The server's file that this is, or `None` for a local board.
+    fn team_file(&self) -> Option<&TeamFile> {
+        None
+    }
+
+    /// Tells urgent reads that an import fills the empty board, until the result is dropped.
+    fn announce_import(&self) -> Result<Option<File>> {
+        Ok(None)
+    }
+}
 
 /// One project's board in a database.
 pub struct SqliteBoard<D> {

@@ -4,7 +4,8 @@ use std::fs::File;
 
 use rusqlite::Connection;
 
-use super::database::{Access, Database};
+use super::Database;
+use super::database::Access;
 use super::error::DbResult;
 use super::local::LocalFile;
 use super::team::TeamFile;

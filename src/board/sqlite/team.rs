@@ -9,17 +9,18 @@ use std::time::Duration;
 
 use rusqlite::{Connection, named_params};
 
-use super::database::{self, Access, Database};
+use super::database::{self, Access};
 use super::error::DbResult;
-use super::rows;
-use super::transfer::STAND_IN_PREFIX;
 use super::wal::Wal;
+use super::{Database, rows};
 use crate::base::error::{Error, IoContext, Kind, Result};
 use crate::base::fs;
 
 const FILE_NAME: &str = "workban.sqlite";
 /// How long a statement waits for another process, such as `workban token`, to unlock the file.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+/// An import's stand-in has this before its project's name, which never has a control character.
+pub const STAND_IN_PREFIX: &str = "\u{1}";
 
 pub struct TeamFile {
     directory: PathBuf,

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use rusqlite::{Row, ToSql, named_params};
 use serde::Serialize;
 
-use super::database::{Access, Database};
-use super::rows;
+use super::database::Access;
 use super::team::TeamFile;
+use super::{Database, rows};
 use crate::base::crypto;
 use crate::base::error::{Error, Kind, Result};
 use crate::board::limits;

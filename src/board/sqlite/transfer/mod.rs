@@ -27,10 +27,10 @@ mod stand_in;
 use std::cell::RefCell;
 
 use self::reader::Reader;
-pub use self::stand_in::{STAND_IN_PREFIX, stand_in_of};
-use super::SqliteBoard;
-use super::database::{Access, Database};
+pub use self::stand_in::stand_in_of;
+use super::database::Access;
 use super::error::DbError;
+use super::{Database, SqliteBoard};
 use crate::base::error::{Error, Result};
 use crate::board::spool::{Export, Spool};
 

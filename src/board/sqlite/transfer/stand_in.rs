@@ -13,10 +13,9 @@ use super::format::TABLES;
 use crate::base::error::Error;
 use crate::board::sqlite::error::DbResult;
 use crate::board::sqlite::rows;
+use crate::board::sqlite::team::STAND_IN_PREFIX;
 use crate::board::sqlite::transaction::Transaction;
 
-/// A stand-in has this before its project's name. No name of a project has a control character.
-pub const STAND_IN_PREFIX: &str = "\u{1}";
 /// How many rows one transaction deletes while other writers wait.
 const DELETED_ROWS: usize = 500;
 

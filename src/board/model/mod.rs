@@ -3,17 +3,20 @@
 //! They are also the bodies of the HTTP API and the output of `--json`, so their field names are
 //! public and must not change.
 
+mod changes;
+mod usage;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use super::changes::{Change, Edit, NewTask, TrackedTask, TrackerImport};
+pub use self::changes::{Change, Edit, NewTask, TrackedTask, TrackerImport};
+pub use self::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow};
 pub use super::client::Client;
 pub use super::filter::{Search, TaskFilter};
 pub use super::priority::Priority;
 pub use super::reports::{MAX_SPENDS, MAX_TOTALS, Sender, StateReport, Turn, UsageReport};
 pub use super::status::Status;
 pub use super::unknown::OrUnknown;
-pub use super::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow};
 use crate::agent::Agent;
 use crate::agent::activity::{AgentState, Tokens};
 use crate::base::config::{Config, Module};

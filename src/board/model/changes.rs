@@ -1,11 +1,11 @@
-//! The requests that add a task or change one. Their field names are public, as in `model`.
+//! The requests that add a task or change one.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::model::Actor;
-use super::priority::Priority;
-use super::status::Status;
+use super::Actor;
+use crate::board::priority::Priority;
+use crate::board::status::Status;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct NewTask {

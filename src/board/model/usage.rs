@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::model::Page;
-use super::money::Money;
-use super::prices::{Quote, Rates};
+use super::Page;
 use crate::agent::activity::Tokens;
+use crate::board::money::Money;
+use crate::board::prices::{Quote, Rates};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
