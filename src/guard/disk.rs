@@ -5,11 +5,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use super::aliases;
-use super::machine::{Entry, Machine};
-use super::path::{Absolute, Relation};
-use super::text::Text;
+use super::host::{Entry, Machine};
+use super::partial_text::Text;
+use super::path::{Absolute, Flavor, Relation};
 
+/// `//server/share` is a directory, although `//server` is none.
+const NAMES_OF_A_SHARE: usize = 2;
 /// As many links as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 /// Far beyond what a file system takes.
@@ -78,7 +79,7 @@ impl<'a> Disk<'a> {
             resolved = self.machine.flavor().join(&resolved.to_text(), &target)?;
             pending.extend(resolved.names.drain(..).rev());
         }
-        Some(aliases::respell(self.machine, resolved))
+        Some(respell(self.machine, resolved))
     }
 
     /// The absolute path without links and `..`, as `realpath` prints it. It may be unknown.
@@ -218,4 +219,48 @@ impl<'a> Disk<'a> {
             None => Entry::Missing,
         }
     }
+}
+
+/// `path`, which has no links, as it is spelled from the root of a work tree that it leads to.
+fn respell(machine: &dyn Machine, path: Absolute) -> Absolute {
+    let flavor = machine.flavor();
+    // Git Bash's `/tmp` is not the `\tmp` of the current drive.
+    if flavor == Flavor::Windows && !path.has_windows_root() {
+        return path;
+    }
+    let mut roots = machine.work_trees().iter();
+    if roots.any(|root| matches!(flavor.relate(&path, root), Relation::Within(_))) {
+        return path;
+    }
+
+    // The deepest folder that is recognised decides.
+    let mut found = None;
+    let mut folder = path.clone();
+    folder.names.clear();
+    for depth in 0..=path.names.len() {
+        folder
+            .names
+            .extend_from_slice(&path.names[folder.names.len()..depth]);
+        let text = folder.to_text();
+        let Some(directory) = text.known() else {
+            break;
+        };
+
+        if machine.entry(directory) == Entry::Directory {
+            found = machine
+                .usual_spelling(directory)
+                .map(|usual| (usual, depth))
+                .or(found);
+        } else if depth >= NAMES_OF_A_SHARE {
+            break;
+        }
+    }
+
+    if let Some((usual, depth)) = found
+        && let Some(mut respelled) = flavor.absolute(&usual.as_str().into())
+    {
+        respelled.names.extend_from_slice(&path.names[depth..]);
+        return respelled;
+    }
+    path
 }

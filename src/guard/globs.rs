@@ -1,7 +1,7 @@
 //! Finds the existing paths that a glob matches. The search is bounded, so it may miss some.
 
-use super::machine::{Entry, Machine};
-use super::text::Text;
+use super::host::{Entry, Machine};
+use super::partial_text::Text;
 
 /// How many names one search may read.
 const MAX_NAMES: usize = 4000;

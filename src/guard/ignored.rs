@@ -2,9 +2,9 @@
 //! unknown.
 
 use super::globs;
-use super::machine::{Entry, Machine};
+use super::host::{Entry, Machine};
+use super::partial_text::{Text, Unknown};
 use super::path::{Absolute, Relation};
-use super::text::{Text, Unknown};
 
 /// Stands in for a wildcard or an unknown piece. Only a wildcard in an ignore rule matches it.
 const SAMPLE_NAME: &str = "any-name";

@@ -24,14 +24,15 @@
 //! none running. An edit names its target itself, and `patch` reads the targets of a patch, so
 //! both start at step 4. The disk and the environment are seen only through `Machine`.
 
-mod aliases;
 mod audit;
 mod budget;
 mod disk;
 mod globs;
+mod host;
 mod ignored;
-mod machine;
+mod landmarks;
 mod name_map;
+mod partial_text;
 mod patch;
 mod path;
 mod place;
@@ -43,7 +44,6 @@ mod shell;
 mod strings;
 #[cfg(test)]
 mod tests;
-mod text;
 mod trace;
 mod write;
 
@@ -54,11 +54,11 @@ use std::time::Instant;
 
 pub use self::audit::is_allowed;
 use self::budget::{Pass, TIMEOUT};
-pub use self::machine::Host;
-use self::machine::Machine;
+pub use self::host::Host;
+use self::host::Machine;
+use self::partial_text::Text;
 use self::process::Process;
 use self::script::Language;
-use self::text::Text;
 use self::trace::{Reach, Trace};
 pub use self::write::{Analysis, Limit, Place, Step, Write};
 use crate::agent::event::Action;

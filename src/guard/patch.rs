@@ -1,6 +1,6 @@
 //! Finds the files that a patch in the format of `apply_patch` changes.
 
-use super::text::Text;
+use super::partial_text::Text;
 use super::trace::{Reach, Trace};
 
 /// The name under which a patch's writes are shown.

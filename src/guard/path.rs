@@ -2,7 +2,7 @@
 //!
 //! Nothing here touches the disk, so the rules of each platform can be tested on all of them.
 
-use super::text::{Text, Unknown};
+use super::partial_text::{Text, Unknown};
 
 /// A platform's rules for paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Says where a resolved path lies: in the repo, in `.git`, at an allowed path, or outside.
 
-use super::machine::Machine;
+use super::host::Machine;
+use super::partial_text::Text;
 use super::path::{Absolute, Relation};
-use super::text::Text;
 use super::write::Place;
 
 /// How much a write changes.

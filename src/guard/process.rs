@@ -2,9 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::machine::Machine;
+use super::host::Machine;
 use super::name_map::NameMap;
-use super::text::Text;
+use super::partial_text::Text;
 
 const DEFAULT_TEMP_DIR: &str = "/tmp";
 /// Of a longer value, only the size goes into a checksum.

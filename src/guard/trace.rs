@@ -11,11 +11,11 @@ use super::budget::{
     STEP_COST, TIMEOUT,
 };
 use super::disk::{Disk, LastLink};
+use super::host::{Entry, Machine};
 use super::ignored::InWorkTree;
-use super::machine::{Entry, Machine};
+use super::partial_text::{Text, Unknown};
 use super::path::Absolute;
 use super::place::{self, Extent};
-use super::text::{Text, Unknown};
 use super::write::{Analysis, Limit, Place, Step, Write};
 
 /// How deep commands, substitutions and scripts may nest.

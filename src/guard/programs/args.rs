@@ -3,7 +3,7 @@
 //! Wherever a method takes `names`, they are options separated by spaces, such as `"-o --output"`.
 
 use super::option_list::OptionList;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 #[derive(Debug, Default)]
 pub struct Args {

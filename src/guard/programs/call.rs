@@ -1,11 +1,11 @@
 //! `Call`: one run of a program. Through it, a row reports what the program writes, prints and
 //! runs. Every path that a method takes is relative to the program's working directory.
 
-use crate::guard::machine::Entry;
+use crate::guard::host::Entry;
+use crate::guard::partial_text::Text;
 use crate::guard::process::Process;
 use crate::guard::project::files::{self, ProjectFile};
 use crate::guard::shell;
-use crate::guard::text::Text;
 use crate::guard::trace::{Reach, Trace};
 use crate::guard::write::Step;
 

@@ -2,7 +2,7 @@
 
 use super::args::{Args, or_default};
 use super::call::Call;
-use crate::guard::machine::Entry;
+use crate::guard::host::Entry;
 use crate::guard::trace::Reach;
 
 #[derive(Clone, Copy)]

@@ -23,9 +23,9 @@ mod understood;
 use self::call::Call;
 pub use self::table::formatted;
 use self::understood::Reading;
+use super::partial_text::Text;
 use super::process::Process;
 use super::project::script_files;
-use super::text::Text;
 use super::trace::Trace;
 
 /// What a word costs of the trace's budget, besides its text.

@@ -1,8 +1,8 @@
 //! Turns the first word of a command into the name under which the table lists the program.
 
+use crate::guard::partial_text::Text;
 use crate::guard::path::Flavor;
 use crate::guard::strings::listed;
-use crate::guard::text::Text;
 
 /// The programs that are also installed with a version in their name, such as `python3.12`.
 const VERSIONED: &str = "python pypy pip perl ruby php clang-format clang-tidy gcc g++ clang";

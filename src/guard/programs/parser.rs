@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 
 use super::args::{Args, GivenOption, OptionName};
 use super::option_list::OptionList;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// No real cluster is longer. The rest of one is skipped, so that a huge word costs little.
 const MAX_CLUSTER_LETTERS: usize = 64;

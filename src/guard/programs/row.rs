@@ -19,8 +19,8 @@ use super::call::Call;
 use super::effect::{Effect, Target};
 use super::option_list::OptionList;
 use super::parser::Syntax;
+use crate::guard::partial_text::Text;
 use crate::guard::strings::listed;
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 /// In a list of subcommands, this stands for a command without one.

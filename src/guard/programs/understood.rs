@@ -7,8 +7,8 @@
 
 use super::call::Call;
 use super::parser::is_long_cluster;
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::strings::listed;
-use crate::guard::text::{Text, Unknown};
 
 /// These write only through an option or an operand that their row knows.
 const READERS: &str = "ls cat rg grep echo head tail wc find sort uniq cut tr test [ pwd printf jq \

@@ -2,8 +2,8 @@
 //!
 //! Only a file in a work tree is read, or one whose content the command itself has supplied.
 
-use crate::guard::machine::Entry;
-use crate::guard::text::Text;
+use crate::guard::host::Entry;
+use crate::guard::partial_text::Text;
 use crate::guard::trace::Trace;
 use crate::guard::write::Step;
 

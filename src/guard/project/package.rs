@@ -7,8 +7,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::files::{self, ProjectFile};
+use crate::guard::partial_text::Text;
 use crate::guard::process::Variables;
-use crate::guard::text::Text;
 use crate::guard::trace::Trace;
 
 pub const MANIFEST: &str = "package.json";

@@ -1,7 +1,7 @@
 //! Decides which script files are followed, and finds the file of a Python module.
 
 use super::files::{self, ProjectFile};
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 use crate::guard::trace::Trace;
 
 /// What lies in these folders is installed, and is not the project's own.

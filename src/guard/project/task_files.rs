@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::files::{self, ProjectFile};
 use super::workspace::Workspace;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 use crate::guard::trace::Trace;
 
 /// Turborepo's name for the package at the root.

@@ -9,7 +9,7 @@ use yaml_rust2::parser::{Event, Parser};
 use super::files;
 use super::package::{MANIFEST, Package};
 use crate::guard::globs;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 use crate::guard::trace::Trace;
 
 pub const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";

@@ -3,8 +3,8 @@
 //! Where a method takes `keywords`, they are alternatives, separated by spaces.
 
 use super::values::Value;
+use crate::guard::partial_text::Text;
 use crate::guard::strings::listed;
-use crate::guard::text::Text;
 
 /// What libraries usually call a first argument, which is a file or the source of a copy.
 const FIRST_KEYWORDS: &str = "file path name filename fname src args database path_or_buf";

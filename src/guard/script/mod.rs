@@ -47,8 +47,8 @@ use self::syntax::{Flow, Function, Node};
 use self::values::Value;
 use super::Limit;
 use super::name_map::NameMap;
+use super::partial_text::Text;
 use super::process::Process;
-use super::text::Text;
 use super::trace::Trace;
 
 /// The variable that holds the path of the running script, in every language.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::Script;
 use super::arguments::Arguments;
 use super::values::Value;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// The dotted names of parsed options end in one of these, as that of `parseArgs(…).values` does.
 const PARSED_OPTIONS: [&str; 8] = [

@@ -3,7 +3,7 @@
 use super::syntax::{Case, Comparison, Flow, Node, Parameter, Pattern, SET_ITEM};
 use super::tree::{self, Source};
 use crate::guard::Limit;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 const QUOTES: [char; 2] = ['\'', '"'];
 

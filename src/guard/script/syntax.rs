@@ -8,7 +8,7 @@
 
 use std::rc::Rc;
 
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// The method that `table[key] = value` is lowered to.
 pub const SET_ITEM: &str = "[]=";

@@ -4,7 +4,7 @@
 
 use super::values::Value;
 use super::{Language, Script};
-use crate::guard::text::{Text, Unknown};
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::trace::Reach;
 
 impl Script<'_, '_> {

@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::slice;
 
 use super::syntax::{Function, UNSET_NAME};
+use crate::guard::partial_text::Text;
 use crate::guard::strings::listed;
-use crate::guard::text::Text;
 
 /// The dotted name of a value of which nothing is known. Its members are `?.name`.
 pub const UNKNOWN_NAME: &str = "?";

@@ -9,8 +9,8 @@ use super::outcome::{self, Outcome, Status};
 use super::redirects::Streams;
 use super::state::State;
 use super::{Frame, Shell};
+use crate::guard::partial_text::Text;
 use crate::guard::programs;
-use crate::guard::text::Text;
 
 /// The builtins whose arguments may be assignments, which are not split into fields.
 const DECLARATION_BUILTINS: &str = "export local declare typeset readonly";

@@ -8,8 +8,8 @@ use brush_parser::ast::{BinaryPredicate, ExtendedTestExpr};
 use super::Shell;
 use super::state::State;
 use super::syntax::is_name_character;
-use crate::guard::machine::Entry;
-use crate::guard::text::Text;
+use crate::guard::host::Entry;
+use crate::guard::partial_text::Text;
 
 /// How deep the operators of a test are followed.
 const MAX_TEST_DEPTH: usize = 16;

@@ -11,7 +11,7 @@ use super::compound::EnterOn;
 use super::outcome::{Outcome, Status, merge, replace_status};
 use super::state::State;
 use super::syntax::is_name_character;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// How often a loop is followed if it is unknown how often it runs.
 const UNKNOWN_LOOP_PASSES: usize = 2;

@@ -41,8 +41,8 @@ use brush_parser::ast;
 use self::outcome::{Outcome, Status};
 use self::state::State;
 use self::syntax::Pieces;
+use super::partial_text::Text;
 use super::process::Process;
-use super::text::Text;
 use super::trace::Trace;
 use super::write::Step;
 

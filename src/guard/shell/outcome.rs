@@ -1,7 +1,7 @@
 //! `Outcome`: one way in which a command may end, and the merging that keeps their number small.
 
 use super::state::State;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// Beyond this many outcomes, different states are merged into one that knows less.
 const MAX_OUTCOMES: usize = 12;

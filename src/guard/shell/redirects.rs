@@ -7,7 +7,7 @@ use brush_parser::ast::{self, IoFileRedirectKind, IoFileRedirectTarget, IoRedire
 use super::Shell;
 use super::outcome::Outcome;
 use super::state::State;
-use crate::guard::text::{Text, Unknown};
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::trace::{OpenMode, Reach};
 
 const STDOUT: ast::IoFd = 1;

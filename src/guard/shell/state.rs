@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::guard::partial_text::Text;
 use crate::guard::process::{Process, Variables};
-use crate::guard::text::Text;
 
 /// One state that the shell may be in. Each side of a branch gets a clone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

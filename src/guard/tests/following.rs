@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::machine::Fixture;
+use super::fixture::Fixture;
 use super::project::{analysis, assert_verdicts};
 use crate::guard::Write;
 

@@ -6,8 +6,8 @@ use proptest::prelude::*;
 
 use super::analyse;
 use super::bash::Bash;
+use super::fixture::Fixture;
 use super::grammar::{every_form, scripts};
-use super::machine::Fixture;
 use crate::agent::event::Action;
 use crate::guard::path::Flavor;
 use crate::testing::seeded;

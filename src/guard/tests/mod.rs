@@ -1,8 +1,8 @@
 pub mod bash;
+mod fixture;
 mod following;
 mod generated;
 pub mod grammar;
-mod machine;
 mod opaque;
 mod packages;
 mod project;
@@ -11,9 +11,9 @@ mod scripts;
 mod table;
 mod task_runners;
 
-use self::machine::Fixture;
+use self::fixture::Fixture;
 use super::budget::Pass;
-use super::machine::Machine;
+use super::host::Machine;
 use super::path::Flavor;
 use super::{Limit, Place, Write, evaluate};
 use crate::agent::event::Action;

@@ -1,10 +1,10 @@
 //! Which calls the audit looks after.
 
-use super::machine::Fixture;
+use super::fixture::Fixture;
 use crate::agent::event::Action;
 use crate::guard::budget::Pass;
 use crate::guard::evaluate;
-use crate::guard::machine::Machine;
+use crate::guard::host::Machine;
 use crate::guard::path::Flavor;
 
 fn needs_audit(action: &Action) -> bool {

@@ -1,6 +1,6 @@
 //! The scripts of `package.json`, through each package manager and runner.
 
-use super::machine::Fixture;
+use super::fixture::Fixture;
 use super::project::{analysis, assert_verdicts};
 
 const ROOT: &str = r#"{

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use super::machine::Fixture;
+use super::fixture::Fixture;
 use crate::agent::event::Action;
 use crate::guard::budget::Pass;
 use crate::guard::{Analysis, STACK_BYTES, Write, evaluate};

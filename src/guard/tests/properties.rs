@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
+use super::fixture::Fixture;
 use super::grammar::single_quoted as quoted;
-use super::machine::Fixture;
 use super::{Case, RARE_LETTERS, blocker, blocker_on, labelled};
 use crate::agent::event::Action;
 use crate::guard::path::Flavor;

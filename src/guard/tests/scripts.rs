@@ -1,6 +1,6 @@
 //! The script files of a project, and the modes in which they only read.
 
-use super::machine::Fixture;
+use super::fixture::Fixture;
 use super::project::{analysis, assert_verdicts};
 
 /// Asserts the verdicts for one script, which `SCRIPT` stands for in the commands.

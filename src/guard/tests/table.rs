@@ -1,6 +1,6 @@
 //! The rows whose verdict depends on the repo or its settings. All others are in `forms.txt`.
 
-use super::machine::Fixture;
+use super::fixture::Fixture;
 use super::project::assert_verdicts;
 
 #[test]

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
 
-use super::machine::Fixture;
+use super::fixture::Fixture;
 use super::project::{analysis, assert_verdicts};
 
 const MISE: &str = include_str!("../../../tests/data/guard/tasks/mise.txt");

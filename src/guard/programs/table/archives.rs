@@ -1,10 +1,10 @@
 //! Programs that pack and unpack.
 
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{EachOperand, Operand, OperandOr, WorkingDirectory};
 use crate::guard::programs::row::{Program, Row, program};
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 const TAR_VALUE_OPTIONS: &str = "\

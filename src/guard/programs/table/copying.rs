@@ -1,9 +1,9 @@
 //! Programs that copy, move, link or download to a destination.
 
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 /// The options with a value that `cp`, `mv` and `ln` share.

@@ -2,11 +2,11 @@
 
 use crate::guard::budget::SEARCH_COST;
 use crate::guard::globs;
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{EachOperand, OutputOptionsOnly, WorkingDirectory};
 use crate::guard::programs::row::{Program, Row, program};
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 const PROJECT_EXTENSIONS: &str = "csproj fsproj vbproj proj sln slnx slnf";

@@ -1,12 +1,12 @@
 //! Programs that change a file in place: its text, or its owner and permissions.
 
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::patch;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::OperandOr;
 use crate::guard::programs::row::{Row, program};
 use crate::guard::strings::split_unescaped;
-use crate::guard::text::{Text, Unknown};
 use crate::guard::trace::Reach;
 
 /// The commands with which `ed` and `vi` write their buffer.

@@ -1,7 +1,8 @@
 //! git. A command that edits, discards or adds files is a write. Commits and work on branches,
 //! stashes and work trees are free, and so is taking one side of a conflict.
 
-use crate::guard::machine::Entry;
+use crate::guard::host::Entry;
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{
@@ -9,7 +10,6 @@ use crate::guard::programs::effect::Target::{
     WorkingDirectory,
 };
 use crate::guard::programs::row::{Program, Row, program};
-use crate::guard::text::{Text, Unknown};
 use crate::guard::trace::Reach;
 
 const GIT: Program = program("git")

@@ -5,6 +5,7 @@
 //! command wrote. A script of the project is followed, as `script_files` decides.
 
 use super::javascript_scripts::{self, Manager};
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::{Call, STDIN_NAMES, prepend};
 use crate::guard::programs::row::{Row, program};
@@ -12,7 +13,6 @@ use crate::guard::project::files::ProjectFile;
 use crate::guard::project::{script_files, typescript};
 use crate::guard::script::{self, Language};
 use crate::guard::shell;
-use crate::guard::text::{Text, Unknown};
 use crate::guard::trace::Reach;
 use crate::guard::write::Limit;
 

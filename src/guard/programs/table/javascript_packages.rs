@@ -2,6 +2,7 @@
 //! and its like are in `runners`.
 
 use super::javascript_scripts::{self as scripts, Root, run_alias, run_script};
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{
@@ -9,7 +10,6 @@ use crate::guard::programs::effect::Target::{
 };
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::programs::table::packages::write_if_given_a_change;
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 /// With one of these, a package manager works outside the project or only prints.

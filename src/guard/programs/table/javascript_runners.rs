@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::javascript_scripts::{self as scripts, Manager, Root};
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
 use crate::guard::project::task_files::{DenoTasks, TurboTasks};
 use crate::guard::project::workspace::Workspace;
-use crate::guard::text::Text;
 
 /// The subcommands of `turbo` that are not the name of a task.
 const TURBO_SUBCOMMANDS: &str = "\

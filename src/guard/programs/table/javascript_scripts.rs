@@ -2,12 +2,12 @@
 //! `javascript_packages` and `javascript_runners`.
 
 use super::interpreters;
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::{Call, prepend};
 use crate::guard::project::package::Package;
 use crate::guard::project::workspace::{self, PNPM_WORKSPACE, Workspace};
 use crate::guard::project::{files, interpreter};
-use crate::guard::text::Text;
 
 /// A program that cannot be read is taken to change files if a script passes it one of these.
 const FIX_OPTIONS: &str = "--fix --write";

@@ -1,9 +1,9 @@
 //! Gradle, Maven and sbt. A build is free, but some tasks change the project's own files.
 
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 const GRADLE_TASKS: &str =

@@ -33,7 +33,7 @@ mod workban;
 pub use self::output::formatted;
 use super::args::Args;
 use super::row::Row;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// The most common programs come first.
 static TABLE: &[&[Row]] = &[

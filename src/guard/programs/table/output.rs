@@ -2,10 +2,10 @@
 
 use std::slice;
 
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::programs::args::{Args, or_default};
 use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
-use crate::guard::text::{Text, Unknown};
 use crate::guard::trace::{OpenMode, Reach};
 
 /// `printf` repeats its format for its values. Output that could grow past this is unknown.

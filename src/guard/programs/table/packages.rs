@@ -1,12 +1,12 @@
 //! The package managers of the languages that have no file of their own.
 
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{
     LockFileIfMissing, LockFileUnless, OperandOr, OutputOptionsOnly, WorkingDirectory,
 };
 use crate::guard::programs::row::{Program, Row, program};
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 const CARGO: Program = program("cargo")

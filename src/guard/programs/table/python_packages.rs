@@ -1,5 +1,6 @@
 //! Python's installers, environments and project managers.
 
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::{Call, prepend};
 use crate::guard::programs::effect::Target::{
@@ -7,7 +8,6 @@ use crate::guard::programs::effect::Target::{
 };
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::programs::table::packages::{is_variable_on, write_if_given_a_change};
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 const UV: Program = program("uv")

@@ -1,10 +1,10 @@
 //! Programs that run another one on this machine. `ssh` and `docker run` run theirs elsewhere, so
 //! they have no row.
 
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 pub const ROWS: &[Row] = &[

@@ -3,11 +3,11 @@
 //! No directory is read. A search prints one glob that covers all that it may find, so the output
 //! of `find src -name '*.py'` is `src/**/*.py`.
 
-use crate::guard::machine::Entry;
+use crate::guard::host::Entry;
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::{Args, or_default};
 use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 /// How many items of their input `xargs` and `parallel` are followed for.

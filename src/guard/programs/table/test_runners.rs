@@ -1,10 +1,10 @@
 //! Test runners. A run is free, unless it is told to update its snapshots or golden files.
 
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::strings::listed;
-use crate::guard::text::Text;
 
 /// With one of these, the tests of a Go or Rust project store what they would compare with. Each
 /// project defines its own, and these are the usual names.

@@ -15,9 +15,9 @@ use std::rc::Rc;
 use self::module::Module;
 use self::runner::Runner;
 use super::files::{self, ProjectFile};
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 /// `just [NAME=VALUE...] [RECIPE [ARGUMENT...]]...`

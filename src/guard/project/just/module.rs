@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::env::consts::OS;
 
 use super::syntax::{self, Assignment, Attribute, Expression, Item, Kind, Recipe};
-use crate::guard::machine::Entry;
+use crate::guard::host::Entry;
+use crate::guard::partial_text::Text;
 use crate::guard::path::Flavor;
 use crate::guard::programs::call::Call;
 use crate::guard::project::files::{self, ProjectFile};
 use crate::guard::strings::listed;
-use crate::guard::text::Text;
 use crate::guard::write::Step;
 
 const SYSTEMS: &str = "unix windows linux macos openbsd freebsd netbsd dragonfly android";

@@ -6,12 +6,12 @@ use std::rc::Rc;
 use super::module::{Definition, Module};
 use super::scope::Scope;
 use super::syntax::{Count, Dependency, Expression, Parameter};
+use crate::guard::partial_text::Text;
 use crate::guard::path::Flavor;
 use crate::guard::process::Process;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::{Call, prepend};
 use crate::guard::project::interpreter;
-use crate::guard::text::Text;
 
 const DEFAULT_SHELL: [&str; 2] = ["sh", "-cu"];
 const DEFAULT_SCRIPT_INTERPRETER: [&str; 2] = ["sh", "-eu"];

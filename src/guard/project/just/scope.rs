@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::module::{self, Module};
 use super::syntax::Expression;
-use crate::guard::machine::Entry;
+use crate::guard::host::Entry;
+use crate::guard::partial_text::Text;
 use crate::guard::process::Process;
 use crate::guard::programs::call::Call;
 use crate::guard::project::interpreter::{self, certain};
-use crate::guard::text::Text;
 
 /// How deep expressions, and the variables in them, may nest.
 const MAX_DEPTH: usize = 64;

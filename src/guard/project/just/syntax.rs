@@ -2,7 +2,7 @@
 
 use tree_sitter::{Node, Parser};
 
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// A deeper expression is unknown. Each `+` or `/` in a chain is a level.
 const MAX_DEPTH: usize = 48;

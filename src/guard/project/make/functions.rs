@@ -1,7 +1,7 @@
 //! make's functions on text and file names, and its `%` patterns.
 
+use crate::guard::partial_text::Text;
 use crate::guard::project::interpreter::certain;
-use crate::guard::text::Text;
 
 /// A function whose result might be larger than this gives an unknown piece.
 const MAX_RESULT_BYTES: usize = 16 << 20;

@@ -16,9 +16,9 @@ use self::reader::{Reader, Rules};
 use self::update::Updater;
 use self::variables::{Origin, Variable};
 use super::files;
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
-use crate::guard::text::Text;
 use crate::guard::write::Step;
 
 const MAKEFILE_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];

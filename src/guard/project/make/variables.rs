@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Variable {

@@ -7,9 +7,9 @@ use toml_edit::{DocumentMut, Item};
 
 use super::task::{self, Assignments, Task};
 use crate::guard::globs;
+use crate::guard::partial_text::Text;
 use crate::guard::programs::call::Call;
 use crate::guard::project::files::{self, ProjectFile};
-use crate::guard::text::Text;
 
 /// The config files without `.toml`. A later one overrides an earlier one.
 const CONFIG_STEMS: [&str; 7] = [

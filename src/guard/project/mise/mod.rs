@@ -15,10 +15,10 @@ use self::config::Config;
 use self::task::{Entry, Reference, Task};
 use self::template::Context;
 use super::{files, interpreter};
-use crate::guard::machine;
+use crate::guard::host;
+use crate::guard::partial_text::Text;
 use crate::guard::programs::args::Args;
 use crate::guard::programs::call::Call;
-use crate::guard::text::Text;
 use crate::guard::write::Step;
 
 const DEFAULT_SHELL: &str = "sh -e -c";
@@ -128,7 +128,7 @@ impl Runner<'_> {
         else {
             return;
         };
-        if call.entry(&root.join_path(&directory)) != machine::Entry::Directory {
+        if call.entry(&root.join_path(&directory)) != host::Entry::Directory {
             return;
         }
 

@@ -2,8 +2,8 @@
 
 use toml_edit::{DocumentMut, Item, TableLike, Value};
 
+use crate::guard::partial_text::Text;
 use crate::guard::path::Flavor;
-use crate::guard::text::Text;
 
 /// Names with their templates, in the order of the file. A value that is computed is `None`.
 pub type Assignments = Vec<(String, Option<String>)>;

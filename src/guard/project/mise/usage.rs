@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// One `arg` or `flag`.
 #[derive(Default)]

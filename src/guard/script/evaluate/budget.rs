@@ -3,9 +3,9 @@
 //! A short script can double a string or a list until memory runs out. So whatever can grow is
 //! paid for before it is built, and is not built once the budget is spent.
 
+use crate::guard::partial_text::Text;
 use crate::guard::script::Script;
 use crate::guard::script::values::Value;
-use crate::guard::text::Text;
 
 /// What copying one item of a list costs.
 const ITEM_COST: usize = 32;

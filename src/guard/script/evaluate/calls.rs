@@ -5,11 +5,11 @@ use std::mem;
 use std::rc::Rc;
 
 use crate::guard::Limit;
+use crate::guard::partial_text::Text;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::syntax::{Flow, Function, Node, Parameter, Pattern, SET_ITEM};
 use crate::guard::script::values::{UNKNOWN_NAME, Value};
 use crate::guard::script::{Frame, Language, Script};
-use crate::guard::text::Text;
 
 /// How deep calls may nest. It is low because each call may nest as deep as its function's syntax,
 /// and all of that lies on the stack.

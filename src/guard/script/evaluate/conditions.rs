@@ -3,10 +3,10 @@
 //! A project's script often has one mode that checks and one that writes, so to take every branch
 //! would deny each run of it. An answer of `None` means that it is not known.
 
+use crate::guard::partial_text::Text;
 use crate::guard::script::Script;
 use crate::guard::script::syntax::{Case, Comparison, Flow, Node};
 use crate::guard::script::values::Value;
-use crate::guard::text::Text;
 
 impl Script<'_, '_> {
     /// Whether `value` counts as true. In the command's own code, that is never decided.

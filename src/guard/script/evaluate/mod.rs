@@ -14,7 +14,7 @@ use std::rc::Rc;
 use super::Script;
 use super::syntax::{Flow, Node, Pattern};
 use super::values::Value;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 impl Script<'_, '_> {
     pub(super) fn evaluate(&mut self, node: &Node) -> Value {

@@ -1,11 +1,11 @@
 //! Carries out the effect that a row of the library table names.
 
 use super::row::{Argument, Effect, OpenStyle, Target, Temporary};
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::process::Process;
 use crate::guard::script::Script;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::values::Value;
-use crate::guard::text::{Text, Unknown};
 use crate::guard::trace::Reach;
 use crate::guard::{programs, shell};
 

@@ -1,9 +1,9 @@
 //! The dotted names that stand for a value: environment variables, the command line, constants,
 //! and other names for a module.
 
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::script::values::Value;
 use crate::guard::script::{Language, OWN_PATH, Script};
-use crate::guard::text::{Text, Unknown};
 
 impl Script<'_, '_> {
     /// The value of a name that the script did not define. Most names stand for themselves.

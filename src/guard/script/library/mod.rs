@@ -18,8 +18,8 @@ use super::arguments::Arguments;
 use super::syntax::{Flow, SCRIPT_PARAMETER};
 use super::values::{UNKNOWN_NAME, Value};
 use super::{Language, Script};
+use crate::guard::partial_text::Text;
 use crate::guard::strings::listed;
-use crate::guard::text::Text;
 
 const EXITS: &str = "sys.exit exit quit os._exit process.exit Deno.exit";
 /// The functions that are given code for a request, which may never come.

@@ -3,10 +3,10 @@
 //! The disk is never listed. A list of files has one item, which is a pattern for all of them.
 
 use super::row::Returned;
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::script::Script;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::values::Value;
-use crate::guard::text::{Text, Unknown};
 
 const BRACES: [char; 2] = ['{', '}'];
 

@@ -1,18 +1,18 @@
 //! The properties and methods of the values that are followed: open files, lists and records here,
-//! and strings and paths in `text` and `path`.
+//! and strings and paths in `string` and `path`.
 //!
 //! The names of all languages stand side by side. .NET's are in lower case, since PowerShell's
 //! parser folds case. A function that returns `None` does not know the method, and the call then
 //! goes to the library table as a method of an unknown object.
 
 mod path;
-mod text;
+mod string;
 
 use super::arguments::Arguments;
 use super::evaluate::conditions::contains;
 use super::values::Value;
 use super::{Language, Script};
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 use crate::guard::trace::Reach;
 
 /// A dotted name grows with each member, also in a loop. One of this length becomes unknown.

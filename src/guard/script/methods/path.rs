@@ -1,9 +1,9 @@
 //! The properties and methods of path objects: Python's `Path` and .NET's `FileInfo`.
 
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::script::Script;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::values::Value;
-use crate::guard::text::{Text, Unknown};
 use crate::guard::trace::Reach;
 
 /// How many directories `path.parents` lists.

@@ -3,9 +3,9 @@
 use super::tokens::Dialect;
 use super::tokens::Token::{self, Quoted, Symbol, Word};
 use super::{after_parentheses, arguments, library_call};
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::script::syntax::Node;
 use crate::guard::strings::listed;
-use crate::guard::text::{Text, Unknown};
 
 const MAX_PARTS: usize = 8;
 /// How deep calls may lie within each other, as in `tempnam(sys_get_temp_dir(), "a")`.

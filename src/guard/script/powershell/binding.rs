@@ -4,11 +4,11 @@
 //! parameter takes stay positional.
 
 use super::table::{self, Cmdlet, SWITCHES, VALUE_PARAMETERS};
+use crate::guard::partial_text::Text;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::syntax::{Function, Parameter};
 use crate::guard::script::values::Value;
 use crate::guard::strings::listed;
-use crate::guard::text::Text;
 
 /// The parameters that a command takes. Both lists are separated by spaces.
 struct Signature<'a> {

@@ -7,12 +7,12 @@ use super::binding::{bind_cmdlet, bind_function};
 use super::effects::INPUT;
 use super::parser::{COMMAND, CURRENT_ITEM, EXPORT, REDIRECTION, function_variable};
 use super::table::{self, Cmdlet};
+use crate::guard::partial_text::Text;
 use crate::guard::process::Process;
 use crate::guard::programs;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::values::Value;
 use crate::guard::script::{Language, Script};
-use crate::guard::text::Text;
 use crate::guard::trace::Reach;
 
 impl Script<'_, '_> {

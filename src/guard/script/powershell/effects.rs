@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::table::{Effect, Returned};
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::script::Script;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::values::Value;
-use crate::guard::text::{Text, Unknown};
 use crate::guard::trace::Reach;
 
 /// The name of the argument that holds what is piped in. No parameter can have it.

@@ -1,9 +1,9 @@
 //! Translates PowerShell's way of spelling a path into the guard's.
 
+use crate::guard::partial_text::Text;
 use crate::guard::path::Flavor;
 use crate::guard::script::Script;
 use crate::guard::script::values::Value;
-use crate::guard::text::Text;
 
 impl Script<'_, '_> {
     /// The file that `path` names. It is empty, and so no target, if the path belongs to another

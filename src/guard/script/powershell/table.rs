@@ -4,7 +4,7 @@
 //! parameters, or add a row. A parameter that takes a value must be in `VALUE_PARAMETERS`, or else
 //! its value is mistaken for a positional argument.
 
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// Cmdlets that have the same effect and the same positional parameters.
 pub struct Cmdlet {

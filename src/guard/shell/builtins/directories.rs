@@ -1,9 +1,9 @@
 //! `cd`, `pushd` and `popd`.
 
+use crate::guard::partial_text::Text;
 use crate::guard::shell::Shell;
 use crate::guard::shell::outcome::{Outcome, Status};
 use crate::guard::shell::state::State;
-use crate::guard::text::Text;
 
 impl Shell<'_, '_> {
     pub(super) fn cd(&self, operand: Option<&Text>, state: State) -> Vec<Outcome> {

@@ -1,8 +1,8 @@
 //! `getopts`, by which a followed script learns its mode.
 
+use crate::guard::partial_text::Text;
 use crate::guard::shell::outcome::{Outcome, Status};
 use crate::guard::shell::state::State;
-use crate::guard::text::Text;
 
 /// The number of the next argument to read, from 1.
 pub const NEXT_ARGUMENT: &str = "OPTIND";

@@ -1,8 +1,8 @@
 //! `read` and `mapfile`, which move input into variables.
 
+use crate::guard::partial_text::Text;
 use crate::guard::shell::outcome::{Outcome, Status};
 use crate::guard::shell::state::State;
-use crate::guard::text::Text;
 
 /// The options of `read` that take the next word as their value.
 const OPTIONS_WITH_VALUE: [char; 7] = ['d', 'n', 'N', 'p', 't', 'u', 'i'];

@@ -10,8 +10,8 @@ mod variables;
 use super::outcome::{Outcome, Status};
 use super::state::State;
 use super::{Shell, Stdout};
+use crate::guard::partial_text::Text;
 use crate::guard::programs;
-use crate::guard::text::Text;
 
 /// A builtin's arguments: the options in front, and the operands after them.
 #[derive(Clone, Copy)]

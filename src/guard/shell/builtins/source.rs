@@ -3,12 +3,12 @@
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 
+use crate::guard::partial_text::Text;
 use crate::guard::project::files;
 use crate::guard::script::OWN_PATH;
 use crate::guard::shell::Shell;
 use crate::guard::shell::outcome::{self, Outcome, Status, replace_status};
 use crate::guard::shell::state::State;
-use crate::guard::text::Text;
 use crate::guard::write::Step;
 
 /// How the scripts end that activate a Python virtual environment.

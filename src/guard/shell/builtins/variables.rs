@@ -1,9 +1,9 @@
 //! The builtins that change variables, positional parameters and options.
 
 use super::getopts;
+use crate::guard::partial_text::Text;
 use crate::guard::shell::Shell;
 use crate::guard::shell::state::State;
-use crate::guard::text::Text;
 
 impl Shell<'_, '_> {
     pub(super) fn local(&mut self, names: &[Text]) {

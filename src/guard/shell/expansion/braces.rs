@@ -3,7 +3,7 @@
 use brush_parser::ParserOptions;
 use brush_parser::word::{self, BraceExpressionMember, BraceExpressionOrText};
 
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// The parser backtracks at each open brace, so a word with more of them is left as it is.
 const MAX_BRACES: usize = 12;

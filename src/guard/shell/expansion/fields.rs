@@ -1,6 +1,6 @@
 //! `Fields`: collects the parts of a word, and splits it where an unquoted expansion has blanks.
 
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// A script's own `IFS` is not followed here.
 const SEPARATORS: [char; 3] = [' ', '\t', '\n'];

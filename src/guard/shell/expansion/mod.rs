@@ -18,7 +18,7 @@ use brush_parser::word::{self, TildeExpr, WordPiece};
 use self::fields::{Fields, Quoting};
 use super::Shell;
 use super::state::State;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// A word without any of these is its own value.
 const SPECIAL_CHARACTERS: [char; 5] = ['$', '\'', '"', '\\', '~'];

@@ -2,9 +2,9 @@
 
 use brush_parser::word::{Parameter, ParameterExpr as Expr};
 
+use crate::guard::partial_text::Text;
 use crate::guard::shell::Shell;
 use crate::guard::shell::state::State;
-use crate::guard::text::Text;
 
 impl Shell<'_, '_> {
     pub(super) fn run_unused_operands(&mut self, expression: &Expr, state: &mut State) {

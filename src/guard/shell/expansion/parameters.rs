@@ -3,10 +3,10 @@
 use brush_parser::word::{Parameter, ParameterExpr as Expr, ParameterTestType, SpecialParameter};
 
 use super::patterns::{self, Removal};
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::shell::Shell;
 use crate::guard::shell::state::State;
 use crate::guard::strings::listed;
-use crate::guard::text::{Text, Unknown};
 
 /// Variables that a shell has in any case, and whose values have no slash.
 const NAME_VARIABLES: &str = "\

@@ -2,7 +2,7 @@
 
 use brush_parser::word::SubstringMatchKind;
 
-use crate::guard::text::{Text, Unknown};
+use crate::guard::partial_text::{Text, Unknown};
 
 /// A pattern is tried at every length, so the result for a longer value is unknown.
 const MAX_BYTES: usize = 1024;

@@ -1,10 +1,10 @@
 //! The values of the pieces that `syntax` has lifted out. This is where substitutions run.
 
 use super::fields::{Fields, Quoting};
+use crate::guard::partial_text::Text;
 use crate::guard::shell::state::State;
 use crate::guard::shell::syntax::{self, Enclosure, Piece, Segment};
 use crate::guard::shell::{Shell, Stdout};
-use crate::guard::text::Text;
 
 /// The path that a process substitution expands to.
 const PIPE_PATH: &str = "/dev/fd/63";

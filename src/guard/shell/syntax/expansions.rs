@@ -7,8 +7,8 @@
 use super::pieces::{Enclosure, Piece};
 use super::scanner::{Scanner, Until, is_name_character};
 use crate::guard::Limit;
+use crate::guard::partial_text::Text;
 use crate::guard::strings::split_unescaped;
-use crate::guard::text::Text;
 
 impl<'a> Scanner<'a> {
     /// Scans what starts with `$` or a backquote.

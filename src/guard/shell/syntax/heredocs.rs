@@ -7,7 +7,7 @@
 use super::pieces::{Enclosure, Piece};
 use super::scanner::{LINE_CONTINUATION, Scanner, Until};
 use crate::guard::Limit;
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 /// A heredoc whose body starts after the next line break.
 pub struct Heredoc {

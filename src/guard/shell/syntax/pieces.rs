@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::guard::text::Text;
+use crate::guard::partial_text::Text;
 
 #[derive(Clone, Debug)]
 pub enum Piece {

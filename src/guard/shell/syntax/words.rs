@@ -3,8 +3,8 @@
 use super::pieces::{Enclosure, Piece};
 use super::scanner::{LINE_CONTINUATION, METACHARACTERS, Scanner, is_name_character};
 use crate::guard::Limit;
+use crate::guard::partial_text::Text;
 use crate::guard::strings::split_unescaped;
-use crate::guard::text::Text;
 use crate::guard::trace::MAX_DEPTH;
 
 /// A longer quoted string is lifted. The parser would read it twice, a character at a time.

@@ -3,8 +3,8 @@
 //! Binary operators have no precedence here. They are applied from left to right.
 
 use super::{Parsed, Parser, list_or_single};
+use crate::guard::partial_text::Text;
 use crate::guard::script::syntax::Node;
-use crate::guard::text::Text;
 
 /// The binary operators that are not words. Where one starts another, the longer comes first.
 const SYMBOL_OPERATORS: [&str; 9] = ["??", "..", "+", "-", "*", "/", "%", "?", ":"];

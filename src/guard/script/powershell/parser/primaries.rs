@@ -2,8 +2,8 @@
 
 use super::{CURRENT_ITEM, Parsed, Parser};
 use crate::guard::Limit;
+use crate::guard::partial_text::Text;
 use crate::guard::script::syntax::Node;
-use crate::guard::text::Text;
 
 /// How many statements of an `@(…)` are kept. Each is a level of the tree.
 const MAX_ARRAY_STATEMENTS: usize = 256;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use super::aliases::Landmarks;
+use super::landmarks::Landmarks;
 use super::path::Flavor;
 use crate::agent::Agent;
 use crate::base::config::{self, Config};

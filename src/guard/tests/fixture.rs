@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use crate::guard::machine::{Child, Entry, Machine};
+use crate::guard::host::{Child, Entry, Machine};
 use crate::guard::path::Flavor;
 
 const FILES: &str = "\

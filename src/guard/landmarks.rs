@@ -6,56 +6,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::machine::{Entry, Machine};
-use super::path::{Absolute, Flavor, Relation};
-
-/// `//server/share` is a directory, although `//server` is none.
-const NAMES_OF_A_SHARE: usize = 2;
-
-/// `path`, which has no links, as it is spelled from the root of a work tree that it leads to.
-pub fn respell(machine: &dyn Machine, path: Absolute) -> Absolute {
-    let flavor = machine.flavor();
-    // Git Bash's `/tmp` is not the `\tmp` of the current drive.
-    if flavor == Flavor::Windows && !path.has_windows_root() {
-        return path;
-    }
-    let mut roots = machine.work_trees().iter();
-    if roots.any(|root| matches!(flavor.relate(&path, root), Relation::Within(_))) {
-        return path;
-    }
-
-    // The deepest folder that is recognised decides.
-    let mut found = None;
-    let mut folder = path.clone();
-    folder.names.clear();
-    for depth in 0..=path.names.len() {
-        folder
-            .names
-            .extend_from_slice(&path.names[folder.names.len()..depth]);
-        let text = folder.to_text();
-        let Some(directory) = text.known() else {
-            break;
-        };
-
-        if machine.entry(directory) == Entry::Directory {
-            found = machine
-                .usual_spelling(directory)
-                .map(|usual| (usual, depth))
-                .or(found);
-        } else if depth >= NAMES_OF_A_SHARE {
-            break;
-        }
-    }
-
-    if let Some((usual, depth)) = found
-        && let Some(mut respelled) = flavor.absolute(&usual.as_str().into())
-    {
-        respelled.names.extend_from_slice(&path.names[depth..]);
-        return respelled;
-    }
-    path
-}
-
 /// The roots of the work trees, and the folders above them.
 pub struct Landmarks(Vec<(Identity, PathBuf)>);
 

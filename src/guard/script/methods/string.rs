@@ -1,9 +1,9 @@
 //! The methods of strings that scripts use to build a path or a command.
 
+use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::script::Script;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::values::Value;
-use crate::guard::text::{Text, Unknown};
 
 /// A replacement is worked out only if the text and the new part together are below this size.
 const MAX_REPLACE_BYTES: usize = 1024;
