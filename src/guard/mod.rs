@@ -26,6 +26,7 @@
 
 mod audit;
 mod budget;
+mod call;
 mod disk;
 mod globs;
 mod host;
@@ -36,9 +37,11 @@ mod partial_text;
 mod patch;
 mod path;
 mod place;
+mod printf;
 mod process;
 mod programs;
 mod project;
+mod project_file;
 mod script;
 mod shell;
 mod strings;
@@ -123,7 +126,7 @@ fn evaluate(action: &Action, cwd: &str, machine: &dyn Machine, pass: Pass) -> An
     }
 
     let evaluated = panic::catch_unwind(AssertUnwindSafe(|| {
-        let mut trace = Trace::new(machine, pass);
+        let mut trace = Trace::new(machine, programs::run, pass);
         follow_action(&mut trace, action, &Text::from(cwd));
         trace.into_analysis()
     }));

@@ -6,6 +6,8 @@ use super::host::Machine;
 use super::name_map::NameMap;
 use super::partial_text::Text;
 
+/// The variable that holds the path of the running script, in every language.
+pub const OWN_PATH: &str = "BASH_SOURCE";
 const DEFAULT_TEMP_DIR: &str = "/tmp";
 /// Of a longer value, only the size goes into a checksum.
 const MAX_HASHED_BYTES: usize = 256;

@@ -16,6 +16,7 @@ use super::ignored::InWorkTree;
 use super::partial_text::{Text, Unknown};
 use super::path::Absolute;
 use super::place::{self, Extent};
+use super::process::Process;
 use super::write::{Analysis, Limit, Place, Step, Write};
 
 /// How deep commands, substitutions and scripts may nest.
@@ -27,6 +28,12 @@ const MAX_REPEATS: usize = 2;
 /// How deep followed code may nest in a quick pass.
 const MAX_QUICK_DEPTH: usize = 24;
 const MAX_LISTED_WRITES: usize = 100;
+
+/// Analyses one program with its arguments, and returns what it prints.
+///
+/// Programs run code, and code runs programs. The trace is handed the way back to the programs, so
+/// that the evaluators need not import their table, which imports them.
+pub type RunProgram = fn(&mut Trace, &[Text], &Process) -> Text;
 
 /// What a write does to its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +90,7 @@ pub struct Trace<'a> {
     pub machine: &'a dyn Machine,
     pub disk: Disk<'a>,
     pub commits_in: BTreeSet<String>,
+    run_program: RunProgram,
     writes: Vec<Write>,
     opaque_count: usize,
     may_write_more: bool,
@@ -98,11 +106,12 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    pub fn new(machine: &'a dyn Machine, pass: Pass) -> Self {
+    pub fn new(machine: &'a dyn Machine, run_program: RunProgram, pass: Pass) -> Self {
         Self {
             machine,
             disk: Disk::new(machine),
             commits_in: BTreeSet::new(),
+            run_program,
             writes: Vec::new(),
             opaque_count: 0,
             may_write_more: false,
@@ -125,6 +134,10 @@ impl<'a> Trace<'a> {
             commits_in: self.commits_in,
             needs_full_pass: self.needs_full_pass,
         }
+    }
+
+    pub fn run_program(&mut self, command: &[Text], process: &Process) -> Text {
+        (self.run_program)(self, command, process)
     }
 
     /// Evaluates the project's own code in `body`, as one more step of the chain.

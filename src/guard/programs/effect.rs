@@ -1,7 +1,7 @@
 //! `Effect`: what a row says that its program does, once the options have been dealt with.
 
-use super::args::{Args, or_default};
-use super::call::Call;
+use crate::guard::call::Call;
+use crate::guard::call::args::{Args, or_default};
 use crate::guard::host::Entry;
 use crate::guard::trace::Reach;
 

@@ -10,19 +10,15 @@
 //!
 //! A program that runs another one, as `env` and `xargs` do, comes back to `run` with that command.
 
-pub mod args;
-pub mod call;
 mod effect;
 mod name;
-mod option_list;
 mod parser;
 pub mod row;
 mod table;
 mod understood;
 
-use self::call::Call;
-pub use self::table::formatted;
 use self::understood::Reading;
+use super::call::Call;
 use super::partial_text::Text;
 use super::process::Process;
 use super::project::script_files;
@@ -30,9 +26,6 @@ use super::trace::Trace;
 
 /// What a word costs of the trace's budget, besides its text.
 const WORD_COST: usize = 32;
-
-/// The programs whose exit status is their answer.
-const QUESTIONS: &str = "test [ grep egrep fgrep rg cmp diff type hash pgrep";
 
 /// Analyses one program with its arguments, and returns what it prints.
 pub fn run(trace: &mut Trace, command: &[Text], process: &Process) -> Text {
@@ -69,11 +62,6 @@ pub fn run(trace: &mut Trace, command: &[Text], process: &Process) -> Text {
     let output = call.into_output();
     trace.leave();
     output
-}
-
-/// Whether failure is one of the program's normal answers. `command` must not be empty.
-pub fn is_question(command: &[Text]) -> bool {
-    command[0].is_one_of(QUESTIONS) || command.iter().any(|word| word == "--exit-code")
 }
 
 /// `command`, after the interpreter that the `#!` line of its `script` names.

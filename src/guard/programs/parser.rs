@@ -12,8 +12,8 @@
 
 use std::collections::BTreeSet;
 
-use super::args::{Args, GivenOption, OptionName};
-use super::option_list::OptionList;
+use crate::guard::call::args::{Args, GivenOption, OptionName};
+use crate::guard::call::option_list::OptionList;
 use crate::guard::partial_text::Text;
 
 /// No real cluster is longer. The rest of one is skipped, so that a huge word costs little.

@@ -14,11 +14,11 @@
 //! a `Row`, so several rows can start from one `Program`. No call undoes an earlier one: options
 //! add up, and a second set of subcommands or a second effect does not compile.
 
-use super::args::Args;
-use super::call::Call;
 use super::effect::{Effect, Target};
-use super::option_list::OptionList;
 use super::parser::Syntax;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
+use crate::guard::call::option_list::OptionList;
 use crate::guard::partial_text::Text;
 use crate::guard::strings::listed;
 use crate::guard::trace::Reach;

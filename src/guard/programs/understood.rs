@@ -5,8 +5,8 @@
 //! after it. A name that is missing here costs only that look. No task runner is listed, so
 //! whatever the reader of a task skips or gives up on is audited without its saying so.
 
-use super::call::Call;
 use super::parser::is_long_cluster;
+use crate::guard::call::Call;
 use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::strings::listed;
 

@@ -1,8 +1,8 @@
 //! Hands the code of a task to the program that would run it, so that the table of programs
 //! decides how the code is read.
 
+use crate::guard::call::Call;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::call::Call;
 use crate::guard::shell;
 
 /// Runs `code` as the next argument of `shell`, which is a command such as `bash -c`.

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::files::{self, ProjectFile};
 use crate::guard::partial_text::Text;
 use crate::guard::process::Variables;
+use crate::guard::project_file::{self, ProjectFile};
 use crate::guard::trace::Trace;
 
 pub const MANIFEST: &str = "package.json";
@@ -36,12 +36,12 @@ struct Manifest {
 impl Package {
     /// The package that holds the absolute path `directory`.
     pub fn around(trace: &mut Trace, directory: &Text) -> Option<Self> {
-        Self::parse(files::find_upwards(trace, directory, &[MANIFEST])?)
+        Self::parse(project_file::find_upwards(trace, directory, &[MANIFEST])?)
     }
 
     /// The package whose root is the absolute path `directory`.
     pub fn at(trace: &mut Trace, directory: &Text) -> Option<Self> {
-        Self::parse(files::read(trace, directory, &MANIFEST.into())?)
+        Self::parse(project_file::read(trace, directory, &MANIFEST.into())?)
     }
 
     fn parse(file: ProjectFile) -> Option<Self> {

@@ -1,7 +1,7 @@
 //! Decides which script files are followed, and finds the file of a Python module.
 
-use super::files::{self, ProjectFile};
 use crate::guard::partial_text::Text;
+use crate::guard::project_file::{self, ProjectFile};
 use crate::guard::trace::Trace;
 
 /// What lies in these folders is installed, and is not the project's own.
@@ -18,7 +18,7 @@ pub fn read(trace: &mut Trace, cwd: &Text, path: &Text, arguments: &[Text]) -> O
         return None;
     }
 
-    let file = files::read(trace, cwd, path)?;
+    let file = project_file::read(trace, cwd, path)?;
     for (index, argument) in arguments.iter().enumerate() {
         // With a value, `--version` chooses one.
         let has_value = argument == "--version" && index + 1 < arguments.len();
@@ -66,7 +66,7 @@ pub fn python_module(trace: &Trace, cwd: &Text, module: &Text) -> Option<Text> {
     for folder in ["./", "./src/"] {
         for ending in ["/__main__.py", ".py"] {
             let file = Text::from(folder) + &path + ending;
-            if files::exists(trace, cwd, &file) {
+            if project_file::exists(trace, cwd, &file) {
                 return Some(file);
             }
         }

@@ -6,9 +6,9 @@ use jsonc_parser::ParseOptions;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::files::{self, ProjectFile};
 use super::workspace::Workspace;
 use crate::guard::partial_text::Text;
+use crate::guard::project_file::{self, ProjectFile};
 use crate::guard::trace::Trace;
 
 /// Turborepo's name for the package at the root.
@@ -35,7 +35,7 @@ pub struct DenoTasks {
 
 impl DenoTasks {
     pub fn around(trace: &mut Trace, directory: &Text) -> Option<Self> {
-        let file = files::find_upwards(trace, directory, &["deno.json", "deno.jsonc"])?;
+        let file = project_file::find_upwards(trace, directory, &["deno.json", "deno.jsonc"])?;
         let tasks = tasks_in(&file);
         Some(Self { file, tasks })
     }
@@ -68,7 +68,7 @@ pub struct PackageTask {
 
 impl TurboTasks {
     pub fn read(trace: &mut Trace, root: &Text) -> Self {
-        let file = files::find_upwards(trace, root, &["turbo.json", "turbo.jsonc"]);
+        let file = project_file::find_upwards(trace, root, &["turbo.json", "turbo.jsonc"]);
         Self(file.as_ref().map(tasks_in).unwrap_or_default())
     }
 

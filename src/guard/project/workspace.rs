@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use glob::Pattern;
 use yaml_rust2::parser::{Event, Parser};
 
-use super::files;
 use super::package::{MANIFEST, Package};
 use crate::guard::globs;
 use crate::guard::partial_text::Text;
+use crate::guard::project_file;
 use crate::guard::trace::Trace;
 
 pub const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
@@ -30,9 +30,12 @@ pub struct Workspace {
 impl Workspace {
     /// The nearest workspace at or above the absolute path `directory`.
     pub fn around(trace: &mut Trace, directory: &Text) -> Option<Self> {
-        for folder in files::folders_upwards(trace, directory) {
+        for folder in project_file::folders_upwards(trace, directory) {
             let root = Package::at(trace, &folder);
-            let globs = match (files::read(trace, &folder, &PNPM_WORKSPACE.into()), &root) {
+            let globs = match (
+                project_file::read(trace, &folder, &PNPM_WORKSPACE.into()),
+                &root,
+            ) {
                 (Some(file), _) => yaml_values(&file.text, "packages"),
                 (None, Some(root)) => root.workspace_globs(),
                 (None, None) => Vec::new(),

@@ -51,9 +51,6 @@ use super::partial_text::Text;
 use super::process::Process;
 use super::trace::Trace;
 
-/// The variable that holds the path of the running script, in every language.
-pub const OWN_PATH: &str = "BASH_SOURCE";
-
 /// Bounds the memory for parsing. A syntax tree takes some hundred bytes for each punctuation mark
 /// or line break in the code.
 const MAX_PUNCTUATION: usize = 300_000;

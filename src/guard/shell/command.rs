@@ -10,7 +10,9 @@ use super::redirects::Streams;
 use super::state::State;
 use super::{Frame, Shell};
 use crate::guard::partial_text::Text;
-use crate::guard::programs;
+
+/// The programs whose exit status is their answer.
+const QUESTIONS: &str = "test [ grep egrep fgrep rg cmp diff type hash pgrep";
 
 /// The builtins whose arguments may be assignments, which are not split into fields.
 const DECLARATION_BUILTINS: &str = "export local declare typeset readonly";
@@ -198,10 +200,10 @@ impl Shell<'_, '_> {
 
     /// Hands the command to `programs`, which reports its writes.
     pub(super) fn call_program(&mut self, words: &[Text], mut state: State) -> Outcome {
-        let output = programs::run(self.trace, words, &state.process);
+        let output = self.trace.run_program(words, &state.process);
         state.print(output);
 
-        if programs::is_question(words) {
+        if is_question(words) {
             Outcome::new(state, Status::Either)
         } else {
             Outcome::new(state, Status::LikelySuccess)
@@ -222,4 +224,9 @@ fn remember_last_argument(words: &[Text], state: &mut State) {
         [name, .., last] if name == "mkdir" => state.set("_", last),
         _ => state.process.variables.forget("_"),
     }
+}
+
+/// Whether failure is one of the program's normal answers. `command` must not be empty.
+fn is_question(command: &[Text]) -> bool {
+    command[0].is_one_of(QUESTIONS) || command.iter().any(|word| word == "--exit-code")
 }

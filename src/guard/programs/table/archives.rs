@@ -1,8 +1,8 @@
 //! Programs that pack and unpack.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{EachOperand, Operand, OperandOr, WorkingDirectory};
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::trace::Reach;

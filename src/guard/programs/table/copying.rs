@@ -1,8 +1,8 @@
 //! Programs that copy, move, link or download to a destination.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
 use crate::guard::trace::Reach;
 

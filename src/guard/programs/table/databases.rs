@@ -1,9 +1,9 @@
 //! Database clients. Those that keep the database in a file have their SQL read. For the others,
 //! only a dump or a log is a write.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::OutputOptionsOnly;
 use crate::guard::programs::row::{Row, program};
 use crate::guard::trace::Reach;

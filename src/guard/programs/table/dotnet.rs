@@ -1,10 +1,10 @@
 //! `dotnet`, and the tools that it runs.
 
 use crate::guard::budget::SEARCH_COST;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::globs;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{EachOperand, OutputOptionsOnly, WorkingDirectory};
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::trace::Reach;

@@ -1,9 +1,9 @@
 //! Programs that change a file in place: its text, or its owner and permissions.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::patch;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::OperandOr;
 use crate::guard::programs::row::{Row, program};
 use crate::guard::strings::split_unescaped;

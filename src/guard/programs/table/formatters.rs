@@ -1,7 +1,7 @@
 //! Formatters. Those of cargo, go, uv, dotnet and the JVM's build tools are with those programs.
 
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::programs::effect::Target::{
     EachOperand, OperandsOrWorkingDirectory, WorkingDirectory,
 };

@@ -1,7 +1,7 @@
 //! Programs that add to a project's own files: scaffolders, code generators and version bumpers.
 
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::programs::effect::Target::{
     EachOperand, OperandOr, OutputOptionsOnly, WorkingDirectory,
 };

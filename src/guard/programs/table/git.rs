@@ -1,10 +1,10 @@
 //! git. A command that edits, discards or adds files is a write. Commits and work on branches,
 //! stashes and work trees are free, and so is taking one side of a conflict.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::host::Entry;
 use crate::guard::partial_text::{Text, Unknown};
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{
     EachOperand, Operand, OperandOr, OperandsOrWorkingDirectory, OutputOptionsOnly,
     WorkingDirectory,

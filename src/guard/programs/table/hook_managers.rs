@@ -3,8 +3,8 @@
 //! Their YAML files are searched line by line for the usual layout. In any other layout no fixer
 //! is found, which leaves the run to the audit.
 
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::programs::effect::Target::WorkingDirectory;
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::strings::listed;

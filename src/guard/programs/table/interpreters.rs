@@ -5,12 +5,13 @@
 //! command wrote. A script of the project is followed, as `script_files` decides.
 
 use super::javascript_scripts::{self, Manager};
+use crate::guard::call::args::Args;
+use crate::guard::call::{Call, STDIN_NAMES, prepend};
 use crate::guard::partial_text::{Text, Unknown};
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::{Call, STDIN_NAMES, prepend};
+use crate::guard::process::OWN_PATH;
 use crate::guard::programs::row::{Row, program};
-use crate::guard::project::files::ProjectFile;
 use crate::guard::project::{script_files, typescript};
+use crate::guard::project_file::ProjectFile;
 use crate::guard::script::{self, Language};
 use crate::guard::shell;
 use crate::guard::trace::Reach;
@@ -107,7 +108,7 @@ impl<'a> Script<'a> {
         }
 
         let path = call.real_path(file);
-        call.process.variables.set(script::OWN_PATH, path);
+        call.process.variables.set(OWN_PATH, path);
         let code = call.content(file);
         Self {
             path: code.is_none().then_some(file),
@@ -178,7 +179,7 @@ fn posix_shell(call: &mut Call, args: &Args) {
         && let Some(file) = script.project_file(call)
     {
         call.follow(file.script_step(), |call| {
-            call.process.variables.set(script::OWN_PATH, &file.path);
+            call.process.variables.set(OWN_PATH, &file.path);
             let arguments = prepend(&file.path, script.arguments);
             run_shell_code(call, args, file.text.into(), &arguments);
         });
@@ -256,12 +257,6 @@ fn node(call: &mut Call, args: &Args) {
 
     process_argv.extend_from_slice(script.arguments);
     script.run(call, Language::JavaScript, &process_argv);
-}
-
-/// Runs `FILE [ARGUMENT...]` as Bun does, which has a shell of its own.
-pub fn run_with_bun(call: &mut Call, command: &[Text]) {
-    let is_shell = command.first().is_some_and(|file| file.ends_with(".sh"));
-    call.run_program(if is_shell { "sh" } else { "node" }, command);
 }
 
 fn deno_run(call: &mut Call, args: &Args) {

@@ -2,9 +2,9 @@
 //! and its like are in `runners`.
 
 use super::javascript_scripts::{self as scripts, Root, run_alias, run_script};
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{
     Dependencies, OperandOr, OutputOptionsOnly, WorkingDirectory,
 };

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::javascript_scripts::{self as scripts, Manager, Root};
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
 use crate::guard::project::task_files::{DenoTasks, TurboTasks};
 use crate::guard::project::workspace::Workspace;

@@ -1,13 +1,13 @@
 //! Runs the scripts of `package.json` as each package manager does. The rows are in
 //! `javascript_packages` and `javascript_runners`.
 
-use super::interpreters;
+use crate::guard::call::args::Args;
+use crate::guard::call::{Call, prepend};
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::{Call, prepend};
+use crate::guard::project::interpreter;
 use crate::guard::project::package::Package;
 use crate::guard::project::workspace::{self, PNPM_WORKSPACE, Workspace};
-use crate::guard::project::{files, interpreter};
+use crate::guard::project_file;
 
 /// A program that cannot be read is taken to change files if a script passes it one of these.
 const FIX_OPTIONS: &str = "--fix --write";
@@ -63,13 +63,13 @@ impl Manager {
 pub fn is_yarn_1(call: &mut Call, directory: &Text) -> bool {
     match pinned_major(call, directory, "yarn") {
         Some(major) => major == 1,
-        None => files::find_upwards(call.trace, directory, &[".yarnrc.yml"]).is_none(),
+        None => project_file::find_upwards(call.trace, directory, &[".yarnrc.yml"]).is_none(),
     }
 }
 
 /// The version of `manager` that a package in `directory` or above it pins.
 fn pinned_major(call: &mut Call, directory: &Text, manager: &str) -> Option<u32> {
-    for folder in files::folders_upwards(call.trace, directory) {
+    for folder in project_file::folders_upwards(call.trace, directory) {
         if let Some(package) = Package::at(call.trace, &folder)
             && let Some(major) = package.pinned_major(manager)
         {
@@ -80,13 +80,13 @@ fn pinned_major(call: &mut Call, directory: &Text, manager: &str) -> Option<u32>
 }
 
 fn pnpm_hook_setting(call: &mut Call, directory: &Text) -> Option<String> {
-    if let Some(file) = files::find_upwards(call.trace, directory, &[PNPM_WORKSPACE])
+    if let Some(file) = project_file::find_upwards(call.trace, directory, &[PNPM_WORKSPACE])
         && let Some(setting) = workspace::yaml_values(&file.text, "enablePrePostScripts").pop()
     {
         return Some(setting);
     }
 
-    let npmrc = files::find_upwards(call.trace, directory, &[".npmrc"])?;
+    let npmrc = project_file::find_upwards(call.trace, directory, &[".npmrc"])?;
     for line in npmrc.text.lines() {
         if let Some((key, value)) = line.split_once('=')
             && key.trim() == "enable-pre-post-scripts"
@@ -344,9 +344,12 @@ fn run_program(call: &mut Call, name: &str, arguments: &[Text]) {
     if Manager::of(call) == Manager::Bun {
         for extension in ["", ".ts", ".js"] {
             let file = Text::from(name) + extension;
-            if file.file_name().contains('.') && files::exists(call.trace, &call.process.cwd, &file)
+            if file.file_name().contains('.')
+                && project_file::exists(call.trace, &call.process.cwd, &file)
             {
-                interpreters::run_with_bun(call, &prepend(file, arguments));
+                // Bun has a shell of its own.
+                let interpreter = if file.ends_with(".sh") { "sh" } else { "node" };
+                call.run_program(interpreter, &prepend(file, arguments));
                 return;
             }
         }

@@ -1,8 +1,8 @@
 //! Gradle, Maven and sbt. A build is free, but some tasks change the project's own files.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
 use crate::guard::trace::Reach;
 

@@ -1,7 +1,7 @@
 //! Linters that can fix what they find, and codemods.
 
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::programs::effect::Target::{
     EachOperand, OperandsOrWorkingDirectory, WorkingDirectory,
 };

@@ -30,9 +30,8 @@ mod test_runners;
 mod tools;
 mod workban;
 
-pub use self::output::formatted;
-use super::args::Args;
 use super::row::Row;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
 
 /// The most common programs come first.

@@ -1,8 +1,8 @@
 //! The package managers of the languages that have no file of their own.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::effect::Target::{
     LockFileIfMissing, LockFileUnless, OperandOr, OutputOptionsOnly, WorkingDirectory,
 };

@@ -1,8 +1,8 @@
 //! Python's installers, environments and project managers.
 
+use crate::guard::call::args::Args;
+use crate::guard::call::{Call, prepend};
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::{Call, prepend};
 use crate::guard::programs::effect::Target::{
     Dependencies, LockFileIfMissing, LockFileUnless, OperandOr, OutputOptionsOnly, WorkingDirectory,
 };

@@ -1,9 +1,9 @@
 //! Programs that run another one on this machine. `ssh` and `docker run` run theirs elsewhere, so
 //! they have no row.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
 use crate::guard::trace::Reach;
 

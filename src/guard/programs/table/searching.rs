@@ -3,10 +3,10 @@
 //! No directory is read. A search prints one glob that covers all that it may find, so the output
 //! of `find src -name '*.py'` is `src/**/*.py`.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::{Args, or_default};
 use crate::guard::host::Entry;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::{Args, or_default};
-use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Row, program};
 use crate::guard::trace::Reach;
 

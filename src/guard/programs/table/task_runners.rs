@@ -1,7 +1,7 @@
 //! mise, just and make. The rows read their options, and `project` follows the tasks.
 
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::programs::effect::Target::{OutputOptionsOnly, WorkingDirectory};
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::project::{just, make, mise};

@@ -1,8 +1,8 @@
 //! Test runners. A run is free, unless it is told to update its snapshots or golden files.
 
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
 use crate::guard::programs::row::{Program, Row, program};
 use crate::guard::strings::listed;
 

@@ -2,8 +2,8 @@
 //!
 //! A build that writes where its project says, such as `cargo build`, is free and has no row.
 
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::programs::effect::Target::{
     EachOperand, Operand, OperandOr, OutputOptionsOnly, WorkingDirectory,
 };

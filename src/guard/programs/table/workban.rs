@@ -1,7 +1,7 @@
 //! workban's own commands: those that start a task, and those that change the repo's set-up.
 
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::programs::effect::Target::WorkingDirectory;
 use crate::guard::programs::row::{Program, Row, program};
 

@@ -14,10 +14,10 @@ use std::rc::Rc;
 
 use self::module::Module;
 use self::runner::Runner;
-use super::files::{self, ProjectFile};
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::project_file::{self, ProjectFile};
 use crate::guard::trace::Reach;
 
 /// `just [NAME=VALUE...] [RECIPE [ARGUMENT...]]...`
@@ -101,7 +101,7 @@ fn split_override(word: &Text) -> Option<(String, Text)> {
 }
 
 fn find_justfile(call: &mut Call, start: &Text) -> Option<ProjectFile> {
-    for folder in files::folders_upwards(call.trace, start) {
+    for folder in project_file::folders_upwards(call.trace, start) {
         if let Some(path) = module::justfile_in(call, &folder) {
             return call.read_file(&path);
         }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::env::consts::OS;
 
 use super::syntax::{self, Assignment, Attribute, Expression, Item, Kind, Recipe};
+use crate::guard::call::Call;
 use crate::guard::host::Entry;
 use crate::guard::partial_text::Text;
 use crate::guard::path::Flavor;
-use crate::guard::programs::call::Call;
-use crate::guard::project::files::{self, ProjectFile};
+use crate::guard::project_file::{self, ProjectFile};
 use crate::guard::strings::listed;
 use crate::guard::write::Step;
 
@@ -73,7 +73,7 @@ impl Module {
                 }
                 match &item.kind {
                     Kind::Import(path) => {
-                        pending.extend(files::read(call.trace, &file.directory(), path));
+                        pending.extend(project_file::read(call.trace, &file.directory(), path));
                     }
                     _ => module.add(&file, item),
                 }

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use super::module::{Definition, Module};
 use super::scope::Scope;
 use super::syntax::{Count, Dependency, Expression, Parameter};
+use crate::guard::call::args::Args;
+use crate::guard::call::{Call, prepend};
 use crate::guard::partial_text::Text;
 use crate::guard::path::Flavor;
 use crate::guard::process::Process;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::{Call, prepend};
 use crate::guard::project::interpreter;
 
 const DEFAULT_SHELL: [&str; 2] = ["sh", "-cu"];

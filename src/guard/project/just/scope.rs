@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::module::{self, Module};
 use super::syntax::Expression;
+use crate::guard::call::Call;
 use crate::guard::host::Entry;
 use crate::guard::partial_text::Text;
 use crate::guard::process::Process;
-use crate::guard::programs::call::Call;
 use crate::guard::project::interpreter::{self, certain};
 
 /// How deep expressions, and the variables in them, may nest.

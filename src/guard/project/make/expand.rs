@@ -6,9 +6,9 @@ use makefile_lossless::{AssignmentOperator, FunctionCall, MakefileVariant, TextP
 
 use super::functions;
 use super::variables::{Expansion, Origin, Variable, Variables};
+use crate::guard::call::Call;
 use crate::guard::globs;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::call::Call;
 use crate::guard::project::interpreter::{self, certain};
 
 /// How deep references may nest, which also ends a variable that refers to itself.

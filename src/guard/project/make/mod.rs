@@ -15,10 +15,10 @@ use self::expand::{Assignment, Expander};
 use self::reader::{Reader, Rules};
 use self::update::Updater;
 use self::variables::{Origin, Variable};
-use super::files;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::project_file;
 use crate::guard::write::Step;
 
 const MAKEFILE_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
@@ -53,7 +53,7 @@ fn follow(call: &mut Call, args: &Args, assignments: &[Text], mut goals: Vec<Tex
     let mut paths: Vec<Text> = args.values("-f --file --makefile").cloned().collect();
     if paths.is_empty() {
         let mut names = MAKEFILE_NAMES.into_iter().map(Text::from);
-        paths.push(names.find(|name| files::exists(call.trace, &call.process.cwd, name))?);
+        paths.push(names.find(|name| project_file::exists(call.trace, &call.process.cwd, name))?);
     }
 
     let mut expander = Expander::default();

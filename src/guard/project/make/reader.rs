@@ -10,11 +10,11 @@ use makefile_lossless::{
 
 use super::expand::{self, Assignment, Expander};
 use super::variables::{Origin, Variable};
+use crate::guard::call::Call;
 use crate::guard::host::Entry;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::call::Call;
-use crate::guard::project::files::ProjectFile;
 use crate::guard::project::interpreter::certain;
+use crate::guard::project_file::ProjectFile;
 
 const GNU: MakefileVariant = MakefileVariant::GNUMake;
 /// How deep includes and conditionals may nest.

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use super::expand::Expander;
 use super::functions::{stem, with_stem};
 use super::reader::{Rule, Rules};
+use crate::guard::call::Call;
 use crate::guard::host::Entry;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::call::Call;
 use crate::guard::project::interpreter;
 use crate::guard::write::Step;
 

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use toml_edit::{DocumentMut, Item};
 
 use super::task::{self, Assignments, Task};
+use crate::guard::call::Call;
 use crate::guard::globs;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::call::Call;
-use crate::guard::project::files::{self, ProjectFile};
+use crate::guard::project_file::{self, ProjectFile};
 
 /// The config files without `.toml`. A later one overrides an earlier one.
 const CONFIG_STEMS: [&str; 7] = [
@@ -89,7 +89,7 @@ impl Config {
         }
 
         let mut config = Self::default();
-        let folders = files::folders_upwards(call.trace, &call.process.cwd);
+        let folders = project_file::folders_upwards(call.trace, &call.process.cwd);
         for folder in folders.into_iter().rev() {
             let children = call.trace.machine.list(folder.known()?);
             let root = Root {
@@ -314,7 +314,8 @@ fn read_config_files(call: &mut Call, root: &Root, suffixes: &[String]) -> Optio
     for suffix in suffixes {
         for stem in CONFIG_STEMS {
             let path = format!("{stem}{suffix}");
-            if root.may_hold(&path) && files::exists(call.trace, &root.path, &path.as_str().into())
+            if root.may_hold(&path)
+                && project_file::exists(call.trace, &root.path, &path.as_str().into())
             {
                 paths.push(path);
             }
@@ -323,7 +324,11 @@ fn read_config_files(call: &mut Call, root: &Root, suffixes: &[String]) -> Optio
 
     let mut configs = Vec::new();
     for path in paths {
-        configs.push(parse(files::read(call.trace, &root.path, &path.into())?)?);
+        configs.push(parse(project_file::read(
+            call.trace,
+            &root.path,
+            &path.into(),
+        )?)?);
     }
     Some(configs)
 }

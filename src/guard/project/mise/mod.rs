@@ -14,11 +14,12 @@ use std::collections::BTreeSet;
 use self::config::Config;
 use self::task::{Entry, Reference, Task};
 use self::template::Context;
-use super::{files, interpreter};
+use super::interpreter;
+use crate::guard::call::Call;
+use crate::guard::call::args::Args;
 use crate::guard::host;
 use crate::guard::partial_text::Text;
-use crate::guard::programs::args::Args;
-use crate::guard::programs::call::Call;
+use crate::guard::project_file;
 use crate::guard::write::Step;
 
 const DEFAULT_SHELL: &str = "sh -e -c";
@@ -240,7 +241,8 @@ fn may_be_up_to_date(call: &Call, context: &Context, task: &Task) -> bool {
 
     for output in &task.outputs {
         let path = task.root.join_path(context.render(output));
-        let exists = call.is_directory(&path) || files::exists(call.trace, &task.root, &path);
+        let exists =
+            call.is_directory(&path) || project_file::exists(call.trace, &task.root, &path);
         if !exists && !path.is_glob() {
             return false;
         }

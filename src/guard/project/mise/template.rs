@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use super::config::Config;
 use super::task::{Entry, Task};
 use super::usage::{self, Parameter};
+use crate::guard::call::Call;
 use crate::guard::host::Machine;
 use crate::guard::partial_text::Text;
 use crate::guard::process::Process;
-use crate::guard::programs::call::Call;
 use crate::guard::project::interpreter;
 
 /// A longer value is unknown, so that variables which double each other stay small.

@@ -6,8 +6,8 @@ use crate::guard::process::Process;
 use crate::guard::script::Script;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::values::Value;
+use crate::guard::shell;
 use crate::guard::trace::Reach;
-use crate::guard::{programs, shell};
 
 /// Stands for any file descriptor. Only that it is a number matters.
 const FILE_DESCRIPTOR: &str = "3";
@@ -133,7 +133,7 @@ impl Script<'_, '_> {
         let words = command_words(arguments);
         let output = match words.as_slice() {
             [line] => shell::run(self.trace, line, &process, &[Text::from("sh")]),
-            _ => programs::run(self.trace, &words, &process),
+            _ => self.trace.run_program(&words, &process),
         };
         Value::text(output.trim_end())
     }

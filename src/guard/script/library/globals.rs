@@ -2,8 +2,9 @@
 //! and other names for a module.
 
 use crate::guard::partial_text::{Text, Unknown};
+use crate::guard::process::OWN_PATH;
 use crate::guard::script::values::Value;
-use crate::guard::script::{Language, OWN_PATH, Script};
+use crate::guard::script::{Language, Script};
 
 impl Script<'_, '_> {
     /// The value of a name that the script did not define. Most names stand for themselves.

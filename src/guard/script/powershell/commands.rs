@@ -9,7 +9,6 @@ use super::parser::{COMMAND, CURRENT_ITEM, EXPORT, REDIRECTION, function_variabl
 use super::table::{self, Cmdlet};
 use crate::guard::partial_text::Text;
 use crate::guard::process::Process;
-use crate::guard::programs;
 use crate::guard::script::arguments::Arguments;
 use crate::guard::script::values::Value;
 use crate::guard::script::{Language, Script};
@@ -87,7 +86,7 @@ impl Script<'_, '_> {
             stdin: input.as_text().cloned(),
             ..self.process.clone()
         };
-        let output = programs::run(self.trace, &command_line, &process);
+        let output = self.trace.run_program(&command_line, &process);
         Value::text(output.trim_end())
     }
 

@@ -11,7 +11,7 @@ use super::outcome::{Outcome, Status};
 use super::state::State;
 use super::{Shell, Stdout};
 use crate::guard::partial_text::Text;
-use crate::guard::programs;
+use crate::guard::printf;
 
 /// A builtin's arguments: the options in front, and the operands after them.
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ impl Shell<'_, '_> {
             "let" => variables::assign_numbers(operands, &mut state),
             "mapfile" | "readarray" => input::mapfile(operands, &mut state),
             "printf" if arguments.has_option('v') && !operands.is_empty() => {
-                state.set_if_known(&operands[0], programs::formatted(&operands[1..]));
+                state.set_if_known(&operands[0], printf::formatted(&operands[1..]));
             }
             "trap" => self.trap(operands, &mut state),
 

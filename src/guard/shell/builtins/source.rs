@@ -4,8 +4,8 @@ use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 
 use crate::guard::partial_text::Text;
-use crate::guard::project::files;
-use crate::guard::script::OWN_PATH;
+use crate::guard::process::OWN_PATH;
+use crate::guard::project_file;
 use crate::guard::shell::Shell;
 use crate::guard::shell::outcome::{self, Outcome, Status, replace_status};
 use crate::guard::shell::state::State;
@@ -37,7 +37,7 @@ impl Shell<'_, '_> {
             }
         }
 
-        let Some(file) = files::read(self.trace, &state.process.cwd, &path) else {
+        let Some(file) = project_file::read(self.trace, &state.process.cwd, &path) else {
             self.trace.note_opaque();
             return Outcome::only(state, Status::LikelySuccess);
         };

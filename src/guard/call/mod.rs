@@ -1,13 +1,16 @@
 //! `Call`: one run of a program. Through it, a row reports what the program writes, prints and
 //! runs. Every path that a method takes is relative to the program's working directory.
 
-use crate::guard::host::Entry;
-use crate::guard::partial_text::Text;
-use crate::guard::process::Process;
-use crate::guard::project::files::{self, ProjectFile};
-use crate::guard::shell;
-use crate::guard::trace::{Reach, Trace};
-use crate::guard::write::Step;
+pub mod args;
+pub mod option_list;
+
+use super::host::Entry;
+use super::partial_text::Text;
+use super::process::Process;
+use super::project_file::{self, ProjectFile};
+use super::shell;
+use super::trace::{Reach, Trace};
+use super::write::Step;
 
 /// The file names that stand for standard input.
 pub const STDIN_NAMES: &str = "- /dev/stdin";
@@ -99,12 +102,12 @@ impl<'c, 'm> Call<'c, 'm> {
 
     /// Reads a file of the project. A caller that gets none notes that as opaque.
     pub fn read_file(&mut self, path: &Text) -> Option<ProjectFile> {
-        files::read(self.trace, &self.process.cwd, path)
+        project_file::read(self.trace, &self.process.cwd, path)
     }
 
     /// As `read_file`, for the nearest file with one of these `names` here or in a folder above.
     pub fn find_file_upwards(&mut self, names: &[&str]) -> Option<ProjectFile> {
-        files::find_upwards(self.trace, &self.process.cwd, names)
+        project_file::find_upwards(self.trace, &self.process.cwd, names)
     }
 
     /// Runs `body` as followed code, and prints what that prints. It gets a call of its own, so its
@@ -132,7 +135,7 @@ impl<'c, 'm> Call<'c, 'm> {
             command = rest;
         }
 
-        let output = super::run(self.trace, command, &process);
+        let output = self.trace.run_program(command, &process);
         self.print(output);
     }
 

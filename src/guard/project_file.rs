@@ -2,10 +2,10 @@
 //!
 //! Only a file in a work tree is read, or one whose content the command itself has supplied.
 
-use crate::guard::host::Entry;
-use crate::guard::partial_text::Text;
-use crate::guard::trace::Trace;
-use crate::guard::write::Step;
+use super::host::Entry;
+use super::partial_text::Text;
+use super::trace::Trace;
+use super::write::Step;
 
 /// A larger file is generated or bundled, and is not read.
 const MAX_FILE_BYTES: usize = 512 << 10;
