@@ -18,6 +18,7 @@ mod gemini;
 mod guard;
 mod hooks;
 mod idempotency;
+mod imports;
 mod joining;
 mod launchers;
 mod layouts;
