@@ -59,7 +59,6 @@ impl Process {
 #[derive(Clone, Debug, Default)]
 pub struct Variables {
     values: NameMap<Vec<Text>>,
-    count: usize,
     /// Made of the hashes of all variables, so that most unequal sets are told apart at once.
     checksum: u64,
 }
@@ -70,11 +69,11 @@ impl Variables {
     }
 
     pub fn count(&self) -> usize {
-        self.count
+        self.values.count()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.values.names().into_iter()
+        self.values.names()
     }
 
     /// The names of the variables that are not the same in `other`.
@@ -95,7 +94,6 @@ impl Variables {
     pub fn set_list(&mut self, name: &str, values: Vec<Text>) {
         self.forget(name);
 
-        self.count += 1;
         self.checksum ^= hash_of(name, &values);
         self.values.insert(name, values);
     }
@@ -106,7 +104,6 @@ impl Variables {
             return;
         };
 
-        self.count -= 1;
         self.checksum ^= hash_of(name, values);
         self.values.remove(name);
     }
