@@ -11,5 +11,4 @@ pub mod mise;
 pub mod package;
 pub mod script_files;
 pub mod task_files;
-pub mod typescript;
 pub mod workspace;

@@ -1,5 +1,5 @@
-//! Lowers JavaScript. The names of kinds and fields are those of the grammar
-//! `tree-sitter-javascript`.
+//! Lowers JavaScript and TypeScript. The names of kinds and fields are those of the grammar
+//! `tree-sitter-javascript`, and of `tree-sitter-typescript`, which extends it.
 
 use super::syntax::{Case, Comparison, Flow, Node, Parameter, Pattern};
 use super::tree::{self, Source};
@@ -10,6 +10,16 @@ const QUOTES: [char; 2] = ['\'', '"'];
 
 pub fn parse(code: &str) -> Result<Node, Limit> {
     tree::parse(code, &tree_sitter_javascript::LANGUAGE.into(), lower)
+}
+
+pub fn parse_typescript(code: &str) -> Result<Node, Limit> {
+    let grammar = tree_sitter_typescript::LANGUAGE_TYPESCRIPT;
+    tree::parse(code, &grammar.into(), lower)
+}
+
+/// TypeScript with JSX has a grammar of its own, since there `<T>value` is no cast.
+pub fn parse_tsx(code: &str) -> Result<Node, Limit> {
+    tree::parse(code, &tree_sitter_typescript::LANGUAGE_TSX.into(), lower)
 }
 
 fn lower(source: Source) -> Node {
@@ -48,6 +58,7 @@ fn lower(source: Source) -> Node {
         "parenthesized_expression"
         | "await_expression"
         | "template_substitution"
+        | "type_assertion"
         | "sequence_expression" => Node::Sequence(source.lower_children()),
 
         // Assignments.
@@ -89,7 +100,17 @@ fn lower(source: Source) -> Node {
         }
         "function_expression" | "arrow_function" | "generator_function" => function(source),
         "method_definition" => function(source).method(source.field_text("name")),
-        "class_declaration" => class(source),
+        "class_declaration" | "abstract_class_declaration" => class(source),
+
+        // Types. One may name a function, as in `typeof save`, which does not run it.
+        "as_expression" | "satisfies_expression" | "non_null_expression" => {
+            let value = source.children().first().copied();
+            value.map_or(Node::UNKNOWN, lower)
+        }
+        "type_annotation"
+        | "type_arguments"
+        | "type_alias_declaration"
+        | "interface_declaration" => Node::UNKNOWN,
 
         _ => Node::Opaque(source.lower_children()),
     }
@@ -308,10 +329,12 @@ fn function(source: Source) -> Node {
     Node::function(parameters.into_iter().map(parameter).collect(), body)
 }
 
-/// A parameter with a default has the form `left = right`.
+/// A parameter with a default is `left = right` in JavaScript, and `pattern = value` in TypeScript.
 fn parameter(source: Source) -> Parameter {
+    let target = source.field("left").or(source.field("pattern"));
+    let default = source.field("right").or(source.field("value"));
     Parameter {
-        pattern: pattern(source.field("left").unwrap_or(source)),
-        default: source.field("right").map(lower),
+        pattern: pattern(target.unwrap_or(source)),
+        default: default.map(lower),
     }
 }

@@ -59,6 +59,8 @@ const MAX_PUNCTUATION: usize = 300_000;
 pub enum Language {
     Python,
     JavaScript,
+    TypeScript,
+    Tsx,
     PowerShell,
     Awk,
     Perl,
@@ -169,6 +171,8 @@ fn lower(language: Language, source: &str) -> Result<Node, Limit> {
     match language {
         Language::Python => python::parse(source),
         Language::JavaScript => javascript::parse(source),
+        Language::TypeScript => javascript::parse_typescript(source),
+        Language::Tsx => javascript::parse_tsx(source),
         Language::PowerShell => powershell::parse(source),
         Language::Awk => one_liners::parse(source, Dialect::Awk),
         Language::Perl => one_liners::parse(source, Dialect::Perl),

@@ -211,3 +211,27 @@ fn code_over_a_limit_is_opaque_and_leaves_the_command_its_budget() {
         assert_verdicts(&machine, &["sh a.sh; touch a"], &["sh a.sh; touch /tmp/a"]);
     }
 }
+
+#[test]
+fn types_neither_hide_a_write_nor_run_one() {
+    for code in [
+        "const path = 'a' as string\nfs.rmSync(path! satisfies string)",
+        "function save(path: string = 'a', mode?: Mode) { fs.rmSync(path) }\nsave()",
+        "const save = <T>({ path }: Job<T>): void => fs.rmSync(path)\nsave<Mode>({ path: 'a' })",
+        "enum Mode { Fix }\nconst save = (...paths: string[]) => fs.rmSync(paths[0])\nsave('a')",
+        "fs.rmSync(<string>'a')",
+    ] {
+        assert_script("a.ts", code, &["bun SCRIPT"], &[]);
+    }
+    let page = "const page: Page = <p>it's {name}</p>\nfs.rmSync('a')";
+    assert_script("a.tsx", page, &["bun SCRIPT"], &[]);
+
+    for code in [
+        "function save<T extends { a: 1 }>(a: T): a is T { fs.rmSync('a') }",
+        "const save = () => fs.rmSync('a')\ntype Saved = ReturnType<typeof save>",
+        "abstract class A implements B { private save(): { a: B } { fs.rmSync('a') } }",
+        "const name = <string>process.argv[2]\nfunction save(a: A) { fs.rmSync('a') }",
+    ] {
+        assert_script("a.ts", code, &[], &["bun SCRIPT"]);
+    }
+}

@@ -10,7 +10,7 @@ use crate::guard::call::{Call, STDIN_NAMES, prepend};
 use crate::guard::partial_text::{Text, Unknown};
 use crate::guard::process::OWN_PATH;
 use crate::guard::programs::row::{Row, program};
-use crate::guard::project::{script_files, typescript};
+use crate::guard::project::script_files;
 use crate::guard::project_file::ProjectFile;
 use crate::guard::script::{self, Language};
 use crate::guard::shell;
@@ -129,17 +129,16 @@ impl<'a> Script<'a> {
             return;
         };
 
-        let step = file.script_step();
-        let code = if language == Language::JavaScript && !file.name.ends_with("js") {
-            typescript::strip_types(&file.text)
-        } else {
-            file.text
+        let language = match language {
+            Language::JavaScript if file.name.ends_with("sx") => Language::Tsx,
+            Language::JavaScript if !file.name.ends_with("js") => Language::TypeScript,
+            other => other,
         };
 
         // What the script imports is not read.
         call.trace.note_opaque();
-        call.follow(step, |call| {
-            interpret(call, language, Some(code.into()), command_line);
+        call.follow(file.script_step(), |call| {
+            interpret(call, language, Some(file.text.into()), command_line);
         });
     }
 }
