@@ -1,5 +1,8 @@
 //! What the library's tests share.
 
+#[path = "../tests/cli/skip.rs"]
+mod skip;
+
 use std::fs;
 use std::time::Duration;
 
@@ -10,6 +13,7 @@ use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
 use crate::agent::Agent;
+pub use self::skip::skip;
 use crate::base::env::Env;
 use crate::base::repo::Repo;
 use crate::reconcile::policy::Versions;

@@ -3,7 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use crate::world::{BINARY, Call, LOCK, RULE, SETTINGS, World, assert_has, backup_folder, skip};
+use crate::skip::skip;
+use crate::world::{BINARY, Call, LOCK, RULE, SETTINGS, World, assert_has, backup_folder};
 
 const TEAM_SETTINGS: &str = "{\"permissions\": {\"deny\": [\"Read(.env)\"]}}\n";
 

@@ -4,7 +4,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::world::{Call, World, eventually, skip};
+use crate::skip::skip;
+use crate::world::{Call, World, eventually};
 
 /// A repo in which session `s1` runs task 1, right after a commit that is not the task's.
 fn started() -> World {

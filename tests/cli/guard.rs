@@ -1,10 +1,10 @@
 //! `hook guard` and `explain` on the local board. Which commands write is tested in the library.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use serde_json::json;
 
+use crate::skip::skip;
 use crate::world::{CONFIG, World, assert_has};
 
 #[test]
@@ -234,8 +234,7 @@ fn git_checkout_prefers_a_branch_to_a_folder() {
             .status()
             .unwrap();
         if !stored.success() {
-            // The test harness would hide what `eprintln!` prints.
-            writeln!(io::stderr(), "skipped: this git cannot `{store}`").unwrap();
+            skip(&format!("this git cannot `{store}`"));
             continue;
         }
         world.git("branch -D gone");

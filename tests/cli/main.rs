@@ -41,6 +41,7 @@ mod retries;
 mod server;
 mod setup;
 mod sharing;
+mod skip;
 mod snapshots;
 mod switches;
 mod tasks;

@@ -5,7 +5,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::world::{BINARY, CODEX_HOOKS, Call, SETTINGS, World, assert_has, skip};
+use crate::skip::skip;
+use crate::world::{BINARY, CODEX_HOOKS, Call, SETTINGS, World, assert_has};
 
 #[test]
 fn a_repo_and_a_temporary_folder_may_lie_behind_links() {

@@ -400,11 +400,3 @@ fn a_logged_panic_fails_the_test() {
     let line = "2026-12-01T09:00:00Z PANIC index out of bounds\n";
     world.write("../clone/.git/workban/workban.log", line);
 }
-
-#[expect(
-    clippy::print_stderr,
-    reason = "the test harness cannot skip at run time"
-)]
-pub fn skip(reason: &str) {
-    eprintln!("skipped: {reason}");
-}

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
+
+use crate::testing::skip;
 
 /// Before 5.2, bash did not parse a `$(…)` until it ran, and misjudged where some of them end.
 const VERSION_TEST: &str = "(( BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 502 ))";
@@ -15,20 +16,17 @@ const PATH: &str = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin";
 
 static IS_INSTALLED: LazyLock<bool> = LazyLock::new(|| {
     let status = command().args(["-c", VERSION_TEST]).status();
-    let is_installed = cfg!(unix) && status.is_ok_and(|status| status.success());
-    if !is_installed {
-        // The test harness would hide what `eprintln!` prints.
-        let message = "skipping the comparisons with bash: they need bash 5.2 or later on Unix";
-        writeln!(io::stderr(), "{message}").unwrap();
-    }
-    is_installed
+    cfg!(unix) && status.is_ok_and(|status| status.success())
 });
 
 pub struct Bash(());
 
 impl Bash {
-    /// `None`, and a message, if there is no suitable bash.
+    /// Without a suitable bash, the test is reported as skipped.
     pub fn find() -> Option<Self> {
+        if !*IS_INSTALLED {
+            skip("it needs bash 5.2 or later on Unix");
+        }
         IS_INSTALLED.then_some(Self(()))
     }
 

@@ -1,7 +1,8 @@
 //! The audit when a call uses git, and in git's other layouts.
 
 use super::{NOTHING, audited, sh, shop};
-use crate::world::{World, skip};
+use crate::skip::skip;
+use crate::world::World;
 
 /// `topic` adds, changes and deletes a file. `main` has gone on too, and is checked out.
 fn shop_with_branch() -> World {

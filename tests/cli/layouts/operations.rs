@@ -26,7 +26,7 @@ fn diverged() -> Vec<World> {
             fs::remove_dir_all(world.repo.join(".git")).unwrap();
             let init = git(&world, "init -q -b base").args(format).run();
             if init.stderr.contains("unknown option") {
-                crate::world::skip("reftable needs git 2.45");
+                crate::skip::skip("reftable needs git 2.45");
                 continue;
             }
 

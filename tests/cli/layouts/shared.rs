@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::open;
-use crate::world::skip;
+use crate::skip::skip;
 use crate::world::{BINARY, Call, RULE, World, backup_folder};
 
 /// These need no account.

@@ -8,7 +8,7 @@ use super::{Pieces, parse};
 use crate::guard::Limit;
 use crate::guard::tests::bash::Bash;
 use crate::guard::tests::grammar::{every_form, scripts};
-use crate::testing::{mutations, seeded};
+use crate::testing::{mutations, seeded, skip};
 
 /// Valid bash that the parser rejects or panics on. Each is a reason for a part of the scanner.
 const BEYOND_THE_PARSER: &[&str] = &[
@@ -93,11 +93,10 @@ fn a_long_row_of_prefixes_is_too_deep() {
     }
 }
 
-/// Does nothing where zsh is not installed.
 #[test]
 fn zsh_accepts_the_forms_that_are_listed_for_it() {
     let Ok(zsh) = which::which("zsh") else {
-        return;
+        return skip("zsh is not installed");
     };
 
     let forms = include_str!("../../../../tests/data/guard/forms.txt");
@@ -119,20 +118,22 @@ fn mutated_forms() -> impl Strategy<Value = String> {
     mutations(every_form().into_iter().map(|script| script.code).collect())
 }
 
-proptest! {
-    #![proptest_config(seeded(200))]
+#[test]
+fn generated_scripts_are_valid() {
+    let Some(bash) = Bash::find() else {
+        return;
+    };
+    proptest!(seeded(200), |(script in scripts())| {
+        prop_assert!(bash.accepts(&script.code), "{}", script.code);
+    });
+}
 
-    #[test]
-    fn generated_scripts_are_valid(script in scripts()) {
-        if let Some(bash) = Bash::find() {
-            prop_assert!(bash.accepts(&script.code), "{}", script.code);
-        }
-    }
-
-    #[test]
-    fn what_bash_accepts_is_parsed(code in mutated_forms()) {
-        if !can_parse(&code) && let Some(bash) = Bash::find() {
-            prop_assert!(!bash.accepts(&code), "{code}");
-        }
-    }
+#[test]
+fn what_bash_accepts_is_parsed() {
+    let Some(bash) = Bash::find() else {
+        return;
+    };
+    proptest!(seeded(200), |(code in mutated_forms())| {
+        prop_assert!(can_parse(&code) || !bash.accepts(&code), "{code}");
+    });
 }
