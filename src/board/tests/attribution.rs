@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::support::{
-    AsText, create_started, move_task, person, report_response, sender, session, ticking_clock,
+    AsText, create_started, move_task, person, report_response, report_spend, sender, session,
+    ticking_clock,
 };
 use crate::agent::activity::{Spend, Tokens};
 use crate::board::Board;
@@ -214,13 +215,7 @@ fn report(board: &dyn Board, session: &str, id: &str, input: i64, copied: bool) 
         tokens: Tokens::from_counts([input, 1, 0, 0]),
         ..Spend::default()
     };
-    let report = UsageReport {
-        session: session.into(),
-        spends: vec![spend],
-        sender: sender(None),
-        ..UsageReport::default()
-    };
-    board.report_usage(&report).unwrap();
+    report_spend(board, session, spend);
 }
 
 fn a_copy_with_a_time_of_its_own_counts_once(board: &dyn Board) {

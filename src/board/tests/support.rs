@@ -137,6 +137,10 @@ pub fn report_response(board: &dyn Board, session: &str, id: &str, at: Timestamp
         },
         ..Spend::default()
     };
+    report_spend(board, session, spend);
+}
+
+pub fn report_spend(board: &dyn Board, session: &str, spend: Spend) {
     let report = UsageReport {
         session: session.into(),
         spends: vec![spend],

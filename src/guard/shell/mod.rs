@@ -14,8 +14,8 @@
 //!    The output of `ls` is unknown, so the operand of `rm` is too.
 //! 4. **Redirect.** `redirects` reports `> log` as a write.
 //! 5. **Call.** `command` looks the first word up among the script's functions, and then among the
-//!    `builtins`, which change the state. Anything else goes to `programs::run`, which reports what
-//!    the program writes and returns what it prints.
+//!    `builtins`, which change the state. Anything else goes to the guard's `programs`, which
+//!    report what the program writes and return what it prints.
 //!
 //! Every step is paid for from the trace's budget. Once that is spent, the trace has recorded that
 //! it gave up, and commands give no outcomes, so the evaluation ends.

@@ -1,6 +1,7 @@
 //! git. A command that edits, discards or adds files is a write. Commits and work on branches,
 //! stashes and work trees are free, and so is taking one side of a conflict.
 
+use super::output::print_name;
 use crate::guard::call::Call;
 use crate::guard::call::args::Args;
 use crate::guard::host::Entry;
@@ -288,9 +289,4 @@ fn top_level(call: &Call) -> Text {
 /// The output stands for some file below the working directory.
 fn print_path(call: &mut Call, _: &Args) {
     call.print_line(Text::from("./") + Unknown::Name);
-}
-
-/// The output is a hash or a ref, which a command may use as part of a file name.
-fn print_name(call: &mut Call, _: &Args) {
-    call.print_line(Unknown::Name);
 }

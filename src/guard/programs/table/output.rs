@@ -113,7 +113,7 @@ fn pwd(call: &mut Call, _: &Args) {
 }
 
 /// The output is a date, a number or a word, which a command may use as part of a file name.
-fn print_name(call: &mut Call, _: &Args) {
+pub fn print_name(call: &mut Call, _: &Args) {
     call.print_line(Unknown::Name);
 }
 
