@@ -12,8 +12,8 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
-use crate::agent::Agent;
 pub use self::skip::skip;
+use crate::agent::Agent;
 use crate::base::env::Env;
 use crate::base::repo::Repo;
 use crate::reconcile::policy::Versions;

@@ -118,7 +118,7 @@ pub struct Spend {
 ///
 /// It goes on from the earlier total after a resume, and from the parent's in a fork.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ClientTotal {
+pub struct AgentTotal {
     /// When the count began. A resume and a fork keep this time.
     pub started_at: Option<Timestamp>,
     /// What it has grown by holds no response before this time, such as those of a killed run.

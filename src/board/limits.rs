@@ -5,13 +5,13 @@ use super::model::{
     MAX_TOTALS, MAX_TRACKED_TASKS, MAX_WAITS, PriceList, Sender, UsageReport,
 };
 use super::prices::Rates;
-use crate::agent::activity::{ClientTotal, Terms, Tokens};
+use crate::agent::activity::{AgentTotal, Terms, Tokens};
 use crate::base::config::prices::PriceTable;
 use crate::base::error::{Error, Result};
 
 /// The limit for the path of a work tree and for the name of a branch.
 const MAX_LOCATION_BYTES: usize = 4096;
-const MAX_CLIENT_BYTES: usize = 64;
+const MAX_AGENT_NAME_BYTES: usize = 64;
 
 /// Returns the title as it is stored, which is without surrounding white space.
 pub fn checked_title(title: &str) -> Result<&str> {
@@ -109,13 +109,13 @@ fn check_name(what: &str, name: &str) -> Result<()> {
 }
 
 /// A client's name ends up in commands that agents run, so it has nothing that a shell would read.
-pub fn check_client_name(name: &str) -> Result<()> {
+pub fn check_agent_name(name: &str) -> Result<()> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
     let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
 
-    if !starts_well || name.len() > MAX_CLIENT_BYTES || !name.chars().all(is_allowed) {
+    if !starts_well || name.len() > MAX_AGENT_NAME_BYTES || !name.chars().all(is_allowed) {
         let message = format!(
-            "a client's name has 1 to {MAX_CLIENT_BYTES} ASCII letters, digits, `-`, `_` or `.`, \
+            "a client's name has 1 to {MAX_AGENT_NAME_BYTES} ASCII letters, digits, `-`, `_` or `.`, \
              and starts with a letter or a digit"
         );
         return Err(Error::invalid(message));
@@ -124,7 +124,7 @@ pub fn check_client_name(name: &str) -> Result<()> {
 }
 
 pub fn check_actor(actor: &Actor) -> Result<()> {
-    check_client_name(actor.client.name())?;
+    check_agent_name(actor.client.name())?;
     if let Some(session) = &actor.session {
         check_session_id(session)?;
     }
@@ -142,7 +142,7 @@ pub fn check_actor(actor: &Actor) -> Result<()> {
 
 pub fn check_sender(sender: &Sender) -> Result<()> {
     if let Some(client) = &sender.client {
-        check_client_name(client.name())?;
+        check_agent_name(client.name())?;
     }
     if let Some(version) = &sender.version {
         check_name("version", version)?;
@@ -162,7 +162,7 @@ pub fn check_usage(report: &UsageReport) -> Result<()> {
     report.totals.iter().try_for_each(check_total)
 }
 
-pub fn check_total(total: &ClientTotal) -> Result<()> {
+pub fn check_total(total: &AgentTotal) -> Result<()> {
     check_length(total.models.len(), MAX_TOTALS, "models in a total")?;
     for name in [&total.after, &total.parent].into_iter().flatten() {
         check_name("response id or session id", name)?;

@@ -5,8 +5,8 @@
 //! implements it with requests to that server. The same rules therefore apply everywhere.
 
 mod address;
+mod agent_name;
 pub mod api;
-mod client;
 pub mod clock;
 pub mod commits;
 pub mod costs;

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 
 use super::money::Money;
 use super::prices::base_name;
-use crate::agent::activity::{ClientTotal, Terms, Tokens};
+use crate::agent::activity::{AgentTotal, Terms, Tokens};
 
 /// The four counts of tokens, the one-hour cache writes and the searches.
 type Counts = [i64; 6];
@@ -43,20 +43,20 @@ pub struct Stretch {
 }
 
 /// The sum of all counts, by which the totals of one count are ordered.
-pub fn size_of(total: &ClientTotal) -> i64 {
+pub fn size_of(total: &AgentTotal) -> i64 {
     let tokens: Tokens = total.models.iter().map(|model| model.tokens).sum();
     tokens.total()
 }
 
 /// Whether `later` can have gone on from `earlier`.
-pub fn can_follow(later: &ClientTotal, earlier: &ClientTotal) -> bool {
-    let sum = |total: &ClientTotal| total.models.iter().map(|it| it.tokens).sum::<Tokens>();
+pub fn can_follow(later: &AgentTotal, earlier: &AgentTotal) -> bool {
+    let sum = |total: &AgentTotal| total.models.iter().map(|it| it.tokens).sum::<Tokens>();
     let mut pairs = sum(later).counts().into_iter().zip(sum(earlier).counts());
     pairs.all(|(later, earlier)| later >= earlier)
 }
 
 /// Sorts a session's totals, and splits them where its client has begun to count from zero again.
-pub fn counts_in(totals: &mut [ClientTotal]) -> impl Iterator<Item = &[ClientTotal]> {
+pub fn counts_in(totals: &mut [AgentTotal]) -> impl Iterator<Item = &[AgentTotal]> {
     // The size is the surer order, but only a start shows that two totals are of one count.
     totals.sort_by_key(|it| {
         (
@@ -74,8 +74,8 @@ pub fn counts_in(totals: &mut [ClientTotal]) -> impl Iterator<Item = &[ClientTot
 ///
 /// `base` is the total that the first goes on from. `responses` are those that came after it, in order.
 pub fn stretches(
-    totals: &[ClientTotal],
-    base: Option<&ClientTotal>,
+    totals: &[AgentTotal],
+    base: Option<&AgentTotal>,
     responses: &[Response],
 ) -> Vec<Stretch> {
     let mut stretches = Vec::new();
@@ -120,7 +120,7 @@ struct Entry {
 }
 
 /// A client names a model as it was asked for, and a response as it was served.
-fn by_model(total: &ClientTotal) -> BTreeMap<String, Entry> {
+fn by_model(total: &AgentTotal) -> BTreeMap<String, Entry> {
     let mut entries = BTreeMap::new();
     for model in &total.models {
         let entry = entries.entry(base_name(&model.model)).or_insert(Entry {

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::client::Client;
+use super::agent_name::AgentName;
 use super::commits::CommitLog;
-use crate::agent::activity::{AgentState, ClientTotal, Spend};
+use crate::agent::activity::{AgentState, AgentTotal, Spend};
 
 /// The most responses, or turns, that one usage report may hold.
 pub const MAX_SPENDS: usize = 1000;
@@ -19,7 +19,7 @@ pub struct Sender {
     /// This is never sent, because a server takes the user from the token.
     #[serde(skip)]
     pub user: String,
-    pub client: Option<Client>,
+    pub client: Option<AgentName>,
     /// The version of workban.
     pub version: Option<String>,
     /// The sender's clock, from which the board corrects the report's other times.
@@ -45,7 +45,7 @@ pub struct UsageReport {
     pub session: String,
     pub spends: Vec<Spend>,
     #[serde(default)]
-    pub totals: Vec<ClientTotal>,
+    pub totals: Vec<AgentTotal>,
     /// The turns that have begun or ended since the last report.
     #[serde(default)]
     pub turns: Vec<Turn>,

@@ -4,7 +4,7 @@
 
 use jiff::Timestamp;
 
-use super::model::{Actor, Change, Client, Event, NewTask, Priority, Status, Task};
+use super::model::{Actor, AgentName, Change, Event, NewTask, Priority, Status, Task};
 use super::{clock, fields, limits};
 use crate::agent::activity::{AgentState, Tokens};
 use crate::base::error::{Error, Result};
@@ -307,7 +307,7 @@ fn check_not_held(
     };
 
     let Task { number, owner, .. } = task;
-    let client = task.client.as_ref().map_or("agent", Client::title);
+    let client = task.client.as_ref().map_or("agent", AgentName::title);
     let message =
         format!("task {number} is held by {owner}'s {client} session {session} ({activity})");
     let hint = format!(

@@ -23,8 +23,8 @@ use crate::base::error::Error;
 use crate::base::finding::{Checks, Finding};
 use crate::base::repo::Repo;
 use crate::reconcile::plan::Plan;
-use crate::wanted;
 use crate::session::presumption;
+use crate::wanted;
 
 /// If one of these checks fails, the guard allows everything or no task can open it.
 const NEEDED_BY_THE_GUARD: [&str; 3] = ["state-directory", "login", "board"];

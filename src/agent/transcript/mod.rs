@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::limits::{bounded_count, bounded_name};
 pub use self::lines::{Line, Lines};
-use super::activity::{ClientTotal, ModelTotal, Spend, Terms, Tokens};
+use super::activity::{AgentTotal, ModelTotal, Spend, Terms, Tokens};
 use super::{Agent, claude, codex};
 use crate::base::crypto;
 use crate::base::error::{Error, IoContext, Result};
@@ -91,7 +91,7 @@ pub struct Response {
     pub copied: bool,
 }
 
-/// The part of a [`ClientTotal`] that its line gives.
+/// The part of an [`AgentTotal`] that its line gives.
 pub struct Total {
     pub started_at: Option<Timestamp>,
     pub since: Option<Timestamp>,
@@ -102,7 +102,7 @@ pub struct Total {
 #[derive(Debug, Default, PartialEq)]
 pub struct Batch {
     pub spends: Vec<Spend>,
-    pub totals: Vec<ClientTotal>,
+    pub totals: Vec<AgentTotal>,
 }
 
 pub struct Transcript {
@@ -223,7 +223,7 @@ impl Transcript {
         }
     }
 
-    fn client_total(&self, total: Total) -> io::Result<ClientTotal> {
+    fn client_total(&self, total: Total) -> io::Result<AgentTotal> {
         let last_response = self.cursor.recent.back();
         let latest = match last_response {
             Some((_, None)) => None,
@@ -234,7 +234,7 @@ impl Transcript {
             at = at.max(written);
         }
 
-        Ok(ClientTotal {
+        Ok(AgentTotal {
             started_at: total.started_at,
             since: total.since,
             at,

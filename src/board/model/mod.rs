@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub use self::changes::{Change, Edit, NewTask, TrackedTask, TrackerImport};
 pub use self::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow};
-pub use super::client::Client;
+pub use super::agent_name::AgentName;
 pub use super::filter::{Search, TaskFilter};
 pub use super::priority::Priority;
 pub use super::reports::{MAX_SPENDS, MAX_TOTALS, Sender, StateReport, Turn, UsageReport};
@@ -59,7 +59,7 @@ pub struct Task {
     /// The agent session that holds the task.
     pub session: Option<String>,
     /// The client that runs the session.
-    pub client: Option<Client>,
+    pub client: Option<AgentName>,
     /// What that session last reported. It is only given while the task is In Progress.
     pub agent_state: Option<OrUnknown<AgentState>>,
     pub agent_state_since: Option<Timestamp>,
@@ -136,7 +136,7 @@ pub struct Actor {
     /// The agent session, or `None` for a person at a terminal or on the page.
     pub session: Option<String>,
     #[serde(deserialize_with = "null_as_default")]
-    pub client: Client,
+    pub client: AgentName,
     pub work_tree: Option<String>,
     pub branch: Option<String>,
     /// Whether the sessions in this work tree report no state, so that their end is never known.

@@ -5,7 +5,7 @@ use rusqlite::named_params;
 use super::error::DbResult;
 use super::rows::{self, Json};
 use super::transaction::Transaction;
-use crate::agent::activity::ClientTotal;
+use crate::agent::activity::AgentTotal;
 use crate::board::remainder;
 
 /// The `started_at` of a total that names none.
@@ -15,9 +15,9 @@ impl Transaction<'_> {
     /// Lists the totals of other sessions that may belong to the same count as `total`.
     pub fn totals_with_start_of(
         &self,
-        total: &ClientTotal,
+        total: &AgentTotal,
         session: &str,
-    ) -> DbResult<Vec<(String, ClientTotal)>> {
+    ) -> DbResult<Vec<(String, AgentTotal)>> {
         // Without a start, only a shared response shows that two sessions are related.
         let sql = "
             SELECT session, total
@@ -46,7 +46,7 @@ impl Transaction<'_> {
     }
 
     /// Finds the total of another session that a fork's first one goes on from.
-    pub fn base_of(&self, first: &ClientTotal, session: &str) -> DbResult<Option<ClientTotal>> {
+    pub fn base_of(&self, first: &AgentTotal, session: &str) -> DbResult<Option<AgentTotal>> {
         let own_start = self.first_response(session)?;
         let began = own_start.unwrap_or(first.at.as_millisecond());
 
@@ -86,7 +86,7 @@ impl Transaction<'_> {
     }
 
     /// Whether `session` has reported the last response before `total`, first or as a copy.
-    fn has_last_response_of(&self, total: &ClientTotal, session: &str) -> DbResult<bool> {
+    fn has_last_response_of(&self, total: &AgentTotal, session: &str) -> DbResult<bool> {
         let sql = "
             SELECT count(*)
             FROM spends
@@ -107,7 +107,7 @@ impl Transaction<'_> {
     }
 
     /// By the client's clock. A total's own time may be later than a fork's first response.
-    pub fn time_of_last_response(&self, total: &ClientTotal) -> DbResult<i64> {
+    pub fn time_of_last_response(&self, total: &AgentTotal) -> DbResult<i64> {
         let sql = "
             SELECT coalesce(max(at - skew), :until)
             FROM spends
@@ -121,7 +121,7 @@ impl Transaction<'_> {
     }
 }
 
-pub fn start_of(total: &ClientTotal) -> i64 {
+pub fn start_of(total: &AgentTotal) -> i64 {
     let started_at = total.started_at.map(jiff::Timestamp::as_millisecond);
     started_at.unwrap_or(NO_START)
 }

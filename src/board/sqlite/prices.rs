@@ -173,7 +173,7 @@ impl<'a> Pricer<'a> {
         let at = row.get(2)?;
         let tokens = rows::tokens(row, 3)?;
         let terms: Terms = rows::terms(row, 7)?;
-        let clients_figure = row.get::<_, Option<i64>>(12)?;
+        let agents_figure = row.get::<_, Option<i64>>(12)?;
 
         if !self.tariffs.contains_key(model) {
             let tariff = self.tariff_of(model)?;
@@ -188,7 +188,7 @@ impl<'a> Pricer<'a> {
             tokens,
             cost: listed
                 .map(Money::from)
-                .or(clients_figure.map(|nanodollars| Money { nanodollars })),
+                .or(agents_figure.map(|nanodollars| Money { nanodollars })),
         })
     }
 

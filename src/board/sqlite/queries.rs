@@ -12,7 +12,7 @@ use super::transaction::Transaction;
 use crate::agent::activity::AgentState;
 use crate::base::error::{Error, Kind};
 use crate::board::clock;
-use crate::board::model::{Actor, Client, Event, Page, Status, Task, TaskFilter};
+use crate::board::model::{Actor, AgentName, Event, Page, Status, Task, TaskFilter};
 
 /// The SQL that follows `FROM` to find the tasks which the outer query's task still waits for.
 ///
@@ -184,7 +184,7 @@ fn read_task(row: &Row, now: Timestamp) -> rusqlite::Result<Task> {
         created_at: rows::timestamp(row.get(5)?),
         owner: row.get(6)?,
         session: row.get(7)?,
-        client: client.map(Client::named),
+        client: client.map(AgentName::named),
         agent_state: None,
         agent_state_since: None,
         work_tree: row.get(11)?,

@@ -11,7 +11,7 @@ use super::spends::Place;
 use super::transaction::Transaction;
 use crate::board::clock::Skew;
 use crate::board::limits;
-use crate::board::model::{Client, Sender, StateReport, UsageReport};
+use crate::board::model::{AgentName, Sender, StateReport, UsageReport};
 
 impl Transaction<'_> {
     pub fn report_state(&self, report: &StateReport) -> DbResult<()> {
@@ -99,7 +99,7 @@ impl Transaction<'_> {
             ":session": session,
             ":now": self.now.as_millisecond(),
             ":user": sender.user,
-            ":client": sender.client.as_ref().map(Client::name),
+            ":client": sender.client.as_ref().map(AgentName::name),
             ":version": sender.version,
             ":guarded": sender.guarded,
             ":unchecked": sender.unchecked,

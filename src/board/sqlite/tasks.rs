@@ -7,7 +7,7 @@ use super::rows;
 use super::runs::running_session;
 use super::transaction::Transaction;
 use crate::agent::activity::AgentState;
-use crate::board::model::{Actor, Change, Client, Event, NewTask, Task};
+use crate::board::model::{Actor, AgentName, Change, Event, NewTask, Task};
 use crate::board::rules::{self, SessionState, Update};
 
 const START: Change = Change::Start { take_over: false };
@@ -177,7 +177,7 @@ impl Transaction<'_> {
             ":status_since": task.status_since.as_millisecond(),
             ":owner": task.owner,
             ":session": task.session,
-            ":client": task.client.as_ref().map(Client::name),
+            ":client": task.client.as_ref().map(AgentName::name),
             ":work_tree": task.work_tree,
             ":branch": task.branch,
             ":priority": task.priority.known().unwrap_or_default().rank(),

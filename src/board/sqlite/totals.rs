@@ -12,7 +12,7 @@ use super::forks::start_of;
 use super::rows::{self, Json};
 use super::spends::Place;
 use super::transaction::Transaction;
-use crate::agent::activity::{ClientTotal, Spend};
+use crate::agent::activity::{AgentTotal, Spend};
 use crate::board::money::Money;
 use crate::board::remainder::{self, Response, Stretch};
 use crate::board::timeline::Moment;
@@ -34,7 +34,7 @@ struct Covered {
 
 impl Transaction<'_> {
     /// Stores `totals`, and brings the remainders of the session and of its forks up to date.
-    pub fn settle_totals(&self, session: &str, totals: &[ClientTotal]) -> DbResult<()> {
+    pub fn settle_totals(&self, session: &str, totals: &[AgentTotal]) -> DbResult<()> {
         let mut sessions = BTreeSet::from([session.to_owned()]);
         for total in totals {
             self.store_total(session, total)?;
@@ -49,7 +49,7 @@ impl Transaction<'_> {
     }
 
     /// A total that is read again may come with an earlier time, which covers too little.
-    fn store_total(&self, session: &str, total: &ClientTotal) -> DbResult<()> {
+    fn store_total(&self, session: &str, total: &AgentTotal) -> DbResult<()> {
         let (started_at, size) = (start_of(total), remainder::size_of(total));
         let is_superseded = self.totals_of(session)?.iter().any(|stored| {
             (start_of(stored), remainder::size_of(stored)) == (started_at, size)
@@ -72,7 +72,7 @@ impl Transaction<'_> {
         self.execute(sql, params)
     }
 
-    fn totals_of(&self, session: &str) -> DbResult<Vec<ClientTotal>> {
+    fn totals_of(&self, session: &str) -> DbResult<Vec<AgentTotal>> {
         let sql = "
             SELECT total
             FROM client_totals
@@ -109,7 +109,7 @@ impl Transaction<'_> {
     fn settle_count(
         &self,
         session: &str,
-        count: &[ClientTotal],
+        count: &[AgentTotal],
         settled_until: i64,
     ) -> DbResult<Vec<Option<i64>>> {
         let (base, totals) = match self.base_of(&count[0], session)? {
@@ -172,7 +172,7 @@ impl Transaction<'_> {
     fn store_stretch(
         &self,
         session: &str,
-        total: &ClientTotal,
+        total: &AgentTotal,
         stretch: &Stretch,
         covered: &Covered,
     ) -> DbResult<Option<i64>> {
@@ -193,7 +193,7 @@ impl Transaction<'_> {
 
         if let Some(cost) = stretch.cost {
             for (row, share) in rows.into_iter().zip(remainder::split(cost, &weights)) {
-                self.set_clients_cost(row, share)?;
+                self.set_agents_cost(row, share)?;
             }
         }
         Ok(task)
@@ -204,7 +204,7 @@ impl Transaction<'_> {
     fn store_remainder(
         &self,
         session: &str,
-        total: &ClientTotal,
+        total: &AgentTotal,
         stretch: &Stretch,
         covered: &Covered,
     ) -> DbResult<(i64, Option<i64>)> {
@@ -265,7 +265,7 @@ impl Transaction<'_> {
         Ok(user.flatten())
     }
 
-    fn set_clients_cost(&self, row: i64, cost: Money) -> DbResult<()> {
+    fn set_agents_cost(&self, row: i64, cost: Money) -> DbResult<()> {
         let sql = "
             UPDATE spends
             SET client_nanodollars = :cost

@@ -8,7 +8,7 @@ use super::support::{
 };
 use crate::base::error::{Kind, Result};
 use crate::board::Board;
-use crate::board::model::{Actor, Change, Client, NewTask, Status, Task};
+use crate::board::model::{Actor, AgentName, Change, NewTask, Status, Task};
 
 on_every_board!(
     any_client_is_stored,
@@ -20,7 +20,7 @@ on_every_board!(
 
 fn session_of(client: &str, id: &str) -> Actor {
     Actor {
-        client: Client::named(client),
+        client: AgentName::named(client),
         ..session(id)
     }
 }
@@ -40,7 +40,7 @@ fn any_client_is_stored(board: &dyn Board) {
         let number = start_new(board, name).unwrap().number;
 
         let task = move_task(board, number, Status::Testing);
-        assert_eq!(task.client, Some(Client::named(name)));
+        assert_eq!(task.client, Some(AgentName::named(name)));
 
         assert_eq!(move_task(board, number, Status::Backlog).client, None);
     }
@@ -80,8 +80,14 @@ fn an_export_holds_any_client(board: &dyn Board) {
     let export = source.export_text().unwrap();
 
     board.import_text(&export).unwrap();
-    assert_eq!(board.task(1).unwrap().client, Some(Client::named("codex")));
-    assert_eq!(board.task(2).unwrap().client, Some(Client::named("next")));
+    assert_eq!(
+        board.task(1).unwrap().client,
+        Some(AgentName::named("codex"))
+    );
+    assert_eq!(
+        board.task(2).unwrap().client,
+        Some(AgentName::named("next"))
+    );
     assert_eq!(board.export_text().unwrap(), export);
 }
 

@@ -10,7 +10,7 @@ use tempfile::{TempDir, tempdir};
 use super::support::{AsText, create_in_backlog, local_board, person, session, ticking_clock};
 use crate::base::state_dir::{BOARD_FILE, StateDir};
 use crate::board::Board;
-use crate::board::model::{Change, Client, Edit, OrUnknown, TaskFilter, UsageFilter};
+use crate::board::model::{AgentName, Change, Edit, OrUnknown, TaskFilter, UsageFilter};
 
 /// Each release's board, with the name of its backup.
 const RELEASES: [(&[u8], &str); 2] = [
@@ -175,7 +175,7 @@ fn a_client_is_the_one_that_was_stored_last_by_either_release() {
         released.migrate();
 
         let client = released.board().task(1).unwrap().client;
-        assert_eq!(client, expected.map(Client::named));
+        assert_eq!(client, expected.map(AgentName::named));
     }
 }
 

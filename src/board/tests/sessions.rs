@@ -6,7 +6,7 @@ use super::support::{
 use crate::agent::activity::AgentState;
 use crate::base::error::Kind;
 use crate::board::Board;
-use crate::board::model::{Actor, Change, Client, Standing, Status};
+use crate::board::model::{Actor, AgentName, Change, Standing, Status};
 
 const START: &Change = &Change::Start { take_over: false };
 const TAKE_OVER: &Change = &Change::Start { take_over: true };
@@ -27,7 +27,7 @@ fn a_start_records_the_session_and_where_it_works(board: &dyn Board) {
     let task = create_started(board, "Cart", "a");
 
     assert_eq!(task.session.as_deref(), Some("a"));
-    assert_eq!(task.client, Some(Client::named("codex")));
+    assert_eq!(task.client, Some(AgentName::named("codex")));
     assert_eq!(task.client, Some(session("a").client));
     assert_eq!(task.work_tree.as_deref(), Some("/shop"));
     assert_eq!(task.branch.as_deref(), Some("main"));

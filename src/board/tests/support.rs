@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::base::state_dir::StateDir;
 use crate::board::Board;
 use crate::board::model::{
-    Actor, Change, Client, NewTask, Sender, StateReport, Status, Task, UsageReport,
+    Actor, AgentName, Change, NewTask, Sender, StateReport, Status, Task, UsageReport,
 };
 use crate::board::remote::logins::ServerFiles;
 use crate::board::remote::{RemoteBoard, log_in};
@@ -68,7 +68,7 @@ pub fn session(id: &str) -> Actor {
     Actor {
         user: USER.into(),
         session: Some(id.into()),
-        client: Client::named("codex"),
+        client: AgentName::named("codex"),
         work_tree: Some("/shop".into()),
         branch: Some("main".into()),
         unreported: false,

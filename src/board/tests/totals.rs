@@ -5,7 +5,7 @@ use serde_json::json;
 use tempfile::tempdir;
 
 use super::support::{AsText, create_started, local_board, move_task, sender, ticking_clock};
-use crate::agent::activity::{ClientTotal, ModelTotal, Spend, Terms, Tokens};
+use crate::agent::activity::{AgentTotal, ModelTotal, Spend, Terms, Tokens};
 use crate::board::Board;
 use crate::board::model::{Status, UsageFilter, UsageReport};
 
@@ -34,8 +34,8 @@ fn response(id: &str, input: i64) -> Spend {
 }
 
 /// The total of a count that began at `start`, as it is written now.
-fn total(start: Timestamp, after: &Spend, input: i64) -> ClientTotal {
-    ClientTotal {
+fn total(start: Timestamp, after: &Spend, input: i64) -> AgentTotal {
+    AgentTotal {
         started_at: Some(start),
         since: None,
         at: ticking_clock(),
@@ -49,7 +49,7 @@ fn total(start: Timestamp, after: &Spend, input: i64) -> ClientTotal {
     }
 }
 
-fn report(board: &dyn Board, session: &str, spends: &[&Spend], totals: &[&ClientTotal]) {
+fn report(board: &dyn Board, session: &str, spends: &[&Spend], totals: &[&AgentTotal]) {
     let report = UsageReport {
         session: session.into(),
         spends: spends.iter().copied().cloned().collect(),
@@ -104,7 +104,7 @@ fn the_responses_of_a_killed_run_are_not_taken_from_a_later_total(board: &dyn Bo
     let killed = response("1", 1000);
     let start = ticking_clock();
     let second = response("2", 10);
-    let own = ClientTotal {
+    let own = AgentTotal {
         since: Some(start),
         ..total(start, &second, 310)
     };
@@ -113,7 +113,7 @@ fn the_responses_of_a_killed_run_are_not_taken_from_a_later_total(board: &dyn Bo
 
     let killed = response("3", 20_000);
     let fourth = response("4", 1);
-    let own = ClientTotal {
+    let own = AgentTotal {
         since: Some(fourth.at),
         ..total(start, &fourth, 711)
     };
@@ -216,7 +216,7 @@ fn a_fork_whose_parent_has_not_reported_adds_only_what_is_certain(board: &dyn Bo
     let shared = response("1", 1000);
     let parents = total(start, &shared, 31_000);
     let own = response("2", 10);
-    let forks = ClientTotal {
+    let forks = AgentTotal {
         since: Some(shared.at),
         parent: Some("parent".into()),
         ..total(start, &own, 31_210)
@@ -244,7 +244,7 @@ fn a_family_of_forks_counts_the_same_in_any_order_and_after_an_export() {
     let of_resumed = total(start, &resumed, 31_440);
     let idle = total(start, &shared, 31_000);
 
-    let reports: [(&str, &[&Spend], &[&ClientTotal]); 4] = [
+    let reports: [(&str, &[&Spend], &[&AgentTotal]); 4] = [
         ("parent", &[&shared, &resumed], &[&at_fork, &of_resumed]),
         ("first", &[&shared, &first], &[&of_first]),
         ("second", &[&shared, &second], &[&of_second]),

@@ -19,7 +19,7 @@ fn total_after(seconds: i64) -> Value {
     cost_state(seconds, &json!({"main": {"inputTokens": 1}}))
 }
 
-fn last_total(entries: &[Value]) -> ClientTotal {
+fn last_total(entries: &[Value]) -> AgentTotal {
     let totals = batch_in(claude(), &as_lines(entries)).totals;
     assert_eq!(line_by_line(claude(), entries).totals, totals);
     totals.last().unwrap().clone()

@@ -45,7 +45,7 @@ pub enum FieldKind {
     TaskOrNone,
     Status,
     AgentState,
-    Client,
+    AgentName,
     User,
     Reference,
     /// A rank in the database, and a name in an export.
@@ -53,7 +53,7 @@ pub enum FieldKind {
     Flag,
     CommitId,
     // These are JSON in the database, and objects in an export.
-    ClientTotal,
+    AgentTotal,
     PriceTable,
     Rates,
 }
@@ -132,7 +132,7 @@ impl Field {
             FieldKind::Title if limits::checked_title(text).is_ok() => text,
             FieldKind::Status => text.parse::<Status>().ok()?.name(),
             FieldKind::AgentState => AgentState::named(text)?.name(),
-            FieldKind::Client if limits::check_client_name(text).is_ok() => text,
+            FieldKind::AgentName if limits::check_agent_name(text).is_ok() => text,
             FieldKind::User if limits::check_user_name(text).is_ok() => text,
             FieldKind::Reference if !text.is_empty() && limits::check_reference(text).is_ok() => {
                 text
@@ -147,12 +147,12 @@ impl Field {
                 return Some(SqlValue::Integer(time.as_millisecond()));
             }
             FieldKind::Title
-            | FieldKind::Client
+            | FieldKind::AgentName
             | FieldKind::User
             | FieldKind::Reference
             | FieldKind::CommitId
             | FieldKind::Flag
-            | FieldKind::ClientTotal
+            | FieldKind::AgentTotal
             | FieldKind::PriceTable
             | FieldKind::Rates
             | FieldKind::TokenCount
@@ -167,13 +167,13 @@ impl Field {
     fn is_object(&self) -> bool {
         matches!(
             self.kind,
-            FieldKind::ClientTotal | FieldKind::PriceTable | FieldKind::Rates
+            FieldKind::AgentTotal | FieldKind::PriceTable | FieldKind::Rates
         )
     }
 
     fn object_to_sql(&self, object: &Value) -> Option<String> {
         match self.kind {
-            FieldKind::ClientTotal => checked_json(object, limits::check_total),
+            FieldKind::AgentTotal => checked_json(object, limits::check_total),
             FieldKind::PriceTable => checked_json(object, limits::check_price_table),
             FieldKind::Rates => checked_json(object, Rates::check),
             _ => None,
@@ -204,11 +204,11 @@ impl Field {
             FieldKind::TaskNumber | FieldKind::TaskOrNone => "a task's number",
             FieldKind::Status => "a status",
             FieldKind::AgentState => "an agent state",
-            FieldKind::Client => "a client's name",
+            FieldKind::AgentName => "a client's name",
             FieldKind::User => "a user's name",
             FieldKind::Priority => "urgent, high, normal or low",
             FieldKind::Reference => "a URL or a key on one line",
-            FieldKind::ClientTotal => "a client's own total",
+            FieldKind::AgentTotal => "a client's own total",
             FieldKind::PriceTable => "the prices of models",
             FieldKind::Rates => "the prices of a model",
             FieldKind::Flag => "true or false",

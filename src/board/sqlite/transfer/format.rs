@@ -36,7 +36,7 @@ pub const TABLES: &[Table] = &[
     TURNS,
     SPENDS,
     COPIES,
-    CLIENT_TOTALS,
+    AGENT_TOTALS,
     PROJECT_PRICES,
     IMPORTED_PRICES,
 ];
@@ -57,7 +57,7 @@ pub const TASKS: Table = Table {
         Field::required("created_at", FieldKind::Time),
         Field::required("owner", FieldKind::Text),
         Field::optional("session", FieldKind::Text),
-        Field::optional("client", FieldKind::Client),
+        Field::optional("client", FieldKind::AgentName),
         Field::optional("work_tree", FieldKind::Text),
         Field::optional("branch", FieldKind::Text),
         Field::rare("priority", FieldKind::Priority),
@@ -138,7 +138,7 @@ pub const SESSIONS: Table = Table {
         Field::optional("reported_at", FieldKind::Time),
         Field::required("heard_at", FieldKind::Time),
         Field::rare("user", FieldKind::Text),
-        Field::rare("client", FieldKind::Client),
+        Field::rare("client", FieldKind::AgentName),
         Field::rare("version", FieldKind::Text),
         Field::rare("guarded", FieldKind::Flag),
         Field::rare("unchecked", FieldKind::Number),
@@ -217,7 +217,7 @@ const COPIES: Table = Table {
     ],
 };
 
-const CLIENT_TOTALS: Table = Table {
+const AGENT_TOTALS: Table = Table {
     name: "client_totals",
     record_type: "client-total",
     order_by: "session, started_at, size",
@@ -227,7 +227,7 @@ const CLIENT_TOTALS: Table = Table {
         Field::required("session", FieldKind::Text),
         Field::required("started_at", FieldKind::Time),
         Field::required("size", FieldKind::Number),
-        Field::required("total", FieldKind::ClientTotal),
+        Field::required("total", FieldKind::AgentTotal),
     ],
 };
 

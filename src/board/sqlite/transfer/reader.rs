@@ -167,7 +167,7 @@ impl Reader {
         let values = field_values(table, record)?;
 
         if table.name == TASKS.name {
-            check_client(record)?;
+            check_agent(record)?;
             check_archived(record)?;
             self.task_count += 1;
         }
@@ -289,7 +289,7 @@ fn check_field_names(table: &Table, record: &Value) -> Result<()> {
 }
 
 /// Refuses a `client` that runs no session.
-fn check_client(task: &Value) -> Result<()> {
+fn check_agent(task: &Value) -> Result<()> {
     if !task["client"].is_null() && task["session"].is_null() {
         return Err(Error::invalid("a task with a `client` needs a `session`"));
     }

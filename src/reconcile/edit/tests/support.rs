@@ -39,7 +39,7 @@ pub fn embedded(is_wanted: fn(&Editor) -> bool) -> Vec<Editor> {
 
 pub fn hooks_editor(wanted: &serde_json::Value, positional: bool) -> Editor {
     let approval = Approval {
-        agent_title: "Client",
+        agent_title: "AgentName",
         given_in: "its menu",
     };
     let format = Format {

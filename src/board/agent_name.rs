@@ -7,9 +7,9 @@ use crate::agent::Agent;
 /// It is text and not an [`Agent`], because a teammate's workban may know more agents than this.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Client(String);
+pub struct AgentName(String);
 
-impl Client {
+impl AgentName {
     pub fn named(name: impl Into<String>) -> Self {
         Self(name.into())
     }
@@ -35,13 +35,13 @@ impl Client {
     }
 }
 
-impl From<Agent> for Client {
+impl From<Agent> for AgentName {
     fn from(agent: Agent) -> Self {
         Self::named(agent.name())
     }
 }
 
-impl Default for Client {
+impl Default for AgentName {
     fn default() -> Self {
         Agent::default().into()
     }
