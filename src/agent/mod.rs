@@ -34,7 +34,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use self::event::{Answer, Event};
 use self::place::{PartSpec, Target};
 use self::selection::{Selection, Start, Trigger};
-use self::transcript::{Context, Line, Reading};
+use self::transcript::{Line, Reading};
 use crate::base::config::Config;
 use crate::base::env::Env;
 use crate::base::error::Error;
@@ -53,6 +53,13 @@ const AGENTS: &[Agent] = &[
     #[cfg(test)]
     Agent(&tests::tiny::Tiny),
 ];
+
+/// What earlier lines of a transcript said that later ones rely on, for the clients that need it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Context {
+    pub claude: claude::Memory,
+    pub codex: codex::Memory,
+}
 
 /// What workban needs from a client.
 pub trait Adapter: Sync {

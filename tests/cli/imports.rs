@@ -12,14 +12,6 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Expr, ItemMod, ItemUse, Macro, Token, UseTree, Visibility};
 
-/// The circles that are yet to be mended.
-const KNOWN_CIRCLES: &[&str] = &[
-    "crate::agent::gemini::{filter, hooks, variables}",
-    "crate::agent::{claude, codex, transcript}",
-    "crate::agent::{part, shared}",
-    "crate::{agent, reconcile}",
-];
-
 /// The segments of a path, such as `crate`, `board` and `Task`.
 type Name = Vec<String>;
 /// For each module, the siblings that it imports.
@@ -191,7 +183,7 @@ fn source_on_disk(name: &[String]) -> String {
 fn no_siblings_import_each_other_in_a_circle() {
     let workban = Crate::read(source_on_disk);
     assert!(workban.0.len() > 300, "{} modules", workban.0.len());
-    assert_eq!(workban.circles(), KNOWN_CIRCLES);
+    assert_eq!(workban.circles(), [""; 0]);
 }
 
 #[test]

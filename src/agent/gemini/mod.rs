@@ -1,5 +1,6 @@
 //! The adapter for Gemini CLI.
 
+mod doctor;
 mod filter;
 mod hooks;
 mod place;
@@ -18,8 +19,8 @@ use super::event::{Answer, Event};
 use super::place::{PartSpec, Target};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
-use super::transcript::{Context, Line, Reading};
-use super::{Adapter, Facts, SessionVariable, Setup};
+use super::transcript::{Line, Reading};
+use super::{Adapter, Context, Facts, SessionVariable, Setup};
 use crate::base::env::Env;
 use crate::base::finding::Checks;
 use crate::base::repo::Repo;
@@ -106,7 +107,7 @@ impl Adapter for Gemini {
     }
 
     fn diagnose(&self, setup: &Setup, checks: &mut Checks) {
-        checks.add("gemini-variables", filter::diagnose(setup));
+        checks.add("gemini-variables", doctor::diagnose(setup));
     }
 
     fn read_line(&self, line: Line, _context: &mut Context) -> Reading {

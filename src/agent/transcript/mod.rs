@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::limits::{bounded_count, bounded_name};
 pub use self::lines::{Line, Lines};
 use super::activity::{AgentTotal, ModelTotal, Spend, Terms, Tokens};
-use super::{Agent, claude, codex};
+use super::{Agent, Context};
 use crate::base::crypto;
 use crate::base::error::{Error, IoContext, Result};
 
@@ -53,13 +53,6 @@ impl Cursor {
         self.recent.push_back((id.to_owned(), at));
         at
     }
-}
-
-/// What earlier lines said that later ones rely on, for the clients that need it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Context {
-    pub claude: claude::Memory,
-    pub codex: codex::Memory,
 }
 
 /// What one line says.
