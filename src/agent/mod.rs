@@ -228,6 +228,7 @@ pub struct Setup<'a> {
     pub start: Start<'a>,
     /// The repo's config, if it can be read.
     pub config: Option<&'a Config>,
+    pub has_guard: bool,
     /// The names of the agent's parts that the repo has.
     pub parts: Vec<&'a str>,
     /// The names of those that the user scope has.

@@ -88,6 +88,7 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
         let setup = Setup {
             start: Start { env, repo },
             config,
+            has_guard,
             parts: match scopes.repo {
                 Some(plan) => scopes::part_names(Some(plan), agent),
                 None => parts_on_disk(agent, &repo.root),
@@ -102,7 +103,7 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
             let id = format!("{}-session", agent.name());
             report.add(id, verdict::judge_session_hook(agent, &setup));
         }
-        diagnose(agent, &setup, has_guard, &mut checks);
+        diagnose(agent, &setup, &mut checks);
     }
 
     if has_guard {
@@ -156,17 +157,13 @@ fn verdict_id(agent: Agent) -> String {
 }
 
 /// Adds the adapter's checks. A client that is not used on this machine causes no failure.
-fn diagnose(agent: Agent, setup: &Setup, has_guard: bool, checks: &mut Checks) {
+fn diagnose(agent: Agent, setup: &Setup, checks: &mut Checks) {
     let mut own = Checks::default();
     agent.adapter().diagnose(setup, &mut own);
 
     let is_in_use = agent.is_in_use(setup.start.env);
     for check in own.all() {
         let mut finding = check.finding.clone();
-        // With these words a check says that it has found no handler for the guard.
-        if !has_guard && finding.message == setup.no_hooks.message {
-            continue;
-        }
         if !is_in_use {
             finding = finding.at_most_a_warning();
         }

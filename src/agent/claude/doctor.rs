@@ -9,13 +9,21 @@ use crate::base::config::Origin;
 use crate::base::finding::{Checks, Finding};
 
 /// A call that every working guard is asked about.
-const A_WRITE: Trigger = Trigger::Tool("Write");
 
 pub fn diagnose(setup: &Setup, checks: &mut Checks) {
     checks.add("claude-hooks", hooks_at_the_root(setup));
-    checks.add("claude-directory", directory(setup.start));
+    checks.add("claude-directory", directory(setup));
     checks.add("claude-sandbox", sandbox(setup));
     checks.add("claude-permissions", denied_task_commands(setup.start));
+}
+
+/// Returns an occasion on which the client has to call workban.
+fn main_trigger(setup: &Setup) -> Trigger<'static> {
+    if setup.has_guard {
+        Trigger::Tool("Write")
+    } else {
+        Trigger::SessionStart(Some("startup"))
+    }
 }
 
 fn hooks_at_the_root(setup: &Setup) -> Finding {
@@ -32,18 +40,19 @@ fn hooks_at_the_root(setup: &Setup) -> Finding {
         return Finding::from(cause);
     }
 
-    let selection = hooks::select(A_WRITE, start);
+    let selection = hooks::select(main_trigger(setup), start);
     if selection.running.is_empty() {
         return Finding::from(selection.skipped.first().unwrap_or(&setup.no_hooks));
     }
     Finding::ok("Claude Code loads the hooks")
 }
 
-fn directory(start: Start) -> Option<Finding> {
+fn directory(setup: &Setup) -> Option<Finding> {
+    let start = setup.start;
     if start.env.cwd == start.repo.root {
         return None;
     }
-    if !hooks::select(A_WRITE, start).running.is_empty() {
+    if !hooks::select(main_trigger(setup), start).running.is_empty() {
         let message = "Claude Code loads the hooks in this subdirectory too";
         return Some(Finding::ok(message));
     }

@@ -22,8 +22,9 @@ fn judge_approval(setup: &Setup) -> Result<Finding> {
         return Err(cause.clone());
     }
 
-    let is_guard = |found: &Found| found.entry.launch.hook() == "guard";
-    if !hooks.found.iter().any(is_guard) {
+    let main_hook = if setup.has_guard { "guard" } else { "session" };
+    let is_main = |found: &Found| found.entry.launch.hook() == main_hook;
+    if !hooks.found.iter().any(is_main) {
         let cause = hooks.repo_file_is_passed_over(start);
         return Err(cause.unwrap_or_else(|| setup.no_hooks.clone()));
     }
