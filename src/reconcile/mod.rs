@@ -48,4 +48,5 @@ pub use self::init::{InitRequest, has_unfinished_init, init};
 pub use self::repair::{repair, sync};
 pub use self::run::{HeldBack, Mode, Report};
 pub use self::scope::{Freeze, Scope, ScopeKind};
+pub use self::snapshot::read_lock;
 pub use self::uninstall::uninstall;

@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::content::Content;
-use super::links::{Owner, Resolver};
 use super::lock::Lock;
 use super::part::Part;
-use super::snapshot;
 use crate::base::config::{CONFIG_FILE, Source};
 use crate::base::env::Env;
 use crate::base::error::{Error, IoContext, Problem, Result};
@@ -62,7 +60,7 @@ pub struct Scope {
     pub permanent_dirs: Vec<PathBuf>,
     repo: Option<Repo>,
     /// The lock as `read_lock` found it, which spares the plan parsing it again.
-    known_lock: Option<(Content, Arc<Lock>)>,
+    pub(super) known_lock: Option<(Content, Arc<Lock>)>,
 }
 
 impl Scope {
@@ -113,14 +111,12 @@ impl Scope {
         Ok(Self::new(ScopeKind::User, root, lock_file, state_dir))
     }
 
-    /// Returns the lock, if it is there and can be read. The plan says why if it cannot.
-    pub fn read_lock(&mut self) -> Option<Arc<Lock>> {
-        let mut resolver = Resolver::new(self, None);
-        let file = snapshot::read_file(self, None, &mut resolver, &self.lock_file, Owner::Workban);
-        let content = file.ok()?.content?;
-        let lock = self.parse_lock(&content).ok()?;
-        self.known_lock = Some((content, lock.clone()));
-        Some(lock)
+    pub(super) fn lock_advice(&self) -> &'static str {
+        match self.kind {
+            ScopeKind::Repo => "Commit it; `workban sync` resolves merge conflicts in it.",
+            ScopeKind::Private => "It belongs to `workban init --private`.",
+            ScopeKind::User => "It records what `workban init --global` has installed.",
+        }
     }
 
     pub(super) fn parse_lock(&self, content: &Content) -> Result<Arc<Lock>, Problem> {

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::content::Content;
 use super::edit::markdown::Referral;
 use super::edit::{Editor, Section};
 use super::links::{Owner, Resolved, Resolver};
+use super::lock::Lock;
 use super::scope::{Scope, ScopeKind};
 use crate::base::error::Problem;
 use crate::base::fs;
@@ -157,7 +159,17 @@ impl Snapshot {
     }
 }
 
-pub(super) fn read_file(
+/// Returns the scope's lock, if it is there and can be read. The plan says why if it cannot.
+pub fn read_lock(scope: &mut Scope) -> Option<Arc<Lock>> {
+    let mut resolver = Resolver::new(scope, None);
+    let file = read_file(scope, None, &mut resolver, &scope.lock_file, Owner::Workban);
+    let content = file.ok()?.content?;
+    let lock = scope.parse_lock(&content).ok()?;
+    scope.known_lock = Some((content, lock.clone()));
+    Some(lock)
+}
+
+fn read_file(
     scope: &Scope,
     index: Option<&Index>,
     resolver: &mut Resolver,

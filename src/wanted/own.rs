@@ -6,7 +6,7 @@ use crate::base::config::{Module, Modules};
 use crate::pack::{Kind, Pack, built_in};
 use crate::reconcile::lock::Lock;
 use crate::reconcile::part::{Part, Piece, Wish};
-use crate::reconcile::{Scope, ScopeKind};
+use crate::reconcile::{self, Scope, ScopeKind};
 
 /// The hashes of the files and sections that earlier releases wrote, as their locks have them.
 const RELEASED: &[&str] = &[
@@ -43,7 +43,7 @@ pub fn paths_in_repo(agent: Agent) -> impl Iterator<Item = (&'static str, String
 pub fn add_parts(scope: &mut Scope, modules: &Modules, moved_dirs: &[(Agent, MovedDir)]) {
     scope.known_names = names().collect();
     scope.released = RELEASED;
-    let lock = scope.read_lock();
+    let lock = reconcile::read_lock(scope);
 
     let pack = built_in::of(modules);
     let off = Module::ALL.into_iter().filter(|it| !modules.has(*it));

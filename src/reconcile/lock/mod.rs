@@ -8,7 +8,6 @@ use semver::Version;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 pub use self::entry::Entry;
-use super::scope::ScopeKind;
 use crate::base::config::toml::{self, Fields};
 use crate::base::error::Problem;
 use crate::base::text;
@@ -34,13 +33,8 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Returns the lock of a scope that has none yet.
-    pub fn new(scope: ScopeKind) -> Self {
-        let advice = match scope {
-            ScopeKind::Repo => "Commit it; `workban sync` resolves merge conflicts in it.",
-            ScopeKind::Private => "It belongs to `workban init --private`.",
-            ScopeKind::User => "It records what `workban init --global` has installed.",
-        };
+    /// Returns the lock of a scope that has none yet, with `advice` in its first line.
+    pub fn new(advice: &str) -> Self {
         Self {
             format: FIRST_FORMAT,
             entries: Entries::new(),

@@ -126,7 +126,7 @@ impl<'s> Plan<'s> {
             scope,
             parts: Vec::new(),
             lock_is_lost: lock.is_none() && lost_lock::seems_set_up(scope, &snapshot),
-            lock: lock.unwrap_or_else(|| Arc::new(Lock::new(scope.kind))),
+            lock: lock.unwrap_or_else(|| Arc::new(Lock::new(scope.lock_advice()))),
             claims: Claims::new(&scope.parts, &snapshot),
             snapshot,
         };
