@@ -183,7 +183,9 @@ fn a_possible_plan_is_denied_at_once_if_no_hook_would_look_after_it() {
     let with_older_entries = about_plan(&world, "guard", "BeforeTool", "");
     world.write(
         SETTINGS,
-        world.read(SETTINGS).replace("write_file|run", "run"),
+        world
+            .read(SETTINGS)
+            .replace("write_file|replace|run", "run"),
     );
     for answer in [
         with_older_entries,

@@ -91,9 +91,10 @@ fn own_hooks(hooks: &[Hook]) -> Editor {
     let variables = filter::carrier();
     let mut wanted = Vec::new();
     for mut translated in hooks::merge(hooks::translate(hooks, OWN_EVENTS)) {
-        // Only after a write does it show whether that was a plan. See `plans`.
+        // Only after a write does it show whether that was a plan, and only then can the guard's
+        // warning reach the model.
         if let (AFTER_TOOL, Some(matcher)) = (translated.event, &mut translated.matcher) {
-            matcher.push_str("|Write");
+            matcher.push_str("|Write|Edit");
         }
 
         let mut members = vec![("command", translated.command_for(FACTS.name, SUFFIX))];
