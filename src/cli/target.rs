@@ -41,8 +41,8 @@ impl Target {
         Ok(Self {
             scope: wanted::project_scope(repo, Some(&config)),
             unknown_keys,
+            server: config.used_server().cloned(),
             modules: config.modules,
-            server: config.server,
         })
     }
 

@@ -168,6 +168,15 @@ fn a_lost_lock_loses_neither_what_is_off_nor_what_has_to_go() {
 }
 
 #[test]
+fn a_server_that_no_module_uses_holds_no_repair_back() {
+    let world = World::new();
+    configure(&world, "modules = []\nserver = \"http://127.0.0.1:1\"");
+    world.ok("init --yes --agents codex");
+    world.remove(CODEX_HOOKS);
+    assert_has(&world.start_session(), &["repaired"]);
+}
+
+#[test]
 fn a_wrong_choice_is_named_and_nothing_is_written() {
     let world = World::set_up();
     let before = world.tree();

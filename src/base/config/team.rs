@@ -113,6 +113,11 @@ impl Config {
         })
     }
 
+    /// Returns the team's server, unless no module that is on has a use for it.
+    pub fn used_server(&self) -> Option<&Origin> {
+        self.server.as_ref().filter(|_| self.modules.use_board())
+    }
+
     /// Returns the range in `requires` if `version` lies outside it.
     ///
     /// A pre-release counts as the release that it leads to.

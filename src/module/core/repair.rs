@@ -1,6 +1,6 @@
 //! The unattended repair when a session starts, and what the agent is told about it.
 
-use crate::base::config::{self, CONFIG_FILE, Config, UserConfig};
+use crate::base::config::{self, CONFIG_FILE, Config, Module, UserConfig};
 use crate::module::call::HookCall;
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{self, Report, Scope, ScopeKind, messages};
@@ -16,13 +16,18 @@ pub fn run(call: &HookCall, config: &Config, user: Option<&UserConfig>) -> Vec<S
     let mut lines = if config::is_set_up(call.repo) {
         let project_scope = wanted::project_scope(call.repo, Some(config));
         let server_version = board::server_version(config, call.env);
-        let versions = Versions::new(config.server.is_some(), server_version);
+        let versions = Versions::new(config.used_server().is_some(), server_version);
         repair(call, &project_scope, &versions, auto_update)
     } else {
+        let lost = if config.modules.has(Module::Guard) {
+            "guard"
+        } else {
+            "workban"
+        };
         // A repair would put workban's files on a branch that has none.
         vec![format!(
             "This branch has no {CONFIG_FILE}, so this session goes on with the one that it last \
-             saw. Tell the user that new sessions here have no guard until `workban init --private`."
+             saw. Tell the user that new sessions here have no {lost} until `workban init --private`."
         )]
     };
 
