@@ -86,11 +86,34 @@ pub fn read_regular_file(path: &Path) -> Option<Vec<u8>> {
 
 /// Whether `name` names an entry of a folder on every platform, and none that git would act on.
 pub fn is_plain_name(name: &str) -> bool {
-    // Windows drops dots and spaces from the end of a name.
+    // Windows drops dots and spaces from the end of a name, and macOS ignores these characters.
     let stem = name.trim_end_matches(['.', ' ']);
-    !stem.is_empty()
-        && !stem.eq_ignore_ascii_case(".git")
+    let is_ignored = |it: &char| matches!(u32::from(*it), 0x200c..=0x200f | 0x202a..=0x202e | 0x206a..=0x206f | 0xfeff);
+    let is_read_as = |other: &str| {
+        let seen = stem.chars().filter(|it| !is_ignored(it));
+        seen.map(|it| it.to_ascii_lowercase()).eq(other.chars())
+    };
+
+    !["", ".git", "git~1"].into_iter().any(is_read_as)
         && !name.contains(|it: char| it.is_control() || matches!(it, '/' | '\\' | ':'))
+        && (!cfg!(windows) || is_name_on_windows(name))
+}
+
+/// Whether Windows can have a file of this name. Git cannot check out a repo there that has another.
+pub fn is_name_on_windows(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end_matches(' ');
+    let is_device = matches!(
+        stem.to_ascii_uppercase().as_bytes(),
+        b"CON"
+            | b"PRN"
+            | b"AUX"
+            | b"NUL"
+            | b"CONIN$"
+            | b"CONOUT$"
+            | [b'C', b'O', b'M', b'1'..=b'9']
+            | [b'L', b'P', b'T', b'0'..=b'9']
+    );
+    !is_device && !name.ends_with(['.', ' ']) && !name.contains(['<', '>', '"', '|', '?', '*'])
 }
 
 /// Opens a file for reading. A plain open of a named pipe would wait for a writer.
