@@ -4,7 +4,9 @@
 //! each agent's adapter says what becomes of an item in its client.
 
 pub mod built_in;
+pub mod folder;
 mod item;
+pub mod listing;
 mod load;
 
 use std::collections::BTreeMap;
