@@ -1,6 +1,8 @@
 //! The things that a pack can hold.
 
 use super::Files;
+use super::front_matter::{self, FrontMatter};
+use crate::base::text;
 use crate::reconcile::content::Content;
 use crate::reconcile::edit::json::Value;
 
@@ -116,6 +118,22 @@ impl Item {
     }
 }
 
+impl Rule {
+    /// Reads the globs from the front matter, in the spelling of any client.
+    pub fn new(prompt: Prompt) -> Self {
+        let front_matter = prompt.document.front_matter();
+        let mut lists = ["paths", "globs", "applyTo"]
+            .into_iter()
+            .map(|key| front_matter.list(key));
+        let mut globs = lists.find(|it| !it.is_empty()).unwrap_or_default();
+        let matches_all = |glob: &String| matches!(glob.as_str(), "**" | "**/*");
+        if globs.iter().any(matches_all) || front_matter.boolean("alwaysApply") == Some(true) {
+            globs.clear();
+        }
+        Self { prompt, globs }
+    }
+}
+
 impl Kind {
     const ALL: [Self; 7] = [
         Self::Rule,
@@ -150,7 +168,7 @@ impl Kind {
 impl Document {
     pub fn new(content: Content) -> Self {
         let text = content.as_text().unwrap_or_default();
-        let body_start = crate::reconcile::edit::markdown::content_start(text);
+        let body_start = front_matter::body_start(text);
         Self {
             content,
             body_start,
@@ -163,5 +181,22 @@ impl Document {
 
     pub fn body(&self) -> &str {
         &self.text()[self.body_start..]
+    }
+
+    /// Parses its front matter, anew at each call.
+    pub fn front_matter(&self) -> FrontMatter {
+        FrontMatter::of(&self.text()[..self.body_start])
+    }
+
+    /// Returns the file with these keys set, or removed if their value is `None`.
+    ///
+    /// The front matter is written anew as valid YAML, without its comments. The body stays as it is.
+    pub fn with_front_matter(&self, changes: &[(&str, Option<Value>)]) -> Content {
+        let mut front_matter = self.front_matter();
+        for (key, value) in changes {
+            front_matter.change(key, value.as_ref());
+        }
+        let line_ending = text::line_ending(self.text());
+        front_matter.before(self.body(), line_ending).into()
     }
 }

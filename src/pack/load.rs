@@ -14,10 +14,7 @@ const SERVERS_FILE: &str = ".mcp.json";
 
 impl Pack {
     pub fn load(name: &str, files: Files, config: &PackConfig) -> Result<Self> {
-        let rule = |prompt| {
-            let globs = Vec::new();
-            Item::Rule(Rule { prompt, globs })
-        };
+        let rule = |prompt| Item::Rule(Rule::new(prompt));
         let mut items: Vec<Item> = prompts(&files, Kind::Rule).map(rule).collect();
         items.extend(skills(&files));
         items.extend(prompts(&files, Kind::Subagent).map(Item::Subagent));
@@ -31,6 +28,8 @@ impl Pack {
             items,
             left_out: Vec::new(),
             files,
+            unmatched_patterns: Vec::new(),
+            digest: std::sync::OnceLock::new(),
         })
     }
 }

@@ -4,13 +4,21 @@
 //! each agent's adapter says what becomes of an item in its client.
 
 pub mod built_in;
+mod copy;
+mod digest;
 pub mod folder;
+mod front_matter;
 mod item;
+pub mod layout;
 pub mod listing;
 mod load;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
+pub use self::copy::copy;
+pub use self::digest::{counts_for_digest, digest};
+pub use self::front_matter::FrontMatter;
 pub use self::item::{Document, Hook, Item, Kind, Permissions, Prompt, Rule, Server, Skill};
 use crate::reconcile::content::Content;
 
@@ -31,4 +39,15 @@ pub struct Pack {
     pub left_out: Vec<(String, String)>,
     /// All of its files, whether they belong to an item or not.
     pub files: Files,
+    /// The patterns in `only` and `skip` that match none of the items in its files. A copy lacks
+    /// what was skipped, so for a pack from git only its source can tell.
+    pub unmatched_patterns: Vec<String>,
+    digest: OnceLock<String>,
+}
+
+impl Pack {
+    /// Returns the digest of its files, which is worked out once.
+    pub fn digest(&self) -> &str {
+        self.digest.get_or_init(|| digest(&self.files))
+    }
 }
