@@ -13,6 +13,7 @@ const BODY: &str = "## Tasks\n\n- Run `a`, *then* b.\n";
 static EDITORS: LazyLock<[Editor; 2]> = LazyLock::new(|| {
     // With a low limit, short inputs also get a section at their top.
     let section = Section {
+        pack: None,
         body: BODY.to_owned(),
         byte_limit: 160,
         referral: None,

@@ -19,7 +19,7 @@ pub struct Entry {
     pub launch: Launch,
 }
 
-/// Returns workban's handlers in the text of a hook file.
+/// Returns workban's own handlers in the text of a hook file, without those of packs.
 pub fn read(text: &str, file: &str) -> Vec<Entry> {
     let Ok(json) = Json::parse(text) else {
         return Vec::new();
@@ -27,7 +27,9 @@ pub fn read(text: &str, file: &str) -> Vec<Entry> {
 
     let mut entries = Vec::new();
     for handler in handlers::all(&json) {
-        if let Some(launch) = handler.launch.clone() {
+        if let Some(launch) = handler.launch.clone()
+            && launch.pack().is_none()
+        {
             entries.push(Entry {
                 file: file.to_owned(),
                 handler,

@@ -138,8 +138,15 @@ impl Piece {
 
     /// Returns the hash of what its slot holds in `file`, or `None` if the slot is empty.
     pub(super) fn found_in(&self, file: &Content) -> Result<Option<String>, Problem> {
-        if matches!(&self.editor, Editor::File(whole) if whole.content == *file) {
-            return Ok(Some(self.hash().to_owned()));
+        if let Editor::File(whole) = &self.editor {
+            if whole.content == *file {
+                return Ok(Some(self.hash().to_owned()));
+            }
+            // A piece that only the lock names has no content to say whether it was binary.
+            let was_any_file = self.wish == Wish::Locked && file.as_text().is_none();
+            if whole.content.as_text().is_none() || was_any_file {
+                return Ok(Some(file.hash().to_owned()));
+            }
         }
         Ok(self.editor.found(file.text()?)?.map(content::hash))
     }

@@ -56,6 +56,7 @@ pub const fn skill_part(name: &'static str, destination: &'static Destination) -
 /// Places a rule as a section in a file of which the client reads `byte_limit` bytes.
 pub fn section(target: &Target, file: &Destination, byte_limit: usize, rule: &Rule) -> Vec<Piece> {
     let section = Section {
+        pack: None,
         body: format!("\n{}\n", rule.prompt.document.body()),
         byte_limit,
         referral: Some(REFERRAL),

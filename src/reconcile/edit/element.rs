@@ -19,10 +19,17 @@ impl Element {
         Ok(position.map(|_| self.value.clone()))
     }
 
-    /// Appends the string to a file that lacks it.
-    pub(super) fn add(&self, file: &str, provenance: &mut Provenance) -> Result<String, Problem> {
-        let value = Value::string(&self.value);
-        containers::push(&Json::reparse(file)?, self.keys, value, provenance)
+    /// Appends the string, unless the file has it.
+    pub(super) fn install(
+        &self,
+        file: &str,
+        provenance: &mut Provenance,
+    ) -> Result<String, Problem> {
+        let json = Json::parse_as(file, self.dialect)?;
+        if self.last_position(&json)?.is_some() {
+            return Ok(file.to_owned());
+        }
+        containers::push(&json, self.keys, Value::string(&self.value), provenance)
     }
 
     /// Removes every copy of the string.
@@ -31,11 +38,9 @@ impl Element {
         file: &str,
         provenance: &mut Provenance,
     ) -> Result<String, Problem> {
-        Json::parse_as(file, self.dialect)?;
-
         let mut file = file.to_owned();
         loop {
-            let json = Json::reparse(&file)?;
+            let json = Json::parse_as(&file, self.dialect)?;
             let Some(index) = self.last_position(&json)? else {
                 break;
             };

@@ -8,7 +8,8 @@
 //! ```
 //!
 //! A handler is workban's *own* if it calls `workban hook`, in any spelling, and does nothing else.
-//! Any other is *foreign*.
+//! Any other is *foreign*. An editor has a narrower view: a handler that calls `hook run PACK` is
+//! that pack's own, and foreign to workban's editor and to those of the other packs.
 
 use std::collections::BTreeMap;
 
@@ -49,9 +50,9 @@ pub struct Handler {
     pub matcher: Option<Value>,
     /// The handler's JSON object.
     pub value: Value,
-    /// The name of the workban hook that it calls, or `None` if it is foreign.
+    /// The workban hook that it calls, such as `guard` or `run 2`, or `None` if it is foreign.
     pub hook: Option<String>,
-    /// How it starts workban, or `None` if it is foreign.
+    /// How it starts workban, if it does.
     pub launch: Option<Launch>,
 }
 
@@ -74,8 +75,12 @@ impl Handler {
     /// Finds out whether it is workban's.
     fn judged(self) -> Self {
         let launch = launch_of(&self.value);
+        let hook = |launch: &Launch| match launch.number() {
+            Some(number) => format!("{} {number}", launch.hook()),
+            None => launch.hook().to_owned(),
+        };
         Self {
-            hook: launch.as_ref().map(|launch| launch.hook().to_owned()),
+            hook: launch.as_ref().map(hook),
             launch,
             ..self
         }
@@ -83,6 +88,11 @@ impl Handler {
 
     pub fn is_own(&self) -> bool {
         self.hook.is_some()
+    }
+
+    /// The name of the pack whose handler it runs.
+    pub fn pack(&self) -> Option<&str> {
+        self.launch.as_ref()?.pack()
     }
 
     /// Whether it is workban's, and starts it in another way than the embedded entries do.
@@ -117,6 +127,15 @@ impl Handler {
 /// All handlers in file order. A group of an unexpected shape is skipped, and is no error.
 pub fn all(json: &Json) -> Vec<Handler> {
     unjudged(json).into_iter().map(Handler::judged).collect()
+}
+
+/// As `all`, but only the handlers of `pack` count as own. `None` stands for workban itself.
+pub fn as_seen_by(json: &Json, pack: Option<&str>) -> Vec<Handler> {
+    let mut handlers = all(json);
+    for handler in handlers.iter_mut().filter(|it| it.pack() != pack) {
+        handler.hook = None;
+    }
+    handlers
 }
 
 /// As `all`, but takes every handler for a foreign one.

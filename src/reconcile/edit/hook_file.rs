@@ -81,7 +81,9 @@ fn model<'f>(found: &'f [Line], wanted: &Line) -> Option<&'f Line> {
 
 impl Line {
     fn is_variant_of(&self, other: &Self) -> bool {
-        self.event == other.event && self.key == other.key
+        self.event == other.event
+            && self.key == other.key
+            && self.launch.number() == other.launch.number()
     }
 }
 

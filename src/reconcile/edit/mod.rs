@@ -1,8 +1,8 @@
 //! The editors: pure functions from a file's text to its new text.
 //!
-//! An editor knows one *slot* of a file: all of it, a Markdown section, some hook handlers or an
-//! element of an array. It can read, fill and empty that slot, and it leaves every other byte as it
-//! is.
+//! An editor knows one *slot* of a file: all of it, a Markdown section, some hook handlers, an
+//! element of an array, a member of an object or a TOML table. It can read, fill and empty that
+//! slot, and it leaves every other byte as it is.
 //!
 //! Content is compared by its *meaning*: a normal form that is the same however the file was
 //! saved. Line endings, a byte order mark and the layout and comments of JSON are not part of it.
@@ -19,18 +19,23 @@ pub mod hooks;
 pub mod json;
 pub mod launch;
 pub mod markdown;
+mod member;
 mod provenance;
 mod section;
+mod table;
 #[cfg(test)]
 mod tests;
+mod toml;
 mod whole_file;
 
 pub use self::element::Element;
 pub use self::hooks::Hooks;
 use self::json::{Json, Value, blank};
+pub use self::member::Member;
 pub use self::provenance::{Note, Notes, Occasion, Provenance};
 pub use self::section::Section;
-pub use self::whole_file::WholeFile;
+pub use self::table::Table;
+pub use self::whole_file::{WholeFile, layout_free_hash};
 use crate::base::error::Problem;
 use crate::base::text;
 
@@ -43,6 +48,8 @@ pub enum Editor {
     Section(Section),
     Hooks(Hooks),
     Element(Element),
+    Member(Member),
+    Table(Table),
 }
 
 impl Editor {
@@ -50,8 +57,10 @@ impl Editor {
     pub fn slot(&self) -> String {
         match self {
             Self::File(_) | Self::HookFile(_) => String::new(),
-            Self::Section(_) => "section".to_owned(),
-            Self::Hooks(_) => "hooks".to_owned(),
+            Self::Section(section) => slot_of("section", section.pack.as_deref()),
+            Self::Hooks(hooks) => slot_of("hooks", hooks.pack()),
+            Self::Member(member) => format!("{} {}", member.keys.join("."), member.name),
+            Self::Table(table) => format!("{} {}", table.key, table.name),
             Self::Element(element) => format!("{} {}", element.keys.join("."), element.value),
         }
     }
@@ -69,6 +78,8 @@ impl Editor {
             Self::Section(section) => section.body.clone(),
             Self::Hooks(hooks) => hooks.wanted().to_owned(),
             Self::Element(element) => element.value.clone(),
+            Self::Member(member) => member.value.canonical(),
+            Self::Table(table) => table.wanted(),
         }
     }
 
@@ -85,6 +96,8 @@ impl Editor {
             Self::Section(section) => section.found(file),
             Self::Hooks(hooks) => hooks.found(file),
             Self::Element(element) => element.found(file),
+            Self::Member(member) => member.found(file),
+            Self::Table(table) => table.found(file),
         }
     }
 
@@ -100,9 +113,12 @@ impl Editor {
         file: Option<&str>,
         provenance: &mut Provenance,
     ) -> Result<String, Problem> {
+        // A file can have hundreds of these, so they check it in the parse that their edit needs.
+        let checks_itself = matches!(self, Self::Element(_) | Self::Member(_) | Self::Table(_));
         match file {
             Some(file)
-                if self.found(file)? == Some(self.wanted())
+                if !checks_itself
+                    && self.found(file)? == Some(self.wanted())
                     && !self.hides_instructions(file, provenance) =>
             {
                 return Ok(file.to_owned());
@@ -119,7 +135,9 @@ impl Editor {
             Self::HookFile(content) => hook_file::install(file, content),
             Self::Section(section) => section.install(file.unwrap_or(""), provenance),
             Self::Hooks(hooks) => hooks.install(&as_json(), provenance),
-            Self::Element(element) => element.add(&as_json(), provenance),
+            Self::Element(element) => element.install(&as_json(), provenance),
+            Self::Member(member) => member.install(&as_json(), provenance),
+            Self::Table(table) => table.install(file.unwrap_or("")),
         }
     }
 
@@ -139,7 +157,16 @@ impl Editor {
             }
             Self::Hooks(hooks) => rest_of_json(hooks.remove(file, provenance)?, provenance),
             Self::Element(element) => rest_of_json(element.remove(file, provenance)?, provenance),
+            Self::Member(member) => rest_of_json(member.remove(file, provenance)?, provenance),
+            Self::Table(table) => Ok(rest_of_text(table.remove(file)?, provenance)),
         }
+    }
+}
+
+fn slot_of(kind: &str, pack: Option<&str>) -> String {
+    match pack {
+        Some(pack) => format!("{kind} {pack}"),
+        None => kind.to_owned(),
     }
 }
 

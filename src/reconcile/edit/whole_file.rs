@@ -51,3 +51,8 @@ impl WholeFile {
         }
     }
 }
+
+/// Returns a hash that is the same for two files that differ only in layout.
+pub fn layout_free_hash(_path: &str, content: &Content) -> String {
+    content.hash().to_owned()
+}

@@ -1,4 +1,4 @@
-//! Edits workban's handlers in a hook file that it shares with others.
+//! Edits workban's handlers, or those of one pack, in a hook file that it shares with others.
 //!
 //! Installing has two steps. `surplus` removes own handlers until at most one is left for each
 //! wanted handler, and `pairing` says which. `repair` then corrects that one in place, or appends
@@ -18,6 +18,7 @@ mod unapproved;
 pub use spelling::ArgsKey;
 pub use unapproved::Unapproved;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use super::handlers::{self, Handler};
@@ -53,6 +54,8 @@ pub struct Wanted {
 
 #[derive(Clone, Debug)]
 pub struct Hooks {
+    /// The pack whose handlers these are, or `None` for workban's own.
+    pack: Option<String>,
     wanted: Vec<Wanted>,
     /// These two are worked out on first use, since most repos have only some of the agents.
     handlers: OnceLock<Vec<Handler>>,
@@ -63,11 +66,24 @@ pub struct Hooks {
 impl Hooks {
     pub fn new(wanted: Vec<Wanted>, format: Format) -> Self {
         Self {
+            pack: None,
             wanted,
             handlers: OnceLock::new(),
             meaning: OnceLock::new(),
             format,
         }
+    }
+
+    /// The editor of the handlers that call `workban hook run PACK DIGEST NUMBER`.
+    pub fn of_pack(pack: &str, wanted: Vec<Wanted>, format: Format) -> Self {
+        Self {
+            pack: Some(pack.to_owned()),
+            ..Self::new(wanted, format)
+        }
+    }
+
+    pub fn pack(&self) -> Option<&str> {
+        self.pack.as_deref()
     }
 
     /// The meaning of the wanted handlers.
@@ -83,7 +99,12 @@ impl Hooks {
             .get_or_init(|| self.wanted.iter().map(handler).collect())
     }
 
-    /// The meaning of workban's handlers in `file`. One that only starts workban in another way
+    /// All handlers of a file, of which only this editor's count as own.
+    fn read(&self, json: &Json) -> Vec<Handler> {
+        handlers::as_seen_by(json, self.pack())
+    }
+
+    /// The meaning of its own handlers in `file`. One that only starts workban in another way
     /// has the meaning of the wanted handler.
     pub fn found(&self, file: &str) -> Result<Option<String>, Problem> {
         let json = Json::parse_as(file, self.format.dialect)?;
@@ -93,7 +114,7 @@ impl Hooks {
         }
 
         let mut lines = Vec::new();
-        for own in handlers::all(&json).iter().filter(|it| it.is_own()) {
+        for own in self.read(&json).iter().filter(|it| it.is_own()) {
             let satisfied = self
                 .handlers()
                 .iter()
@@ -105,43 +126,51 @@ impl Hooks {
 
     pub fn install(&self, file: &str, provenance: &mut Provenance) -> Result<String, Problem> {
         // A handler that is removed as surplus still shows how to start workban.
-        let original = handlers::all(&Json::parse_as(file, self.format.dialect)?);
+        let original = self.read(&Json::parse_as(file, self.format.dialect)?);
+        let kept = pairing::pair(&original, self.handlers());
+        let mut file = self.remove_surplus(file, &original, self.handlers(), provenance)?;
 
-        let mut file = surplus::remove(file, self.handlers(), self.emptied_group(), provenance)?;
-        let paired = pairing::pair(&original, self.handlers());
+        // From here on no handler moves, so this reading holds through all the edits.
+        let found = self.read(&Json::reparse(&file)?);
+        let paired = pairing::pair(&found, self.handlers());
         for (index, wanted) in self.handlers().iter().enumerate() {
-            let mut for_others = paired.clone();
+            let mut for_others = kept.clone();
             for_others.remove(index);
             let model = spelling::model(&original, wanted, &for_others);
-            file = repair::repair_or_add(
-                &file,
-                self.handlers(),
-                index,
-                model,
-                self.format.args_key,
-                provenance,
-            )?;
+            let args_key = self.format.args_key;
+            file = match paired[index] {
+                Some(own) => repair::repair(file, own, wanted, model, args_key)?,
+                None => repair::add(&file, wanted, model, args_key, provenance)?,
+            };
         }
         Ok(file)
     }
 
     pub fn remove(&self, file: &str, provenance: &mut Provenance) -> Result<String, Problem> {
-        Json::parse_as(file, self.format.dialect)?;
+        let found = self.read(&Json::parse_as(file, self.format.dialect)?);
 
-        let mut file = surplus::remove(file, &[], self.emptied_group(), provenance)?;
+        let mut file = self.remove_surplus(file, &found, &[], provenance)?;
         // An event that workban created is also removed if someone else has emptied it.
-        for wanted in self.handlers() {
-            file = surplus::prune_event(file, &wanted.event, provenance)?;
+        let events: BTreeSet<&str> = self.wanted.iter().map(|it| it.event).collect();
+        for event in events {
+            file = surplus::prune_event(file, event, provenance)?;
         }
         Ok(file)
     }
 
-    fn emptied_group(&self) -> EmptiedGroup {
-        if self.format.approval.is_some() {
+    fn remove_surplus(
+        &self,
+        file: &str,
+        found: &[Handler],
+        wanted: &[Handler],
+        provenance: &mut Provenance,
+    ) -> Result<String, Problem> {
+        let emptied_group = if self.format.approval.is_some() {
             EmptiedGroup::HoldPosition
         } else {
             EmptiedGroup::Remove
-        }
+        };
+        surplus::remove(file, found, wanted, emptied_group, provenance)
     }
 }
 

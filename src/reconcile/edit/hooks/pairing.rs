@@ -2,6 +2,8 @@
 //!
 //! One event may want the same hook twice, with different matchers. A handler with a wanted matcher
 //! stands for that entry. Only an entry that has no such handler takes one with another matcher.
+//!
+//! An update of a pack can number its handlers anew, so these may also stand for another number.
 
 use super::spelling::{self, ArgsKey};
 use crate::reconcile::edit::handlers::Handler;
@@ -27,7 +29,34 @@ pub fn pair<'f>(found: &'f [Handler], wanted: &[Handler]) -> Vec<Option<&'f Hand
             paired[index] = best_variant(found, candidates, entry);
         }
     }
+    pair_renumbered(found, wanted, &mut paired);
     paired
+}
+
+/// Lets a pack's spare handlers stand for its entries that have none. Otherwise each update would
+/// leave more placeholders behind.
+fn pair_renumbered<'f>(
+    found: &'f [Handler],
+    wanted: &[Handler],
+    paired: &mut [Option<&'f Handler>],
+) {
+    for own in found.iter().filter(|it| it.is_own() && it.pack().is_some()) {
+        if is_kept(own, paired) {
+            continue;
+        }
+        let is_alone = found.iter().filter(|it| it.is_in_group_of(own)).count() == 1;
+        let suits = |entry: &Handler| {
+            entry.event == own.event && (is_alone || entry.matcher == own.matcher)
+        };
+        let mut entries = wanted.iter().zip(paired.iter_mut());
+        if let Some((_, place)) = entries.find(|(entry, place)| place.is_none() && suits(entry)) {
+            *place = Some(own);
+        }
+    }
+}
+
+pub fn is_kept(own: &Handler, paired: &[Option<&Handler>]) -> bool {
+    paired.iter().flatten().any(|it| std::ptr::eq(*it, own))
 }
 
 /// Such a handler either stands for that entry, or is a double of the one that does.

@@ -1,7 +1,6 @@
 //! Makes a hook file hold one wanted handler, without moving any other.
 
 use super::location::Location;
-use super::pairing;
 use super::spelling::{self, ArgsKey};
 use crate::base::error::Problem;
 use crate::reconcile::edit::handlers::{self, HANDLERS_KEY, Handler, MATCHER_KEY};
@@ -10,31 +9,20 @@ use crate::reconcile::edit::json::removal::{self, WhenEmpty};
 use crate::reconcile::edit::json::{Json, Value, containers, splice};
 use crate::reconcile::edit::provenance::{Occasion, Provenance};
 
-/// Corrects in place the handler that stands for `all_wanted[index]`, or adds one if there is none.
+/// Corrects `own` in place, so that it does what `wanted` does.
 ///
-/// The surplus must have been removed. `model` shows how to start workban, unless the handler has a
-/// way of its own.
-pub fn repair_or_add(
-    file: &str,
-    all_wanted: &[Handler],
-    index: usize,
+/// `model` shows how to start workban, unless the handler has a way of its own.
+pub fn repair(
+    mut file: String,
+    own: &Handler,
+    wanted: &Handler,
     model: Option<&Handler>,
     args_key: ArgsKey,
-    provenance: &mut Provenance,
 ) -> Result<String, Problem> {
-    let json = Json::reparse(file)?;
-    let found = handlers::all(&json);
-    let wanted = &all_wanted[index];
-    let Some(own) = pairing::pair(&found, all_wanted)[index] else {
-        let value = spelling::respell(wanted, model.unwrap_or(wanted), args_key);
-        return add(&json, wanted, value, provenance);
-    };
-    let location = Location::of(&json, own);
-
     if own.matcher != wanted.matcher {
-        let file = set_matcher(&json, location.group, wanted.matcher.as_ref());
-        // The handler itself may be wrong too, and the edit has changed its offsets.
-        return repair_or_add(&file, all_wanted, index, model, args_key, provenance);
+        let json = Json::reparse(&file)?;
+        let group = Location::of(&json, own).group;
+        file = set_matcher(&json, group, wanted.matcher.as_ref());
     }
 
     let model = match model {
@@ -43,9 +31,10 @@ pub fn repair_or_add(
     };
     let value = spelling::respell(wanted, model, args_key);
     if own.value.canonical() != value.canonical() {
-        return Ok(splice::replace(&json, location.handler, &value));
+        let json = Json::reparse(&file)?;
+        file = splice::replace(&json, Location::of(&json, own).handler, &value);
     }
-    Ok(file.to_owned())
+    Ok(file)
 }
 
 /// Gives `group` a matcher other than the one that it has.
@@ -61,13 +50,16 @@ fn set_matcher(json: &Json, group: &Node, matcher: Option<&Value>) -> String {
 }
 
 /// Puts `wanted` back into its former group if that is still there, or else into a new last group.
-/// `value` is its JSON object as it is to be written.
-fn add(
-    json: &Json,
+/// `model` shows how to start workban.
+pub fn add(
+    file: &str,
     wanted: &Handler,
-    value: Value,
+    model: Option<&Handler>,
+    args_key: ArgsKey,
     provenance: &mut Provenance,
 ) -> Result<String, Problem> {
+    let json = &Json::reparse(file)?;
+    let value = spelling::respell(wanted, model.unwrap_or(wanted), args_key);
     if let Some(list) = former_list(json, wanted, provenance) {
         return Ok(splice::append(json, list, None, &value));
     }
@@ -90,6 +82,11 @@ fn former_list<'n, 'a>(
     wanted: &Handler,
     provenance: &Provenance,
 ) -> Option<&'n Node<'a>> {
+    // A pack's matchers change with the pack, so an equal one says nothing about whose group it is.
+    if wanted.pack().is_some() {
+        return None;
+    }
+
     // With no record of an earlier install, any empty group is taken to be someone else's.
     if provenance.occasion() != Occasion::Upkeep || provenance.notes.is_empty() {
         return None;

@@ -40,9 +40,12 @@ pub fn model<'f>(
         let Some(launch) = &own.launch else {
             continue;
         };
-        let mut others = for_others.iter().flatten();
-        let is_for_other = others.any(|it| it.is_variant_of(own) && it.matcher == own.matcher);
-        if own.is_variant_of(wanted) && !is_for_other {
+        // A pack follows workban's own handlers, and nobody follows another pack.
+        if !own.is_own() && launch.pack().is_some() {
+            continue;
+        }
+        let is_same_entry = |it: &&Handler| it.is_variant_of(own) && it.matcher == own.matcher;
+        if own.is_variant_of(wanted) && !for_others.iter().flatten().any(is_same_entry) {
             if !launch.is_plain() {
                 return Some(own);
             }

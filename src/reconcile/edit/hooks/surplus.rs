@@ -7,7 +7,7 @@ use crate::reconcile::edit::handlers::{self, HANDLERS_KEY, Handler, MATCHER_KEY}
 use crate::reconcile::edit::json::node::{self, Node};
 use crate::reconcile::edit::json::removal::{self, WhenEmpty};
 use crate::reconcile::edit::json::{Json, Value, containers, splice};
-use crate::reconcile::edit::provenance::Provenance;
+use crate::reconcile::edit::provenance::{Note, Provenance};
 
 /// What becomes of a group when its only handler is removed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,60 +17,91 @@ pub enum EmptiedGroup {
     HoldPosition,
 }
 
-/// Removes own handlers until at most one is left for each of `wanted`.
+/// Removes own handlers until at most one is left for each of `wanted`. `found` is from `file`.
 pub fn remove(
     file: &str,
+    found: &[Handler],
     wanted: &[Handler],
     emptied_group: EmptiedGroup,
     provenance: &mut Provenance,
 ) -> Result<String, Problem> {
+    let kept = pairing::pair(found, wanted);
     let mut file = file.to_owned();
-    loop {
-        let json = Json::reparse(&file)?;
-        let found = handlers::all(&json);
-        let Some(surplus) = last_surplus(&found, wanted) else {
-            return Ok(file);
-        };
-        file = remove_handler(&json, &found, surplus, emptied_group, provenance);
 
-        let event_is_wanted = wanted.iter().any(|wanted| wanted.event == surplus.event);
-        if !event_is_wanted {
-            file = prune_event(file, &surplus.event, provenance)?;
+    // Going from last to first, the positions of the others hold, and no placeholder is left for
+    // the sake of a handler that is removed next.
+    for of_event in found.chunk_by(|one, next| one.event == next.event).rev() {
+        let mut staying = Vec::new();
+        for handler in of_event.iter().rev() {
+            if !handler.is_own() || pairing::is_kept(handler, &kept) {
+                staying.push(handler);
+            } else {
+                let json = Json::reparse(&file)?;
+                file = remove_handler(&json, handler, &staying, emptied_group, provenance);
+            }
+        }
+
+        let event = &of_event[0].event;
+        if staying.len() < of_event.len() {
+            file = remove_needless_placeholders(file, event, provenance)?;
+            if !wanted.iter().any(|wanted| wanted.event == *event) {
+                file = prune_event(file, event, provenance)?;
+            }
         }
     }
+    Ok(file)
 }
 
-/// The last own handler that is not kept. Going from last to first, no placeholder is left for the
-/// sake of a handler that is removed next.
-fn last_surplus<'f>(found: &'f [Handler], wanted: &[Handler]) -> Option<&'f Handler> {
-    let kept = pairing::pair(found, wanted);
-    found
-        .iter()
-        .rfind(|handler| handler.is_own() && !kept.contains(&Some(handler)))
-}
-
-/// Removes `handler`, and its group too if nothing else is in that.
+/// Removes `handler`, and its group too if nothing else is in that. `later` are the handlers that
+/// stay behind it in its event.
 fn remove_handler(
     json: &Json,
-    found: &[Handler],
     handler: &Handler,
+    later: &[&Handler],
     emptied_group: EmptiedGroup,
-    provenance: &Provenance,
+    provenance: &mut Provenance,
 ) -> String {
     let Location { group, list, .. } = Location::of(json, handler);
     if node::elements(list).len() > 1 || has_foreign_keys(group) {
         return removal::remove(json, list, handler.index, WhenEmpty::Collapse);
     }
 
-    let is_followed = found
-        .iter()
-        .any(|other| other.event == handler.event && other.group > handler.group);
-    if is_followed && emptied_group == EmptiedGroup::HoldPosition {
+    if !later.is_empty() && emptied_group == EmptiedGroup::HoldPosition {
+        // If workban removes the later handlers too, the file is to be as it was before.
+        if later.iter().all(|other| other.launch.is_some()) {
+            let note = placeholder_note(&handler.event, handler.group);
+            provenance.notes.insert(note);
+        }
         return splice::replace(json, group, &placeholder());
     }
 
     let keys = handlers::event_keys(&handler.event);
     containers::remove_item(json, &keys, handler.group, provenance)
+}
+
+fn placeholder_note(event: &str, group: usize) -> Note {
+    let [events, event] = handlers::event_keys(event);
+    containers::creation(&[events, event, &group.to_string()])
+}
+
+/// Removes workban's placeholders from the end of an event, where they hold no position.
+fn remove_needless_placeholders(
+    mut file: String,
+    event: &str,
+    provenance: &mut Provenance,
+) -> Result<String, Problem> {
+    let keys = handlers::event_keys(event);
+    loop {
+        let json = Json::reparse(&file)?;
+        let Some((last, earlier)) = json.array(&keys)?.split_last() else {
+            return Ok(file);
+        };
+        let note = placeholder_note(event, earlier.len());
+        if json.value_of(last) != placeholder() || !provenance.notes.remove(&note) {
+            return Ok(file);
+        }
+        file = containers::remove_item(&json, &keys, earlier.len(), provenance);
+    }
 }
 
 /// Whether the group has a key that workban never writes, such as someone's note.

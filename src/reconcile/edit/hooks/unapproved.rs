@@ -8,7 +8,7 @@ use crate::reconcile::edit::json::Json;
 /// The handlers that the client will not run after an edit, until the user approves them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Unapproved {
-    /// Whether one of workban's handlers is new, changed or moved.
+    /// Whether one of workban's handlers, or of a pack's, is new, changed or moved.
     pub own: bool,
     /// The events in which a foreign handler had to move.
     pub shifted: Vec<String>,

@@ -31,7 +31,29 @@ pub fn push(
 ) -> Result<String, Problem> {
     // This fails if something else stands where one of the containers belongs.
     json.array(keys)?;
+    Ok(append(json, keys, None, element, provenance))
+}
 
+/// Appends the member `name` to the object at `keys`. Creates that and those above it if needed.
+pub fn insert(
+    json: &Json,
+    keys: &[&str],
+    name: &str,
+    value: Value,
+    provenance: &mut Provenance,
+) -> Result<String, Problem> {
+    json.object(keys)?;
+    Ok(append(json, keys, Some(name), value, provenance))
+}
+
+/// Appends a member if there is a `name`, and otherwise an element.
+fn append(
+    json: &Json,
+    keys: &[&str],
+    name: Option<&str>,
+    value: Value,
+    provenance: &mut Provenance,
+) -> String {
     // Find the deepest container that exists.
     let mut container = &json.root;
     let mut depth = 0;
@@ -61,15 +83,18 @@ pub fn push(
     }
 
     let (key, item) = match missing_keys.split_first() {
-        None => (None, element),
-        Some((key, keys_below)) => (Some(*key), nest(element, keys_below)),
+        None => (name, value),
+        Some((key, keys_below)) => (Some(*key), nest(name, value, keys_below)),
     };
-    Ok(splice::append_in_style(json, &style, container, key, &item))
+    splice::append_in_style(json, &style, container, key, &item)
 }
 
-/// Wraps `element` in an array, and that in one object for each of `keys`.
-fn nest(element: Value, keys: &[&str]) -> Value {
-    let mut value = Value::Array(vec![element]);
+/// Wraps an item in its container, and that in one object for each of `keys`.
+fn nest(name: Option<&str>, item: Value, keys: &[&str]) -> Value {
+    let mut value = match name {
+        Some(name) => Value::object(name, item),
+        None => Value::Array(vec![item]),
+    };
     for key in keys.iter().rev() {
         value = Value::object(key, value);
     }

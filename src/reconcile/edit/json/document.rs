@@ -125,6 +125,24 @@ impl<'a> Json<'a> {
     ///
     /// Fails if a value on the way has another type, since an array cannot be put there then.
     pub fn array(&self, keys: &[&str]) -> Result<&[Node<'a>], Problem> {
+        match self.through_objects(keys)? {
+            None => Ok(&[]),
+            Some(Node::Array(array)) => Ok(&array.elements),
+            Some(other) => Err(self.wrong_type(other, keys, "an array")),
+        }
+    }
+
+    /// Like [`Self::array`], for an object.
+    pub fn object(&self, keys: &[&str]) -> Result<Option<&Node<'a>>, Problem> {
+        match self.through_objects(keys)? {
+            Some(other) if other.as_object().is_none() => {
+                Err(self.wrong_type(other, keys, "an object"))
+            }
+            object => Ok(object),
+        }
+    }
+
+    fn through_objects(&self, keys: &[&str]) -> Result<Option<&Node<'a>>, Problem> {
         let mut current = &self.root;
         for (depth, key) in keys.iter().enumerate() {
             if current.as_object().is_none() {
@@ -132,14 +150,10 @@ impl<'a> Json<'a> {
             }
             match node::member(current, key) {
                 Some(inner) => current = inner,
-                None => return Ok(&[]),
+                None => return Ok(None),
             }
         }
-
-        match current {
-            Node::Array(array) => Ok(&array.elements),
-            _ => Err(self.wrong_type(current, keys, "an array")),
-        }
+        Ok(Some(current))
     }
 
     /// Copies a node out of the file.

@@ -29,7 +29,7 @@ mod value;
 pub use comments::Dialect;
 pub use document::{Json, is_blank};
 pub use style::{pretty, rewrite};
-pub use value::Value;
+pub use value::{Value, quote};
 
 /// The text from which a file that does not exist yet is built.
 pub const EMPTY: &str = "{}\n";

@@ -60,10 +60,14 @@ impl Value {
             return;
         };
 
-        let existing = self.member(key).cloned();
-        let mut inner = existing.unwrap_or(Self::Object(Vec::new()));
-        inner.push(rest, item);
-        self.set(key, inner);
+        if self.member(key).is_none() {
+            self.set(key, Self::Object(Vec::new()));
+        }
+        if let Self::Object(members) = self
+            && let Some((_, inner)) = members.iter_mut().rfind(|(name, _)| name == key)
+        {
+            inner.push(rest, item);
+        }
     }
 
     /// The content of a string.

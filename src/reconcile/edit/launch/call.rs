@@ -89,7 +89,8 @@ fn parse_plain(line: &str) -> Option<Call> {
 
     let mut arguments = Vec::new();
     for word in rest.strip_suffix(suffix)?.split(' ') {
-        if word.is_empty() || !word.bytes().all(|it| it.is_ascii_lowercase() || it == b'-') {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+        if word.is_empty() || !word.bytes().all(is_plain) {
             return None;
         }
         arguments.push(word.to_owned());

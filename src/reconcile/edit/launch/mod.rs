@@ -23,6 +23,9 @@ pub use machine::LaunchProblem;
 use crate::base::env::Env;
 use call::{Call, Step};
 
+/// The hook that runs a handler of a pack.
+const PACK_HOOK: &str = "run";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     call: Call,
@@ -49,15 +52,28 @@ impl Launch {
 
     /// The name of the hook that it calls.
     pub fn hook(&self) -> &str {
-        let mut arguments = self.call.arguments.iter();
-        while let Some(argument) = arguments.next() {
-            if argument == "--agent" {
-                arguments.next();
-            } else if !argument.starts_with('-') {
-                return argument;
-            }
-        }
-        ""
+        self.operand(0).unwrap_or_default()
+    }
+
+    /// The name of the pack, if the call is `hook run PACK DIGEST NUMBER`.
+    pub fn pack(&self) -> Option<&str> {
+        (self.hook() == PACK_HOOK).then(|| self.operand(1).unwrap_or_default())
+    }
+
+    /// What tells it from the other handlers of its pack.
+    pub(super) fn number(&self) -> Option<&str> {
+        self.pack().and(self.operand(3))
+    }
+
+    /// One of the arguments that are no options.
+    fn operand(&self, index: usize) -> Option<&str> {
+        let mut is_agent = false;
+        let mut operands = self.call.arguments.iter().filter(|argument| {
+            let is_operand = !is_agent && !argument.starts_with('-');
+            is_agent = !is_agent && *argument == "--agent";
+            is_operand
+        });
+        operands.nth(index).map(String::as_str)
     }
 
     /// Whether it calls `workban` by that name alone, as the embedded entries do.

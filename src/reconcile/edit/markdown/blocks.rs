@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use super::marker::BEGIN;
+use super::marker::{self, Kind};
 use crate::base::error::Problem;
 use crate::base::text;
 
@@ -13,7 +13,7 @@ use crate::base::text;
 const FRONT_MATTER_DELIMITERS: [&str; 2] = ["---", "+++"];
 
 /// The parser takes up to a hundred times a text's size in memory, and hooks may run under a cap.
-const MAX_PARSED_BYTES: usize = 2 << 20;
+pub const MAX_PARSED_BYTES: usize = 2 << 20;
 
 /// The offset at which the Markdown begins, after any byte order mark and front matter.
 pub fn content_start(file: &str) -> usize {
@@ -38,7 +38,7 @@ fn front_matter_end(file: &str) -> Option<usize> {
     for (offset, line) in lines {
         // A `---` within the section must not close front matter. Rewriting the section would
         // then change which of the lines before it are fenced.
-        if line.trim_end() == BEGIN {
+        if matches!(marker::read(line.trim_end()), Some((Kind::Begin, _))) {
             return None;
         }
         if line.trim_end() == delimiter && line.ends_with('\n') {
@@ -95,7 +95,7 @@ impl Fences {
 /// Turns the tabs at the end of each line into spaces, which keeps every offset.
 ///
 /// CommonMark allows tabs after a closing fence, but the parser accepts only spaces there.
-fn replace_trailing_tabs(content: &str) -> String {
+pub fn replace_trailing_tabs(content: &str) -> String {
     let mut replaced = String::with_capacity(content.len());
     for line in content.split_inclusive('\n') {
         let (visible, trailing) = line.split_at(line.trim_end().len());

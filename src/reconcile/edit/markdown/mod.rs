@@ -1,9 +1,11 @@
-//! Edits workban's section in a Markdown file that belongs to someone else.
+//! Edits the sections in a Markdown file that belongs to someone else.
 //!
-//! The section runs from a begin marker to an end marker. A marker counts only as a whole line
-//! outside code fences, so people can quote one in their own text.
+//! workban has one section, and so has each pack. A section runs from a begin marker to an end
+//! marker. A marker counts only as a whole line outside code fences, so people can quote one in
+//! their own text.
 
 mod blocks;
+mod harmless;
 mod layout;
 mod marker;
 mod placement;
@@ -13,22 +15,24 @@ mod scan;
 use std::ops::Range;
 
 pub use blocks::content_start;
+pub use harmless::harmless;
 pub use layout::is_equivalent;
-pub use marker::{BEGIN, END};
-pub use placement::displaces_text;
+pub use marker::{BEGIN, END, Owner};
+pub use placement::is_misplaced;
 pub use referral::Referral;
 pub use scan::{check_no_conflict, sections};
 
+use self::scan::Scan;
 use crate::base::error::Problem;
 use crate::base::text;
 
-/// The lines between the markers, with LF line endings, or `None` if there is no section.
+/// The lines between `owner`'s markers, with LF line endings, or `None` if it has no section.
 ///
 /// Several sections are joined by a marker, so that together they never equal a wanted body.
-pub fn found(file: &str) -> Result<Option<String>, Problem> {
+pub fn found(file: &str, owner: Owner) -> Result<Option<String>, Problem> {
     let mut bodies = Vec::new();
-    for section in sections(file)? {
-        let without_end = &file[section.start..section.end - END.len()];
+    for section in Scan::of(file)?.spans_of(owner)? {
+        let without_end = &file[section.start..section.end - marker::end(owner).len()];
         let (_begin, body) = without_end.split_once('\n').unwrap_or_default();
         bodies.push(text::normalised(body));
     }
@@ -39,41 +43,69 @@ pub fn found(file: &str) -> Result<Option<String>, Problem> {
     Ok(Some(bodies.join(BEGIN)))
 }
 
-/// Returns the file with exactly one section, which holds `body`.
+/// Returns the file with exactly one section of `owner`'s, which holds `body`.
 ///
-/// An existing section is rewritten where it stands, unless it would push the user's text past the
-/// first `byte_limit` bytes there. Then it is placed like a new one.
-pub fn install(file: &str, body: &str, byte_limit: usize) -> Result<String, Problem> {
-    let section = format!("{BEGIN}\n{body}{END}").replace('\n', text::line_ending(file));
-    let sections = sections(file)?;
-    let Some((first, duplicates)) = sections.split_first() else {
-        return placement::insert(file, &section, byte_limit);
+/// An existing section is rewritten where it stands. Sections then move only if the first
+/// `byte_limit` bytes are needed for what goes before them.
+pub fn install(file: &str, owner: Owner, body: &str, byte_limit: usize) -> Result<String, Problem> {
+    let section = with_markers(owner, body).replace('\n', text::line_ending(file));
+    let scan = Scan::of(file)?;
+    let edited = match scan.spans_of(owner)?.split_first() {
+        Some((first, duplicates)) => {
+            let mut edited = without_sections(file, duplicates);
+            edited.replace_range(first.clone(), &section);
+            check_sections(&edited, &scan, owner, 1)?;
+            edited
+        }
+        None => placement::insert(file, owner, &section, byte_limit)?,
     };
-
-    let mut edited = without_sections(file, duplicates);
-    edited.replace_range(first.clone(), &section);
-    check_section_count(&edited, 1)?;
-    if displaces_text(&edited, byte_limit) {
-        return placement::insert(&remove(&edited)?, &section, byte_limit);
-    }
-    Ok(edited)
+    placement::settle(edited, owner, byte_limit)
 }
 
-/// Returns the file without any section.
-pub fn remove(file: &str) -> Result<String, Problem> {
-    let edited = without_sections(file, &sections(file)?);
-    check_section_count(&edited, 0)?;
+/// Returns the file without any section of `owner`'s.
+pub fn remove(file: &str, owner: Owner) -> Result<String, Problem> {
+    let scan = Scan::of(file)?;
+    let edited = without_sections(file, &scan.spans_of(owner)?);
+    check_sections(&edited, &scan, owner, 0)?;
     Ok(placement::without_added_fence(&edited).unwrap_or(edited))
 }
 
-fn has_sections(file: &str, count: usize) -> bool {
-    sections(file).is_ok_and(|sections| sections.len() == count)
+/// Returns what stands between a pack's markers for `text`, which cannot end the section there.
+pub fn body_of_pack(text: &str) -> String {
+    format!("\n{}\n\n", harmless(text).trim_matches('\n'))
 }
 
-/// Fails if an edit has left an unexpected number of sections. That happens when the fences around
-/// the edit pair up differently afterwards, so that a quoted marker counts, or a real one does not.
-fn check_section_count(edited: &str, expected: usize) -> Result<(), Problem> {
-    if has_sections(edited, expected) {
+/// The bytes of all but the packs' sections, counted with CRLF line endings.
+pub fn size_without_packs(file: &str) -> usize {
+    let sections = Scan::of(file).map(|scan| scan.sections).unwrap_or_default();
+    let of_packs = sections.into_iter().filter(|it| it.owner.is_some());
+    let spans: Vec<Range<usize>> = of_packs.map(|it| it.span).collect();
+    placement::size(&without_sections(file, &spans))
+}
+
+/// The bytes that a pack's section with `text` adds to a file, counted with CRLF line endings.
+pub fn size_of_section(pack: &str, text: &str) -> usize {
+    let section = with_markers(Some(pack), &body_of_pack(text));
+    placement::size(&format!("\n{section}\n"))
+}
+
+fn with_markers(owner: Owner, body: &str) -> String {
+    format!("{}\n{body}{}", marker::begin(owner), marker::end(owner))
+}
+
+/// Whether `edited` has `count` sections of `owner`'s, and all the others that were there `before`.
+fn has_sections(edited: &str, before: &Scan, owner: Owner, count: usize) -> bool {
+    let mut expected = before.owners();
+    expected.retain(|other| *other != owner);
+    expected.extend(std::iter::repeat_n(owner, count));
+    expected.sort_unstable();
+    Scan::of(edited).is_ok_and(|after| after.spans_of(owner).is_ok() && after.owners() == expected)
+}
+
+/// Fails if an edit has left other sections than it should. That happens when the fences around the
+/// edit pair up differently afterwards, so that a quoted marker counts, or a real one does not.
+fn check_sections(edited: &str, before: &Scan, owner: Owner, count: usize) -> Result<(), Problem> {
+    if has_sections(edited, before, owner, count) {
         return Ok(());
     }
     Err(Problem::new(

@@ -22,6 +22,7 @@ pub fn permission(dialect: Dialect) -> Editor {
 
 pub fn section(body: &str, byte_limit: usize) -> Editor {
     Editor::Section(Section {
+        pack: None,
         body: body.to_owned(),
         byte_limit,
         referral: None,
