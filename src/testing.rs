@@ -14,10 +14,12 @@ use tempfile::TempDir;
 
 pub use self::skip::skip;
 use crate::agent::Agent;
+use crate::base::config;
 use crate::base::env::Env;
 use crate::base::repo::Repo;
 use crate::reconcile::policy::Versions;
-use crate::reconcile::{self, InitRequest, Mode, Report, Scope};
+use crate::reconcile::{self, InitRequest, Mode, Report, Scope, Terms};
+use crate::wanted::{Pending, Wanted};
 
 pub const WRITE: Mode = Mode::Write {
     now: Timestamp::UNIX_EPOCH,
@@ -55,6 +57,11 @@ impl Sandbox {
         }
     }
 
+    /// The repo's scope under `config`.
+    pub fn scope(&self, config: Option<&config::Config>) -> Scope {
+        Wanted::in_repo(&self.repo, config, &Pending::default(), &self.env).scope
+    }
+
     pub fn write(&self, path: &str, text: &str) {
         fs::write(self.repo.root.join(path), text).unwrap();
     }
@@ -70,9 +77,11 @@ pub fn init<'s>(scope: &'s Scope, agents: &[Agent]) -> Report<'s> {
     let request = InitRequest {
         parts: specs.map(|spec| spec.name.to_owned()).collect(),
         applies_modules: false,
-        edit_config: &|_| Ok("project = \"shop\"\n".to_owned()),
+        edit_config: &|_| Ok(Some("project = \"shop\"\n".to_owned())),
     };
-    reconcile::init(scope, &request, &Versions::without_server(), WRITE).unwrap()
+    let versions = Versions::without_server();
+    let terms = Terms::new(&versions, false, &|_| Ok(false));
+    reconcile::init(scope, &request, &terms, WRITE).unwrap()
 }
 
 /// Makes a property test try the same `cases` inputs on every run.

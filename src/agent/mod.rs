@@ -32,7 +32,7 @@ use clap::builder::PossibleValue;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use self::event::{Answer, Event};
-use self::place::{PartSpec, Target};
+use self::place::{Destination, PartSpec, Placement, Placing};
 use self::selection::{Selection, Start, Trigger};
 use self::transcript::{Line, Reading};
 use crate::base::config::Config;
@@ -42,7 +42,6 @@ use crate::base::finding::Checks;
 use crate::base::repo::Repo;
 use crate::pack::{Item, built_in};
 use crate::reconcile::ScopeKind;
-use crate::reconcile::part::Piece;
 
 /// Every agent. The first is the one that is meant where `--agent` is left out.
 const AGENTS: &[Agent] = &[
@@ -68,8 +67,11 @@ pub trait Adapter: Sync {
     /// The names under which workban installs its own items for this client.
     fn parts(&self) -> &'static [PartSpec];
 
+    /// Every place that `place` can give.
+    fn destinations(&self) -> &'static [&'static Destination];
+
     /// Turns an item of a pack into pieces of the client's files.
-    fn place(&self, item: &Item, target: &Target) -> Vec<Piece>;
+    fn place(&self, item: &Item, placing: &Placing) -> Placement;
 
     /// Returns the adapter to use if it is this client that calls a hook from the default agent's
     /// file, which some clients run besides their own. `start` is the start of the payload.

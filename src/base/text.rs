@@ -1,6 +1,6 @@
 //! Helpers for text as people save it, and for showing text that others wrote.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -127,6 +127,17 @@ pub fn with_tilde(path: &Path, home: &Path) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     let plural = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{plural}")
+}
+
+/// Joins names with commas. Of a long list, it gives the first few and the number of the rest.
+pub fn listed(names: &[impl Borrow<str>]) -> String {
+    const MAX_NAMED: usize = 16;
+    match names.split_at_checked(MAX_NAMED) {
+        Some((first, rest)) if rest.len() > 1 => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
 }
 
 /// Lists numbers as in "3, 7, 12".

@@ -32,8 +32,8 @@ pub enum Entry {
 
 /// Finds the workban repos at or below the current directory, in the order of their paths.
 pub fn members(env: &Env) -> impl Iterator<Item = Member> {
-    entries(env).filter_map(|(path, entry)| {
-        let target = entry.into_target()?;
+    entries(env).filter_map(move |(path, entry)| {
+        let target = entry.into_target(env)?;
         Some(Member { path, target })
     })
 }
@@ -67,9 +67,9 @@ pub fn entries(env: &Env) -> impl Iterator<Item = (PathBuf, Entry)> {
 
 impl Entry {
     /// Returns `None` for a repo that is left out.
-    pub fn into_target(self) -> Option<Result<Target>> {
+    pub fn into_target(self, env: &Env) -> Option<Result<Target>> {
         match self {
-            Self::Repo(repo) => Some(Target::project(&repo)),
+            Self::Repo(repo) => Some(Target::project(&repo, env)),
             Self::Unusable(cause) | Self::Unreadable(cause) => Some(Err(cause)),
             Self::LeftOut => None,
         }

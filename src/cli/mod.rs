@@ -3,6 +3,7 @@
 mod board;
 mod check;
 mod completions;
+mod consent;
 mod doctor;
 mod explain;
 mod fleet;
@@ -10,6 +11,7 @@ mod hook;
 mod hook_worker;
 mod init;
 mod login;
+mod pack;
 mod prices;
 mod project;
 mod reconciling;
@@ -59,6 +61,9 @@ enum Command {
     Sync(sync::Args),
     /// Take parts out again
     Uninstall(uninstall::Args),
+    /// Manage a team's own rules, skills, hooks and MCP servers
+    #[command(subcommand)]
+    Pack(pack::Command),
     /// Say whether the guard really runs here, and how to fix what is wrong
     Doctor(doctor::Args),
     /// Work with the board's tasks
@@ -157,6 +162,7 @@ fn dispatch(command: Command, env: &Env) -> Result<Exit> {
         Command::Check(args) => check::run(&args, env),
         Command::Sync(args) => sync::run(&args, env),
         Command::Uninstall(args) => uninstall::run(&args, env),
+        Command::Pack(command) => pack::run(&command, env),
         Command::Doctor(args) => doctor::run(&args, env),
         Command::Task(args) => task::run(args, env),
         Command::Export(args) => transfer::export(&args, env),

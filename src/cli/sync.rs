@@ -1,17 +1,22 @@
 //! `workban sync`
 
+use super::consent::Consent;
 use super::target::{self, Target};
 use super::ui::{self, BOLD, GREEN, RED, YELLOW, paint};
 use super::{Exit, fleet, reconciling};
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text;
+use crate::reconcile::plan::PartPlan;
 use crate::reconcile::policy::Hold;
-use crate::reconcile::{self, Report, messages};
+use crate::reconcile::{self, Report, Terms, messages};
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Args {
+    /// Agree to what is new or changed in the packs, and ask nothing
+    #[arg(short, long)]
+    yes: bool,
     /// Show the changes, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -42,10 +47,13 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 
 fn sync<'t>(target: &'t mut Target, args: &Args, env: &Env) -> Result<Report<'t>> {
     if args.force {
-        target.scope.frozen_by = None;
+        target.wanted.scope.frozen_by = None;
     }
-    let mode = reconciling::mode(args.dry_run);
-    reconcile::sync(&target.scope, &target.versions(env), args.force, mode)
+    let (yes, dry_run) = (args.yes, args.dry_run);
+    let ask = |parts: &[&PartPlan]| Consent { yes, dry_run }.ask(parts);
+    let versions = target.versions(env);
+    let terms = Terms::new(&versions, args.force, &ask);
+    reconcile::sync(target.scope(), &terms, reconciling::mode(dry_run))
 }
 
 fn print(report: &Report, dry_run: bool) {
@@ -54,7 +62,7 @@ fn print(report: &Report, dry_run: bool) {
         let files = paint(BOLD, text::count(report.changes.files.len(), "file"));
         reconciling::print_changes(report, &format!("{verb} {files}"), dry_run);
     } else if report.held_back.is_empty() {
-        let parts = paint(BOLD, text::count(report.plan.managed().count(), "part"));
+        let parts = paint(BOLD, text::count(report.plan.active().count(), "part"));
         ui::say(format_args!("No drift in {parts}"));
     }
 
@@ -101,7 +109,7 @@ fn print_fleet_line(report: &Report, args: &Args, env: &Env) {
     let mut details = Vec::new();
     if !report.changes.is_empty() {
         let verb = if args.dry_run { "would write" } else { "wrote" };
-        details.push(format!("{verb} {}", report.changes.paths().join(", ")));
+        details.push(format!("{verb} {}", text::listed(&report.changes.paths())));
     }
     if let Some(folder) = &report.backups {
         details.push(format!("saved a copy in {}", scope.display(folder)));

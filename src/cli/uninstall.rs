@@ -4,15 +4,15 @@ use dialoguer::Confirm;
 
 use super::target::Target;
 use super::ui::{self, BOLD, paint};
-use super::{Exit, reconciling};
+use super::{Exit, pack, reconciling};
 use crate::base::config::{self, Source};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::repo::Repo;
 use crate::reconcile::plan::Status;
-use crate::reconcile::{self, Mode, Report, Scope, ScopeKind, messages};
+use crate::reconcile::{self, Mode, Report, ScopeKind, messages};
 use crate::session::membership;
-use crate::wanted;
+use crate::wanted::{Pending, Wanted};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,8 +36,8 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let is_confirmed_without_config = args.yes && repo.is_none();
     let repo = repo.or_else(|| Repo::containing(&env.cwd).ok());
 
-    let scope = match find_scope(args, env) {
-        Ok(scope) => scope,
+    let Wanted { scope, packs, .. } = match find_scope(args, env) {
+        Ok(wanted) => wanted,
         // On a branch without the config, its sessions are all that is left of workban.
         Err(_) if is_confirmed_without_config && release_sessions(args, repo.as_ref())? > 0 => {
             ui::say("The sessions that started with workban in this clone now go on without it");
@@ -51,7 +51,9 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         paint(BOLD, args.parts.join(", "))
     };
 
-    let preview = reconcile::uninstall(&scope, &args.parts, Mode::DryRun)?;
+    let packs: Vec<String> = packs.into_iter().map(|placed| placed.name).collect();
+    let edit_config = |text: Option<&str>| pack::table::remove(text, &packs);
+    let preview = reconcile::uninstall(&scope, &args.parts, &edit_config, Mode::DryRun)?;
     let mut sparse = preview.plan.with_status(Status::Sparse);
     sparse.retain(|planned| args.parts.contains(&planned.part.name));
     if !sparse.is_empty() {
@@ -72,7 +74,8 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         return Ok(Exit::Negative);
     }
 
-    let mut report = reconcile::uninstall(&scope, &args.parts, reconciling::mode(false))?;
+    let mut report =
+        reconcile::uninstall(&scope, &args.parts, &edit_config, reconciling::mode(false))?;
     release_sessions(args, repo.as_ref())?;
     let drops_edits = report
         .changes
@@ -93,6 +96,11 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     }
     if args.parts.is_empty() {
         print_what_stays(&report, env);
+    } else if !packs.is_empty() {
+        let sync = scope.command("sync");
+        ui::hint(format_args!(
+            "`{sync}` takes the packs away from an agent that has no part left"
+        ));
     }
     Ok(Exit::Fine)
 }
@@ -105,9 +113,9 @@ fn release_sessions(args: &Args, repo: Option<&Repo>) -> Result<usize> {
     }
 }
 
-fn find_scope(args: &Args, env: &Env) -> Result<Scope> {
+fn find_scope(args: &Args, env: &Env) -> Result<Wanted> {
     if args.private {
-        return Ok(wanted::private_scope(&config::require_repo(env)?));
+        return Ok(Wanted::in_private(&config::require_repo(env)?));
     }
 
     // A run that was interrupted can leave a lock without its config.
@@ -115,16 +123,23 @@ fn find_scope(args: &Args, env: &Env) -> Result<Scope> {
         && let Ok(repo) = Repo::containing(&env.cwd)
         && !config::is_set_up(&repo)
     {
-        for scope in [
-            wanted::repo_scope(&repo, None),
-            wanted::private_scope(&repo),
-        ] {
-            if scope.has_lock() {
-                return Ok(scope);
+        let in_repo = Wanted::in_repo(&repo, None, &Pending::default(), env);
+        for wanted in [in_repo, Wanted::in_private(&repo)] {
+            if wanted.scope.has_lock() {
+                return Ok(wanted);
             }
         }
     }
-    Ok(Target::find(args.global, env)?.scope)
+
+    let mut target = Target::find(args.global, env)?;
+    if args.parts.is_empty() && !target.packs().is_empty() {
+        let pending = Pending {
+            leaving: target.packs().keys().cloned().collect(),
+            ..Pending::default()
+        };
+        target.expect(&pending, env)?;
+    }
+    Ok(target.wanted)
 }
 
 fn confirm(preview: &Report, subject: &str) -> Result<bool> {
@@ -143,7 +158,7 @@ fn confirm(preview: &Report, subject: &str) -> Result<bool> {
 }
 
 fn print_what_stays(report: &Report, env: &Env) {
-    for planned in report.plan.managed() {
+    for planned in report.plan.active() {
         let reason = match planned.status {
             Status::Kept => "`keep` named it",
             Status::Sparse => "a sparse checkout leaves it out",

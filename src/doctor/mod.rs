@@ -37,7 +37,7 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
         None => presumption::in_repo(repo, Module::Guard),
     };
 
-    let repo_scope = wanted::project_scope(repo, config);
+    let repo_scope = wanted::project_scope(repo, config, env);
     let repo_plan = Plan::read(&repo_scope);
     let user_scope = scopes::user_scope(env);
     let user_plan = user_scope.as_ref().ok().map(Plan::read).transpose();

@@ -17,15 +17,14 @@ pub struct Scopes<'a> {
 
 pub fn user_scope(env: &Env) -> Result<Scope> {
     // The `config` check reports a user's config that cannot be read.
-    let keep = UserConfig::load(env).map(|user| user.keep);
-    wanted::user_scope(env, &keep.unwrap_or_default())
+    wanted::user_scope(&UserConfig::load(env).unwrap_or_default(), env)
 }
 
 /// Returns the names of the agent's parts in one scope.
 pub fn part_names<'s>(plan: Option<&Plan<'s>>, agent: Agent) -> Vec<&'s str> {
     let mut names = Vec::new();
-    for planned in plan.into_iter().flat_map(Plan::managed) {
-        if planned.part.agent == agent.name() {
+    for planned in plan.into_iter().flat_map(Plan::active) {
+        if planned.part.agent() == Some(agent.name()) {
             names.push(planned.part.name.as_str());
         }
     }
@@ -45,8 +44,8 @@ impl<'a> Scopes<'a> {
     pub fn explain_no_hooks(self, agent: Agent, has_guard: bool) -> Error {
         let callee = if has_guard { "the guard" } else { "workban" };
         for plan in self.plans() {
-            for planned in plan.managed() {
-                if planned.part.agent != agent.name() || !planned.part.is_hooks() {
+            for planned in plan.active() {
+                if planned.part.agent() != Some(agent.name()) || !planned.part.is_hooks() {
                     continue;
                 }
 

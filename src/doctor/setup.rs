@@ -120,7 +120,7 @@ pub fn repo_drift(plan: &Plan, scopes: Scopes, has_guard: bool) -> Finding {
             fix,
         );
     }
-    if plan.managed().count() == 0 {
+    if plan.active().count() == 0 {
         return Finding::ok("the repo has no parts, and relies on the user scope");
     }
     no_drift(plan)
@@ -131,9 +131,9 @@ pub fn user_drift(plan: &Plan, env: &Env) -> Finding {
         return no_drift(plan);
     };
 
-    let drifted = plan.managed().filter(|planned| planned.status.is_drift());
-    let mut agents = drifted.filter_map(|planned| Agent::named(planned.part.agent));
-    let affects_a_client = agents.any(|agent| agent.is_in_use(env));
+    let drifted = plan.active().filter(|planned| planned.status.is_drift());
+    let mut agents = drifted.map(|planned| planned.part.agent().and_then(Agent::named));
+    let affects_a_client = agents.any(|agent| agent.is_none_or(|it| it.is_in_use(env)));
     if affects_a_client {
         failure
     } else {
@@ -152,7 +152,7 @@ fn drift(plan: &Plan) -> Option<Finding> {
     }
 
     let mut drifted = Vec::new();
-    for planned in plan.managed() {
+    for planned in plan.active() {
         if planned.status.is_drift() {
             let status = planned.status.name();
             drifted.push(format!("{} is {status}", planned.part.name));
@@ -162,11 +162,11 @@ fn drift(plan: &Plan) -> Option<Finding> {
         return None;
     }
     let fix = format!("run `{}`", plan.scope.command("sync"));
-    Some(Finding::fail(drifted.join(", "), fix))
+    Some(Finding::fail(text::listed(&drifted), fix))
 }
 
 fn no_drift(plan: &Plan) -> Finding {
-    let parts = text::count(plan.managed().count(), "part");
+    let parts = text::count(plan.active().count(), "part");
     match plan.with_status(Status::Sparse).len() {
         0 => Finding::ok(format!("no drift in {parts}")),
         sparse => Finding::ok(format!(

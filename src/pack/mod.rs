@@ -12,6 +12,7 @@ mod item;
 pub mod layout;
 pub mod listing;
 mod load;
+pub mod source;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -20,6 +21,7 @@ pub use self::copy::copy;
 pub use self::digest::{counts_for_digest, digest};
 pub use self::front_matter::FrontMatter;
 pub use self::item::{Document, Hook, Item, Kind, Permissions, Prompt, Rule, Server, Skill};
+use crate::base::config::packs::PackConfig;
 use crate::reconcile::content::Content;
 
 /// The files of a folder, by their paths in it. A path has `/` between its names on every platform.
@@ -46,6 +48,11 @@ pub struct Pack {
 }
 
 impl Pack {
+    /// Returns a pack without files, which stands for one that is gone or cannot be loaded.
+    pub fn empty(name: &str) -> Self {
+        Self::load(name, Files::new(), &PackConfig::default()).expect("there is no file to refuse")
+    }
+
     /// Returns the digest of its files, which is worked out once.
     pub fn digest(&self) -> &str {
         self.digest.get_or_init(|| digest(&self.files))

@@ -1,20 +1,22 @@
 //! The executor: it writes a set of changes, each file whole or not at all.
 
+use std::collections::HashSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::backups::Backups;
-use super::changes::{Changes, FileChange};
+use super::changes::{Changes, FileChange, LeavingFolder};
 use super::content::Content;
 use super::plan::Plan;
 use crate::base::error::{IoContext, Result};
-use crate::base::fs::replace::{self, Replaced};
+use crate::base::fs::replace::{self, Manner, Replaced};
 use crate::base::fs::{Access, staging_path};
 
 /// How far the changes were written.
 pub enum Applied {
     All,
-    /// Someone else saved this file after it was read. It and the files after it are untouched.
+    /// Someone else saved this file after it was read. It and the files after it are untouched, and
+    /// so are the others if the changes are all or nothing.
     UpTo(String),
 }
 
@@ -30,10 +32,49 @@ pub fn apply(plan: &Plan, changes: &Changes, backups: &mut Backups) -> Result<Ap
     to_save.retain(|change| change.needs_backup || changes.backs_up_every_file);
     backups.save(&to_save)?;
 
+    let mut written = Vec::new();
+    let applied = write_files(plan, changes, backups, &mut written);
+    if changes.is_all_or_nothing && !matches!(applied, Ok(Applied::All)) {
+        undo(plan, &written);
+    }
+    if let Applied::UpTo(path) = applied? {
+        return Ok(Applied::UpTo(path));
+    }
+
+    for folder in &changes.leaving_folders {
+        take_away(plan, folder, backups)?;
+    }
+    for restored in &changes.restored {
+        plan.scope
+            .state_dir
+            .prepare_file(&restored.receipt.to_string_lossy())?;
+    }
+    Ok(Applied::All)
+}
+
+/// Adds each change that it has made to `written`, with the content that it has replaced.
+fn write_files<'c>(
+    plan: &'c Plan,
+    changes: &'c Changes,
+    backups: &mut Backups,
+    written: &mut Vec<(&'c FileChange, Option<&'c Content>)>,
+) -> Result<Applied> {
+    let mut folders = HashSet::new();
+    let mut write = |change: &'c FileChange, expected: Option<&'c Content>| -> Result<bool> {
+        if let (Some(_), Some(folder)) = (&change.after, change.real.parent())
+            && folders.insert(folder)
+        {
+            fs::create_dir_all(folder).cannot("create", folder)?;
+        }
+        // This comes first, so that the folders are also taken back if the write fails.
+        written.push((change, expected));
+        write_file(change, expected, backups)
+    };
+
     let lock_file = &plan.scope.lock_file;
     let mut lock = plan.snapshot.content(lock_file);
     if let Some(preliminary) = &changes.preliminary_lock {
-        if !write(preliminary, lock, backups)? {
+        if !write(preliminary, lock)? {
             return Ok(Applied::UpTo(changes.files[0].path.clone()));
         }
         lock = preliminary.after.as_ref();
@@ -43,7 +84,7 @@ pub fn apply(plan: &Plan, changes: &Changes, backups: &mut Backups) -> Result<Ap
     for change in &changes.files {
         if change.path == *lock_file {
             lock_change = Some(change);
-        } else if !write(change, change.before.as_ref(), backups)? {
+        } else if !write(change, change.before.as_ref())? {
             return Ok(Applied::UpTo(change.path.clone()));
         }
     }
@@ -55,17 +96,71 @@ pub fn apply(plan: &Plan, changes: &Changes, backups: &mut Backups) -> Result<Ap
 
     if let Some(change) = lock_change
         && change.after.as_ref() != lock
-        && !write(change, lock, backups)?
+        && !write(change, lock)?
     {
         return Ok(Applied::UpTo(change.path.clone()));
     }
-
-    for restored in &changes.restored {
-        plan.scope
-            .state_dir
-            .prepare_file(&restored.receipt.to_string_lossy())?;
-    }
     Ok(Applied::All)
+}
+
+/// Puts back what the `written` changes have replaced, unless someone has saved the file since.
+///
+/// The lock comes last, and only if all else is back. Otherwise the next run needs what it records.
+fn undo(plan: &Plan, written: &[(&FileChange, Option<&Content>)]) {
+    let mut is_all_back = true;
+    for (change, before) in written.iter().rev() {
+        if change.path == plan.scope.lock_file && !is_all_back {
+            continue;
+        }
+        let (Some(folder), path) = (change.real.parent(), &change.real) else {
+            continue;
+        };
+        if before.is_some() {
+            let _ = fs::create_dir_all(folder);
+        }
+
+        let was_executable = plan.snapshot.file(&change.path).map(|it| it.is_executable);
+        let manner = Manner {
+            access: access(was_executable == Ok(Some(true))),
+            is_synced: !change.is_reproducible,
+        };
+        let [after, before] = [change.after.as_ref(), *before].map(|it| it.map(Content::bytes));
+        is_all_back &= replace::if_unchanged(path, after, before, manner).is_ok();
+        remove_empty_folders(plan, folder);
+    }
+}
+
+/// Removes a pack's folder, or moves it to the backups.
+fn take_away(plan: &Plan, folder: &LeavingFolder, backups: &mut Backups) -> Result<()> {
+    let path = plan.scope.locate(&folder.path);
+    if fs::symlink_metadata(&path).is_err() {
+        return Ok(());
+    }
+
+    if folder.needs_backup {
+        backups.move_folder(&path, &folder.path)?;
+    } else {
+        fs::remove_dir_all(&path).cannot("remove", &path)?;
+    }
+    remove_empty_folders(plan, path.parent().unwrap_or(&path));
+    Ok(())
+}
+
+/// Removes `folder` and those above it, as far as they are empty and need not stay.
+fn remove_empty_folders(plan: &Plan, folder: &Path) {
+    for folder in folder.ancestors() {
+        if plan.snapshot.permanent_dirs.contains(folder) || fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
+}
+
+fn access(is_executable: bool) -> Access {
+    if is_executable {
+        Access::Executable
+    } else {
+        Access::Keep
+    }
 }
 
 /// Returns the temporary files that a killed run has left behind.
@@ -83,17 +178,19 @@ pub fn leftovers(plan: &Plan) -> Vec<PathBuf> {
 /// Makes one change, if the file still has the `expected` content. Returns whether it had.
 ///
 /// Editors and clients do not take workban's lock, so they may have saved since it was read.
-fn write(change: &FileChange, expected: Option<&Content>, backups: &mut Backups) -> Result<bool> {
+fn write_file(
+    change: &FileChange,
+    expected: Option<&Content>,
+    backups: &mut Backups,
+) -> Result<bool> {
     let path = &change.real;
-    if change.after.is_some()
-        && let Some(directory) = path.parent()
-    {
-        fs::create_dir_all(directory).cannot("create", directory)?;
-    }
-
+    let manner = Manner {
+        access: access(change.makes_executable),
+        is_synced: !change.is_reproducible,
+    };
     let expected = expected.map(Content::bytes);
     let after = change.after.as_ref().map(Content::bytes);
-    match replace::if_unchanged(path, expected, after, Access::Keep)? {
+    match replace::if_unchanged(path, expected, after, manner)? {
         Replaced::Done => Ok(true),
         Replaced::ChangedMeanwhile => Ok(false),
         Replaced::Impossible => {

@@ -9,10 +9,11 @@ use jiff::Timestamp;
 use super::changes::{Changes, FileChange};
 use super::content::Content;
 use crate::base::crypto;
-use crate::base::error::Result;
+use crate::base::error::{IoContext, Result};
 use crate::base::fs::{Access, write_atomic};
 use crate::base::state_dir::StateDir;
 
+const TIME_FORMAT: &str = "%Y%m%d-%H%M%S";
 const BACKUPS: &str = "backups";
 /// The length of the hash in a folder's name. It tells these folders from those of 0.1.0 and 0.2.0.
 const HASH_LENGTH: usize = 12;
@@ -23,6 +24,8 @@ pub struct Backups<'a> {
     now: Timestamp,
     /// The folder that has the latest copy, by the path of each file that was saved.
     folders: BTreeMap<String, String>,
+    /// The folders that whole folders were moved into.
+    moved_to: BTreeSet<String>,
 }
 
 impl<'a> Backups<'a> {
@@ -31,6 +34,7 @@ impl<'a> Backups<'a> {
             state_dir,
             now,
             folders: BTreeMap::new(),
+            moved_to: BTreeSet::new(),
         }
     }
 
@@ -60,6 +64,16 @@ impl<'a> Backups<'a> {
         Ok(())
     }
 
+    /// Moves a whole folder, which people know as `path`, into the backups.
+    pub fn move_folder(&mut self, folder: &Path, path: &str) -> Result<()> {
+        let hash = &crypto::random_hex()?[..HASH_LENGTH];
+        let name = format!("{}-{hash}", self.now.strftime(TIME_FORMAT));
+        let target = self.state_dir.prepare(name_in(&name, path))?;
+        crate::base::fs::move_folder(folder, &target).cannot("move", folder)?;
+        self.moved_to.insert(name);
+        Ok(())
+    }
+
     /// Returns the nearest folder that has all the copies, if anything was saved. If `changes` drop
     /// what people wrote, only the copies of that count.
     pub fn into_folder(mut self, changes: &Changes) -> Option<PathBuf> {
@@ -72,6 +86,7 @@ impl<'a> Backups<'a> {
 
         let root = self.state_dir.unchecked(BACKUPS);
         let mut folders: BTreeSet<String> = self.folders.into_values().collect();
+        folders.append(&mut self.moved_to);
         let folder = folders.pop_first()?;
         Some(if folders.is_empty() {
             root.join(folder)
@@ -87,7 +102,7 @@ impl<'a> Backups<'a> {
             hashes.push_str(&crypto::sha256(content.bytes()));
         }
         let hash = &crypto::sha256(hashes)[..HASH_LENGTH];
-        format!("{}-{hash}", self.now.strftime("%Y%m%d-%H%M%S"))
+        format!("{}-{hash}", self.now.strftime(TIME_FORMAT))
     }
 
     fn has_copy(&self, folder: &str, path: &str, content: &[u8]) -> bool {

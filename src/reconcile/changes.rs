@@ -1,9 +1,11 @@
 //! The changes of one run as plain data: `draft` makes them, and `apply` writes them.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::content::Content;
 use super::edit::hooks::{Approval, Unapproved};
+use super::part::{Part, Piece};
 
 #[derive(Clone, Debug, Default)]
 pub struct Changes {
@@ -18,6 +20,18 @@ pub struct Changes {
     /// Whether even the files that drop only workban's content are backed up.
     pub backs_up_every_file: bool,
     pub restored: Vec<Restored>,
+    /// The folders of packs to take away once all else is written.
+    pub leaving_folders: Vec<LeavingFolder>,
+    /// Whether a failure undoes what has been written, and does not leave it to the next run.
+    pub is_all_or_nothing: bool,
+    /// The name of the part and the key of each piece that is written or taken out.
+    pub(super) done: HashSet<(String, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LeavingFolder {
+    pub path: String,
+    pub needs_backup: bool,
 }
 
 /// A file of the user's that comes back from the backups.
@@ -40,6 +54,9 @@ pub struct FileChange {
     pub after: Option<Content>,
     /// Whether the change drops something that workban did not write.
     pub needs_backup: bool,
+    pub makes_executable: bool,
+    /// Whether a pack can give the file back, so that a power cut would cost only a repair.
+    pub is_reproducible: bool,
     /// The parts that cause the change.
     pub parts: Vec<String>,
 }
@@ -96,6 +113,13 @@ impl Changes {
             .retain(|old| self.files.iter().all(|new| new.path != old.path));
         self.files.splice(0..0, earlier.files);
         self.approvals.splice(0..0, earlier.approvals);
+    }
+
+    pub(super) fn has_done(&self, part: &Part, piece: &Piece) -> bool {
+        !self.done.is_empty()
+            && self
+                .done
+                .contains(&(part.name.clone(), part.key_of(piece).into()))
     }
 
     /// Returns the first change that `part` causes.

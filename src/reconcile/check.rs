@@ -90,7 +90,7 @@ pub fn check<'s>(scope: &'s Scope, strictness: Strictness, env: &Env) -> Result<
 }
 
 fn ignored_parts<'s>(plan: &Plan<'s>, is_strict: bool, env: &Env) -> Vec<&'s str> {
-    let mut candidates: Vec<&PartPlan> = plan.managed().collect();
+    let mut candidates: Vec<&PartPlan> = plan.active().collect();
     candidates.retain(|planned| is_strict || planned.status == Status::Missing);
     let Some(repo) = plan.scope.work_tree() else {
         return Vec::new();
@@ -133,11 +133,11 @@ impl CheckReport<'_> {
     /// Whether `sync` has something to do with the reason why the check fails.
     pub fn has_drift(&self) -> bool {
         self.lock_state() != LockState::Ok
-            || self.plan.managed().any(|planned| self.is_drift(planned))
+            || self.plan.active().any(|planned| self.is_drift(planned))
     }
 
     pub fn parts(&self) -> impl Iterator<Item = CheckedPart<'_>> {
-        self.plan.managed().map(|planned| {
+        self.plan.active().map(|planned| {
             let is_ignored = self.is_ignored(planned);
             let fails_strictly = self.is_strict && (is_ignored || planned.status == Status::Newer);
             CheckedPart {
@@ -177,7 +177,11 @@ impl CheckReport<'_> {
                 .entry(part)
                 .is_some_and(|it| it.hashes == part.hashes())
         };
-        planned.status != Status::Blocked && (!self.plan.is_frozen(part) || is_as_locked())
+        match self.plan.freeze_of(part) {
+            _ if planned.status == Status::Blocked => false,
+            Some(_) => part.folder().is_none() && is_as_locked(),
+            None => true,
+        }
     }
 
     fn is_ignored(&self, planned: &PartPlan) -> bool {

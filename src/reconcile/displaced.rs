@@ -27,7 +27,7 @@ pub struct Displaced {
 
 /// Returns what stood in the place of `piece` before an earlier release installed `part`.
 pub fn find(plan: &Plan, part: &Part, piece: &Piece) -> Option<Displaced> {
-    if piece.editor.is_shared() {
+    if piece.editor.is_shared() || !part.is_own() {
         return None;
     }
 
@@ -85,7 +85,8 @@ fn oldest_copy<'p>(plan: &Plan<'p>, piece: &Piece) -> Option<Backup<'p>> {
 /// Returns the paths of the files that parts own whole, in the order in which a run writes them.
 fn whole_files<'p>(plan: &Plan<'p>) -> Vec<&'p str> {
     let mut paths = Vec::new();
-    for piece in plan.scope.parts.iter().flat_map(|part| &part.pieces) {
+    let own_parts = plan.scope.parts.iter().filter(|part| part.is_own());
+    for piece in own_parts.flat_map(|part| &part.pieces) {
         if !piece.editor.is_shared() && !paths.contains(&piece.path.as_str()) {
             paths.push(piece.path.as_str());
         }
@@ -105,12 +106,12 @@ fn may_be_from_earlier_init(plan: &Plan, folder: &str) -> bool {
 /// The run that installs an agent's parts saves its copies first, and then writes the agent's hooks
 /// and the lock. So if one of those is older than a copy, a later repair has made that copy.
 fn is_from_repair(plan: &Plan, part: &Part, copy: &Backup) -> bool {
-    let mut agents = vec![part.agent];
-    agents.extend(plan.aliases(part).iter().map(|alias| alias.agent));
+    let mut agents = vec![part.agent()];
+    agents.extend(plan.aliases(part).iter().map(|alias| alias.agent()));
 
     let mut witnesses = vec![plan.scope.lock_file.as_str()];
-    for planned in plan.managed() {
-        if planned.part.is_hooks() && agents.contains(&planned.part.agent) {
+    for planned in plan.active() {
+        if planned.part.is_hooks() && agents.contains(&planned.part.agent()) {
             witnesses.extend(planned.paths());
         }
     }

@@ -3,20 +3,17 @@
 use std::fs;
 
 use super::changes::Changes;
-use super::content::Content;
-use super::draft::Draft;
+use super::draft::{ConfigEdit, Draft};
 use super::messages;
 use super::plan::{PartPlan, Plan};
-use super::policy::{self, Decision, Hold, Standing, Versions};
+use super::policy::{Decision, Hold};
 use super::run::{self, Decided, Mode, Report};
 use super::scope::{Scope, ScopeKind};
-use crate::base::error::{IoContext, Problem, Result};
+use super::terms::Terms;
+use crate::base::error::{IoContext, Result};
 use crate::base::fs::if_present;
 
 const UNFINISHED_MARKER: &str = "init-unfinished";
-
-/// Turns the text of a config into its new text. `None` stands for one that does not exist yet.
-pub type ConfigEdit<'a> = &'a dyn Fn(Option<&str>) -> Result<String, Problem>;
 
 /// What `init` is to write.
 pub struct InitRequest<'a> {
@@ -30,12 +27,18 @@ pub struct InitRequest<'a> {
 impl InitRequest<'_> {
     fn includes(&self, plan: &Plan, planned: &PartPlan) -> bool {
         self.parts.contains(&planned.part.name)
-            || self.applies_modules && plan.has_other_modules(planned.part)
+            || self.applies_modules && plan.modules_changed(planned.part)
     }
 
-    fn decide(&self, plan: &Plan, planned: &PartPlan, versions: &Versions) -> Decision {
-        if self.includes(plan, planned) {
-            policy::on_request(Standing::of(plan, planned), false, versions)
+    /// An agent that is added gets the packs too. Any drift of theirs that blocks is left to `sync`.
+    fn reaches(&self, plan: &Plan, planned: &PartPlan) -> bool {
+        let brings_packs = !self.parts.is_empty() && planned.part.item().is_some();
+        self.includes(plan, planned) || brings_packs && planned.is_managed
+    }
+
+    fn decide(&self, plan: &Plan, planned: &PartPlan, terms: &Terms) -> Decision {
+        if self.reaches(plan, planned) {
+            terms.decide(plan, planned)
         } else {
             Decision::Leave
         }
@@ -46,13 +49,13 @@ impl InitRequest<'_> {
 pub fn init<'s>(
     scope: &'s Scope,
     request: &InitRequest,
-    versions: &Versions,
+    terms: &Terms,
     mode: Mode,
 ) -> Result<Report<'s>> {
     let decide = |plan: &Plan| {
         Ok(Decided {
-            changes: changes(plan, request, versions)?,
-            held_back: run::held_back(plan, |planned| request.decide(plan, planned, versions)),
+            changes: changes(plan, request, terms)?,
+            held_back: run::held_back(plan, |planned| request.decide(plan, planned, terms)),
         })
     };
 
@@ -77,7 +80,7 @@ pub fn has_unfinished_init(user_scope: &Scope) -> Result<bool> {
     Ok(user_scope.state_dir.existing(UNFINISHED_MARKER)?.is_some())
 }
 
-fn changes(plan: &Plan, request: &InitRequest, versions: &Versions) -> Result<Changes> {
+fn changes(plan: &Plan, request: &InitRequest, terms: &Terms) -> Result<Changes> {
     let scope = plan.scope;
     plan.check_lock_is_writable()?;
 
@@ -85,30 +88,31 @@ fn changes(plan: &Plan, request: &InitRequest, versions: &Versions) -> Result<Ch
     requested.retain(|planned| request.includes(plan, planned));
     messages::refuse_if_blocked(scope, &requested, "init")?;
     if let Some(freeze) = &scope.frozen_by
-        && requested.iter().any(|it| plan.has_other_modules(it.part))
+        && requested.iter().any(|it| plan.modules_changed(it.part))
     {
         return Err(messages::frozen(freeze));
     }
 
+    let reached = || plan.parts.iter().filter(|it| request.reaches(plan, it));
+    terms.seek_consent(plan, reached())?;
+
     let mut draft = Draft::new(plan);
-    for planned in requested {
-        match request.decide(plan, planned, versions) {
-            Decision::Rewrite => draft.install(planned)?,
+    for planned in reached() {
+        match terms.decide(plan, planned) {
+            decision if !planned.part.is_own() => draft.carry_out(planned, &decision)?,
             Decision::Hint(Hold::Frozen(freeze)) => return Err(messages::frozen(&freeze)),
             // A part that is being added overwrites no newer one, whatever the server runs.
-            Decision::Hint(_) if is_all_new(planned) => draft.install(planned)?,
+            Decision::Hint(_) if is_all_new(planned) => draft.rewrite(planned)?,
             Decision::Hint(_) | Decision::Leave if !planned.is_managed => draft.join(planned),
-            Decision::Hint(_) | Decision::Leave => {}
+            decision => draft.carry_out(planned, &decision)?,
         }
     }
 
     // The config comes last, so that a repo counts as new until its first `init` has finished.
     if let Some(config_file) = &scope.config_file {
-        let text = config_text(plan, config_file, request).map_err(|problem| {
-            let hint = messages::nothing_was_written(scope, "init");
-            problem.in_file(config_file).hint(hint)
-        })?;
-        draft.set_text(config_file, text)?;
+        let hint = messages::nothing_was_written(scope, "init");
+        let edited = draft.edit_config(config_file, request.edit_config);
+        edited.map_err(|error| error.hint(hint))?;
     }
     draft.finish()
 }
@@ -116,9 +120,4 @@ fn changes(plan: &Plan, request: &InitRequest, versions: &Versions) -> Result<Ch
 /// Whether the scope has the part's content under no name yet.
 fn is_all_new(planned: &PartPlan) -> bool {
     !planned.is_managed && planned.written_by.is_none()
-}
-
-fn config_text(plan: &Plan, path: &str, request: &InitRequest) -> Result<String, Problem> {
-    let existing = plan.snapshot.file(path)?.content.as_ref();
-    (request.edit_config)(existing.map(Content::text).transpose()?)
 }

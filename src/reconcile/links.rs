@@ -19,6 +19,7 @@ const MAX_LINKS: usize = 40;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
     Workban,
+    Pack,
     People,
 }
 
@@ -96,7 +97,7 @@ impl<'s> Resolver<'s> {
             "a folder above it is a link that leaves the work tree"
         } else if real == place {
             return Ok(());
-        } else if owner == Owner::Workban {
+        } else if owner != Owner::People {
             "it is a link, and workban owns this file"
         } else if real.extension() != place.extension() {
             "it is a link to a file with another extension"

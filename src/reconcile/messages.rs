@@ -1,9 +1,12 @@
 //! The sentences about a plan that the commands, `doctor` and the session hook share.
 
+use std::collections::BTreeSet;
+
 use super::changes::Changes;
+use super::part::Freeze;
 use super::plan::{PartPlan, Plan, Status};
 use super::policy::Hold;
-use super::scope::{Freeze, Scope};
+use super::scope::Scope;
 use crate::VERSION;
 use crate::base::config::user::USER_CONFIG_FILE;
 use crate::base::error::{Error, Result};
@@ -17,15 +20,27 @@ pub fn held_back(scope: &Scope, hold: &Hold, parts: &[&PartPlan]) -> Error {
     let sync = scope.command("sync");
     let run_sync = format!("run `{sync}`");
     let restore_or_drop = format!(
-        "the user can restore it with `{sync}`, or drop it with `{}{}`",
-        scope.command("uninstall"),
-        part_options(parts)
+        "the user can restore it with `{sync}`, or {}",
+        how_to_drop(scope, parts)
     );
 
     let (reason, hint) = match hold {
         Hold::Blocked => return blocked(scope, parts),
         Hold::PartIsNewer => return newer(scope, parts),
         Hold::Frozen(freeze) => (freeze.reason.clone(), freeze.hint.clone()),
+        Hold::Removal => {
+            let names = part_names(parts);
+            let message = format!("{names}: no longer in a pack, and not removed unattended");
+            return Error::refused(message).hint(format!("the user can remove that with `{sync}`"));
+        }
+        Hold::NoConsent => {
+            let names = part_names(parts);
+            let message =
+                format!("{names}: new or changed, and not written without the user's consent");
+            return Error::refused(message).hint(format!(
+                "the user can review that with `{sync}` on a terminal, or agree with `{sync} --yes`"
+            ));
+        }
         Hold::AutoUpdateOff => ("auto_update is off".to_owned(), run_sync),
         Hold::ServerIsNewer(server) => (
             format!("the server runs {server}, and this workban is {VERSION}"),
@@ -53,7 +68,7 @@ pub fn held_back(scope: &Scope, hold: &Hold, parts: &[&PartPlan]) -> Error {
         ),
     };
 
-    let files = file_list(parts).join(", ");
+    let files = text::listed(&file_list(parts));
     Error::refused(format!("{files}: drifted and not repaired, since {reason}")).hint(hint)
 }
 
@@ -67,7 +82,7 @@ pub fn blocked(scope: &Scope, parts: &[&PartPlan]) -> Error {
 }
 
 pub fn newer(scope: &Scope, parts: &[&PartPlan]) -> Error {
-    let files = file_list(parts).join(", ");
+    let files = text::listed(&file_list(parts));
     let versions = parts.iter().map(|planned| planned.written_by.as_ref());
     let writer = match versions.max().flatten() {
         Some(version) => one_line(&version.to_string(), MAX_QUOTED_BYTES),
@@ -90,7 +105,7 @@ pub fn damaged_lock(scope: &Scope) -> Error {
 
 /// Says that a command has passed over `parts`, since a sparse checkout leaves them out.
 pub fn sparse(parts: &[&PartPlan]) -> Error {
-    let files = file_list(parts).join(", ");
+    let files = text::listed(&file_list(parts));
     Error::new(format!(
         "a sparse checkout leaves out {files}, so that stays as it is"
     ))
@@ -127,24 +142,31 @@ pub fn nothing_was_written(scope: &Scope, command: &str) -> String {
 fn file_list(parts: &[&PartPlan]) -> Vec<String> {
     let mut files = Vec::new();
     for planned in parts {
-        let file = match &planned.blocker {
-            Some(blocker) => blocker.describe(),
-            None => planned.part.path.clone(),
-        };
-        if !files.contains(&file) {
-            files.push(file);
+        match &planned.blocker {
+            Some(blocker) => files.push(blocker.describe()),
+            None => files.extend(planned.paths_to_name().into_iter().map(str::to_owned)),
         }
     }
+    let mut seen = BTreeSet::new();
+    files.retain(|file| seen.insert(file.clone()));
     files
 }
 
-fn part_options(parts: &[&PartPlan]) -> String {
-    let mut options = String::new();
-    for planned in parts {
-        options.push_str(" --part ");
-        options.push_str(&planned.part.name);
+fn part_names(parts: &[&PartPlan]) -> String {
+    let names: Vec<&str> = parts.iter().map(|it| it.part.name.as_str()).collect();
+    text::listed(&names)
+}
+
+fn how_to_drop(scope: &Scope, parts: &[&PartPlan]) -> String {
+    if parts.iter().any(|planned| !planned.part.is_own()) {
+        return format!("name {} under `keep`", part_names(parts));
     }
-    options
+    let mut command = scope.command("uninstall");
+    for planned in parts {
+        command.push_str(" --part ");
+        command.push_str(&planned.part.name);
+    }
+    format!("drop it with `{command}`")
 }
 
 /// Says which handlers a client will not run after the changes, until the user approves them.
@@ -169,6 +191,8 @@ pub fn approvals(changes: &Changes) -> Vec<String> {
             ));
         }
     }
+    // Several parts can change one file.
+    lines.dedup();
     lines
 }
 
@@ -189,7 +213,8 @@ fn unknown_kept_parts(scope: &Scope) -> Vec<String> {
         if scope.knows(kept) {
             continue;
         }
-        let nearest = text::nearest(kept, scope.known_names.iter().copied()).unwrap_or_default();
+        let nearest =
+            text::nearest(kept, scope.known_names.iter().map(String::as_str)).unwrap_or_default();
         lines.push(format!(
             "{}: `keep` names no part `{}`; did you mean `{nearest}`?",
             scope.config_file.as_deref().unwrap_or(USER_CONFIG_FILE),

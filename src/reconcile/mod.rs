@@ -2,7 +2,7 @@
 //!
 //! A *scope* is a place that *parts* are installed in, and a part is some *pieces*. A piece is the
 //! content of one *slot* in one file: all of the file, a section, or some entries. `src/wanted`
-//! makes the parts, so nothing here knows a pack, a module or an agent.
+//! makes the parts, so nothing here knows a module, an agent or the layout of a pack.
 //!
 //! Each piece has three states: what is wanted, what was last written (in the lock file), and what
 //! is found on disk.
@@ -18,8 +18,8 @@
 //! Only the last step writes. If there is something to write, `run` takes the run lock and repeats
 //! the first four, since another process may have done the work meanwhile.
 //!
-//! The operations are [`check`], [`init`], [`sync`], [`repair`] and [`uninstall`]; each is one call
-//! that returns a report.
+//! The operations are [`check`], [`init`], [`sync`], [`repair`], [`change_packs`] and [`uninstall`].
+//! Each is one call that returns a report.
 
 mod apply;
 mod authorship;
@@ -30,10 +30,12 @@ pub mod content;
 mod displaced;
 mod draft;
 pub mod edit;
+mod in_place;
 mod init;
 mod links;
 pub mod lock;
 pub mod messages;
+mod packs;
 pub mod part;
 pub mod plan;
 pub mod policy;
@@ -41,12 +43,16 @@ mod repair;
 mod run;
 mod scope;
 mod snapshot;
+mod terms;
 mod uninstall;
 
 pub use self::check::{CheckReport, CheckedPart, LockState, Strictness, Switch, check};
+pub use self::draft::ConfigEdit;
 pub use self::init::{InitRequest, has_unfinished_init, init};
+pub use self::packs::{PackRequest, change_packs};
 pub use self::repair::{repair, sync};
 pub use self::run::{HeldBack, Mode, Report};
-pub use self::scope::{Freeze, Scope, ScopeKind};
+pub use self::scope::{Scope, ScopeKind};
 pub use self::snapshot::read_lock;
+pub use self::terms::{Ask, Terms};
 pub use self::uninstall::uninstall;

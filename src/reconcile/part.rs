@@ -1,5 +1,6 @@
 //! What a scope is to hold: parts, each of which is some pieces of files.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
@@ -8,7 +9,10 @@ use semver::Version;
 use super::content::{self, Content};
 use super::edit::hooks::Approval;
 use super::edit::{Editor, Note};
-use crate::base::error::Problem;
+use crate::base::error::{Error, Problem};
+
+/// Stands between the path and the slot in the key of a piece.
+pub const SLOT_SEPARATOR: char = '#';
 
 /// The hash of each piece of a part, by the piece's key.
 pub type Hashes = BTreeMap<String, String>;
@@ -22,14 +26,70 @@ pub struct Part {
     pub lock_key: String,
     /// The release that last changed its content.
     pub version: Version,
-    /// The name of the agent that it is for.
-    pub agent: &'static str,
+    pub origin: Origin,
     /// Its file or folder.
     pub path: String,
     pub pieces: Vec<Piece>,
     pub permission: Option<Permission>,
     /// The modules that are off, and that would otherwise add to it.
     pub without: Vec<String>,
+    /// Why it cannot be written now, if its wanted content is not to be had or not to be trusted.
+    pub frozen_by: Option<Freeze>,
+}
+
+/// Where a part's content comes from. That decides who may write it.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// From this binary, for the agent with this name.
+    Own { agent: &'static str },
+    /// From an item of a pack, which anyone who can edit the repo may have written.
+    Item(ItemOrigin),
+    /// It is the pack's own folder.
+    Folder(FolderOrigin),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ItemOrigin {
+    /// Whether it is only instructions, which an agent could write anyway.
+    pub is_rule: bool,
+    /// What people need to see before they agree to it, such as each command that it runs.
+    pub effects: Vec<String>,
+    /// Whether its pack is gone from the config, or about to go.
+    pub is_leaving: bool,
+    /// What the lock has of it in a client's other folders, which this run does not see.
+    pub elsewhere: Hashes,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct FolderOrigin {
+    /// What the lock is to say of the source that it is a copy of. Any other folder has no entry.
+    pub source: Option<Source>,
+    /// Why its pack cannot be loaded.
+    pub fault: Option<Error>,
+    /// Whether the folder is to go.
+    pub is_leaving: bool,
+    /// Whether it holds nothing that its source could not give back.
+    pub is_pristine: bool,
+}
+
+/// What a folder is a copy of.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Source {
+    /// What the config asked for when the copy was made.
+    pub request: String,
+    pub commit: String,
+    pub tag: Option<String>,
+    pub executables: Vec<String>,
+    /// For each file that a formatter may lay out anew, a hash that stays the same then.
+    pub meanings: Hashes,
+}
+
+/// Why parts are compared with the lock alone, and are not written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Freeze {
+    pub reason: String,
+    /// What ends it.
+    pub hint: String,
 }
 
 /// What a permission part grants. If a user removes such a part, it never returns unattended.
@@ -49,6 +109,8 @@ pub struct Piece {
     /// Reads and writes the slot.
     pub editor: Editor,
     pub wish: Wish,
+    /// Whether it lets an agent do something without asking.
+    pub grants: bool,
     slot: String,
     hash: OnceLock<String>,
 }
@@ -60,13 +122,90 @@ pub enum Wish {
     /// It would be wanted under another config. It goes if workban has written it.
     Withdrawn,
     /// Only the lock names it, so its editor has no content.
-    Locked,
+    Leftover,
+    /// It belongs to a copy and has drifted, and its content is only in the copy's source.
+    Lost,
+    /// It lies in a copy whose source does not have it.
+    Stray,
 }
 
 impl Part {
+    /// Returns a part of a pack, without pieces so far.
+    pub fn of_pack(name: String, version: Version, path: String, origin: Origin) -> Self {
+        Self {
+            lock_key: name.clone(),
+            name,
+            version,
+            origin,
+            path,
+            pieces: Vec::new(),
+            permission: None,
+            without: Vec::new(),
+            frozen_by: None,
+        }
+    }
+
+    /// Returns the name of the agent that one of workban's own parts is for.
+    pub fn agent(&self) -> Option<&'static str> {
+        match self.origin {
+            Origin::Own { agent } => Some(agent),
+            Origin::Item(_) | Origin::Folder(_) => None,
+        }
+    }
+
+    pub fn is_own(&self) -> bool {
+        self.agent().is_some()
+    }
+
+    pub fn item(&self) -> Option<&ItemOrigin> {
+        match &self.origin {
+            Origin::Item(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    pub fn folder(&self) -> Option<&FolderOrigin> {
+        match &self.origin {
+            Origin::Folder(folder) => Some(folder),
+            _ => None,
+        }
+    }
+
+    /// Returns the name of the pack that it belongs to.
+    pub fn pack(&self) -> Option<&str> {
+        split_name(&self.name).map(|(pack, _)| pack)
+    }
+
+    pub(super) fn is_leaving(&self) -> bool {
+        match &self.origin {
+            Origin::Own { .. } => false,
+            Origin::Item(item) => item.is_leaving,
+            Origin::Folder(folder) => folder.is_leaving,
+        }
+    }
+
+    pub(super) fn source(&self) -> Option<&Source> {
+        self.folder()?.source.as_ref()
+    }
+
+    /// Whether the lock is to have an entry for it once it is as wanted.
+    pub(super) fn needs_entry(&self) -> bool {
+        match &self.origin {
+            Origin::Own { .. } => true,
+            Origin::Item(item) => {
+                self.wanted_pieces().next().is_some() || !item.elsewhere.is_empty()
+            }
+            Origin::Folder(folder) => folder.source.is_some(),
+        }
+    }
+
     /// Returns the key under which the lock has one of its pieces.
-    pub fn key_of(&self, piece: &Piece) -> String {
-        piece.path.clone()
+    pub fn key_of<'p>(&self, piece: &'p Piece) -> Cow<'p, str> {
+        // None of workban's own parts has two pieces in one file.
+        if self.is_own() || piece.slot.is_empty() {
+            return Cow::Borrowed(&piece.path);
+        }
+        Cow::Owned(format!("{}{SLOT_SEPARATOR}{}", piece.path, piece.slot))
     }
 
     pub fn wanted_pieces(&self) -> impl Iterator<Item = &Piece> {
@@ -75,17 +214,21 @@ impl Part {
 
     /// Returns the hashes of its wanted content.
     pub fn hashes(&self) -> Hashes {
-        let entry = |piece: &Piece| (self.key_of(piece), piece.hash().to_owned());
-        self.wanted_pieces().map(entry).collect()
+        let entry = |piece: &Piece| (self.key_of(piece).into(), piece.hash().to_owned());
+        let mut hashes: Hashes = self.wanted_pieces().map(entry).collect();
+        hashes.extend(self.item().into_iter().flat_map(|it| it.elsewhere.clone()));
+        hashes
     }
 
     /// Returns the note that says that people had `piece` before, if it would then outlive the part.
-    #[expect(clippy::unused_self, reason = "it is the part that outlives or goes")]
     pub(super) fn adoption_of(&self, piece: &Piece) -> Option<Note> {
-        match &piece.editor {
-            Editor::Element(element) => Some(Note::Adopted(element.value.clone())),
-            _ => None,
-        }
+        let name = match (&self.origin, &piece.editor) {
+            (Origin::Own { .. }, Editor::Element(element)) => &element.value,
+            (Origin::Item(_), _) if piece.slot.is_empty() => "file",
+            (Origin::Item(_), _) if !piece.bears_its_name() => &piece.slot,
+            _ => return None,
+        };
+        Some(Note::Adopted(name.to_owned()))
     }
 
     /// Whether it lies in a folder of the client's that the user has moved with a variable.
@@ -93,10 +236,10 @@ impl Part {
         self.lock_key != self.name
     }
 
+    /// Whether it is workban's own entries in a hook file.
     pub fn is_hooks(&self) -> bool {
-        self.pieces
-            .iter()
-            .any(|piece| matches!(piece.editor, Editor::Hooks(_) | Editor::HookFile(_)))
+        let is_hooks = |it: &Piece| matches!(it.editor, Editor::Hooks(_) | Editor::HookFile(_));
+        self.is_own() && self.pieces.iter().any(is_hooks)
     }
 
     /// Returns who runs its handlers only once the user has approved them.
@@ -112,6 +255,7 @@ impl Piece {
             slot: editor.slot(),
             editor,
             wish: Wish::Wanted,
+            grants: false,
             hash: OnceLock::new(),
         }
     }
@@ -122,6 +266,19 @@ impl Piece {
 
     pub fn is_wanted(&self) -> bool {
         self.wish == Wish::Wanted
+    }
+
+    fn has_content(&self) -> bool {
+        matches!(self.wish, Wish::Wanted | Wish::Withdrawn)
+    }
+
+    /// Whether its markers or commands say whose it is, so that people cannot have had it before.
+    pub(super) fn bears_its_name(&self) -> bool {
+        matches!(self.editor, Editor::Section(_) | Editor::Hooks(_))
+    }
+
+    pub(super) fn is_executable(&self) -> bool {
+        matches!(&self.editor, Editor::File(whole) if whole.is_executable)
     }
 
     pub fn slot(&self) -> &str {
@@ -139,12 +296,11 @@ impl Piece {
     /// Returns the hash of what its slot holds in `file`, or `None` if the slot is empty.
     pub(super) fn found_in(&self, file: &Content) -> Result<Option<String>, Problem> {
         if let Editor::File(whole) = &self.editor {
-            if whole.content == *file {
+            if self.has_content() && whole.content == *file {
                 return Ok(Some(self.hash().to_owned()));
             }
-            // A piece that only the lock names has no content to say whether it was binary.
-            let was_any_file = self.wish == Wish::Locked && file.as_text().is_none();
-            if whole.content.as_text().is_none() || was_any_file {
+            // Without a content of its own, a piece cannot tell whether the file should be text.
+            if whole.content.as_text().is_none() || !self.has_content() {
                 return Ok(Some(file.hash().to_owned()));
             }
         }
@@ -157,4 +313,14 @@ impl Piece {
             _ => None,
         }
     }
+}
+
+/// Returns the name of the part for one of a pack's items.
+pub fn name_in_pack(pack: &str, item: &str) -> String {
+    format!("{pack}:{item}")
+}
+
+/// Undoes `name_in_pack`. The key of one of workban's own parts can have a `:` only after an `@`.
+pub fn split_name(name: &str) -> Option<(&str, &str)> {
+    name.split_once(':').filter(|(pack, _)| !pack.contains('@'))
 }

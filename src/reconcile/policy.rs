@@ -2,8 +2,8 @@
 
 use semver::Version;
 
-use super::plan::{PartPlan, Plan, Status};
-use super::scope::Freeze;
+use super::part::Freeze;
+use super::plan::{PartPlan, Plan, Status, Step};
 
 /// What is known of the version of the team's server.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,18 +54,24 @@ impl Versions {
 pub struct Standing<'a> {
     status: Status,
     is_permission: bool,
-    has_other_modules: bool,
+    modules_changed: bool,
     frozen_by: Option<&'a Freeze>,
+    step: Step,
 }
 
 impl<'a> Standing<'a> {
-    pub fn of(plan: &'a Plan, planned: &PartPlan) -> Self {
+    pub fn of(plan: &'a Plan, planned: &PartPlan<'a>) -> Self {
         Self {
             status: planned.status,
             is_permission: planned.part.permission.is_some(),
-            has_other_modules: plan.has_other_modules(planned.part),
-            frozen_by: plan.scope.frozen_by.as_ref(),
+            modules_changed: plan.modules_changed(planned.part),
+            frozen_by: plan.freeze_of(planned.part),
+            step: plan.step_for(planned),
         }
+    }
+
+    pub fn step(self) -> Step {
+        self.step
     }
 }
 
@@ -96,6 +102,10 @@ pub enum Hold {
     ModulesChanged,
     PermissionChanged,
     ChangedByUser,
+    /// A pack's item is gone, and would be removed.
+    Removal,
+    /// A pack's item is new or changed, and the user has not agreed to it.
+    NoConsent,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,7 +114,18 @@ pub enum Decision {
     Leave,
     /// The part stays as it is, and the user is told why.
     Hint(Hold),
+    /// The same, but those of its pieces that only need a repair get it.
+    RepairAndHint(Hold),
     Rewrite,
+}
+
+impl Decision {
+    pub fn hold(&self) -> Option<&Hold> {
+        match self {
+            Self::Hint(hold) | Self::RepairAndHint(hold) => Some(hold),
+            Self::Leave | Self::Rewrite => None,
+        }
+    }
 }
 
 /// Decides for the unattended repair. The first rule that fits counts.
@@ -140,7 +161,7 @@ pub fn at_session_start(part: Standing, situation: &Situation) -> Decision {
         return Decision::Hint(Hold::GitOperation(operation));
     }
 
-    if part.has_other_modules {
+    if part.modules_changed {
         return Decision::Hint(Hold::ModulesChanged);
     }
 
@@ -151,10 +172,18 @@ pub fn at_session_start(part: Standing, situation: &Situation) -> Decision {
     if was_changed && situation.is_user_scope {
         return Decision::Hint(Hold::ChangedByUser);
     }
-    Decision::Rewrite
+
+    match part.step {
+        Step::Repair => Decision::Rewrite,
+        Step::Regrant => Decision::RepairAndHint(Hold::PermissionChanged),
+        Step::Removal => Decision::RepairAndHint(Hold::Removal),
+        Step::Introduction => Decision::RepairAndHint(Hold::NoConsent),
+    }
 }
 
-/// Decides for `sync` and `init`. Someone asked for those, so only versions can hold them back.
+/// Decides for a command. Someone asked for it, so only versions can hold it back.
+///
+/// What it would introduce also needs the user's consent, which `Terms` asks for.
 pub fn on_request(part: Standing, force: bool, versions: &Versions) -> Decision {
     match part.status {
         Status::Kept | Status::Sparse | Status::Current => Decision::Leave,
@@ -171,7 +200,7 @@ pub fn on_request(part: Standing, force: bool, versions: &Versions) -> Decision 
 
 #[cfg(test)]
 mod tests {
-    use Decision::{Hint, Leave, Rewrite};
+    use Decision::{Hint, Leave, RepairAndHint, Rewrite};
     use Status::{Blocked, Current, Edited, Kept, Missing, Newer, Outdated};
 
     use super::*;
@@ -206,8 +235,9 @@ mod tests {
         Standing {
             status,
             is_permission,
-            has_other_modules: false,
+            modules_changed: false,
             frozen_by: None,
+            step: Step::Repair,
         }
     }
 
@@ -258,6 +288,24 @@ mod tests {
                 expected,
                 "{status:?} {troubles}"
             );
+        }
+    }
+
+    #[test]
+    fn a_session_start_only_repairs_a_packs_part() {
+        for (step, expected) in [
+            (Step::Repair, Rewrite),
+            (Step::Regrant, RepairAndHint(Hold::PermissionChanged)),
+            (Step::Removal, RepairAndHint(Hold::Removal)),
+            (Step::Introduction, RepairAndHint(Hold::NoConsent)),
+        ] {
+            let part = Standing {
+                step,
+                ..standing(Missing, false)
+            };
+            assert_eq!(at_session_start(part, &situation("")), expected);
+            let in_home = at_session_start(part, &situation("user"));
+            assert_eq!(in_home, Hint(Hold::ChangedByUser));
         }
     }
 

@@ -11,23 +11,19 @@ use super::plan::{PartPlan, Plan};
 use super::policy::{self, Decision, Situation, Standing, Versions};
 use super::run::{self, Decided, Mode, Report};
 use super::scope::{Scope, ScopeKind};
+use super::terms::Terms;
 use crate::base::error::Result;
 
 /// How long a session start waits for another's repair of one scope. With both scopes and the wait
 /// for the board, the hook then stays under three seconds.
 const RUN_LOCK_TIMEOUT: Duration = Duration::from_millis(400);
 
-/// Rewrites every part that has drifted. `force` also overrules newer versions.
-pub fn sync<'s>(
-    scope: &'s Scope,
-    versions: &Versions,
-    force: bool,
-    mode: Mode,
-) -> Result<Report<'s>> {
+/// Rewrites every part that has drifted.
+pub fn sync<'s>(scope: &'s Scope, terms: &Terms, mode: Mode) -> Result<Report<'s>> {
     run::run(scope, mode, |plan| {
         plan.check_lock_is_writable()?;
-        let decide =
-            |planned: &PartPlan| policy::on_request(Standing::of(plan, planned), force, versions);
+        terms.seek_consent(plan, plan.active())?;
+        let decide = |planned: &PartPlan| terms.decide(plan, planned);
         Ok(Decided {
             changes: rewrite(plan, decide)?,
             held_back: run::held_back(plan, decide),
@@ -48,6 +44,7 @@ pub fn repair<'s>(
     let plan = Plan::read_quickly(scope)?;
     if !plan.has_drift() && apply::leftovers(&plan).is_empty() {
         let decided = decide(&plan)?;
+        plan.note_what_is_in_place(&decided.changes);
         return Ok(Report::new(plan, decided));
     }
 
@@ -93,26 +90,20 @@ fn decide_unattended(
 
 /// Returns the changes that rewrite each managed part for which `decide` says so.
 pub fn rewrite(plan: &Plan, decide: impl Fn(&PartPlan) -> Decision) -> Result<Changes> {
-    let mut to_rewrite = Vec::new();
-    let mut is_any_held_back = false;
-    for planned in plan.managed() {
-        match decide(planned) {
-            Decision::Rewrite => to_rewrite.push(planned),
-            Decision::Hint(_) => is_any_held_back = true,
-            Decision::Leave => {}
-        }
-    }
+    let decisions: Vec<_> = plan.active().map(|it| (it, decide(it))).collect();
+    let writes = |decision: &Decision| !matches!(decision, Decision::Leave | Decision::Hint(_));
+    let is_any_held_back = decisions.iter().any(|(_, it)| it.hold().is_some());
 
     // `sync` rebuilds a damaged lock even if no part needs rewriting, unless the policy holds back.
     let rebuilds_lock =
         plan.lock_is_damaged() && !is_any_held_back && plan.scope.frozen_by.is_none();
-    if to_rewrite.is_empty() && !rebuilds_lock {
+    if !rebuilds_lock && !decisions.iter().any(|(_, it)| writes(it)) {
         return Ok(Changes::default());
     }
 
     let mut draft = Draft::new(plan);
-    for planned in to_rewrite {
-        draft.install(planned)?;
+    for (planned, decision) in decisions {
+        draft.carry_out(planned, &decision)?;
     }
     draft.finish()
 }

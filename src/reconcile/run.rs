@@ -83,6 +83,7 @@ pub fn run(
         return Ok(report);
     };
     if report.changes.is_empty() && apply::leftovers(&report.plan).is_empty() {
+        report.plan.note_what_is_in_place(&report.changes);
         return Ok(report);
     }
 
@@ -97,6 +98,7 @@ pub fn run(
         let saved_by_other = match apply::apply(&report.plan, &report.changes, &mut backups)? {
             Applied::UpTo(path) => path,
             Applied::All => {
+                report.plan.note_what_is_in_place(&report.changes);
                 report.changes.prepend(written);
                 report.backups = backups.into_folder(&report.changes);
                 return Ok(report);
@@ -108,9 +110,11 @@ pub fn run(
             let message = format!("{saved_by_other} keeps changing while workban is running");
             return Err(Error::new(message).hint("run the command again"));
         }
-        report.changes.truncate_at(&saved_by_other);
-        report.changes.prepend(written);
-        written = report.changes;
+        if !report.changes.is_all_or_nothing {
+            report.changes.truncate_at(&saved_by_other);
+            report.changes.prepend(written);
+            written = report.changes;
+        }
     }
 }
 
@@ -123,8 +127,8 @@ fn dry_run(scope: &Scope, decide: impl Fn(&Plan) -> Result<Decided>) -> Result<R
 /// Groups the managed parts that `decide` holds back by their reason.
 pub fn held_back(plan: &Plan, decide: impl Fn(&PartPlan) -> Decision) -> Vec<HeldBack> {
     let mut groups: Vec<(Hold, Vec<&PartPlan>)> = Vec::new();
-    for planned in plan.managed() {
-        let Decision::Hint(reason) = decide(planned) else {
+    for planned in plan.active() {
+        let Some(reason) = decide(planned).hold().cloned() else {
             continue;
         };
         match groups.iter_mut().find(|(known, _)| *known == reason) {
@@ -141,7 +145,9 @@ pub fn held_back(plan: &Plan, decide: impl Fn(&PartPlan) -> Decision) -> Vec<Hel
 
     // Even without drift, people need to know that nothing would be repaired.
     if let Some(freeze) = &plan.scope.frozen_by
-        && !held.iter().any(|it| matches!(it.reason, Hold::Frozen(_)))
+        && held
+            .iter()
+            .all(|it| it.reason != Hold::Frozen(freeze.clone()))
     {
         held.push(HeldBack {
             reason: Hold::Frozen(freeze.clone()),

@@ -1,11 +1,13 @@
 //! A scope: a place that parts are installed in. The same plan and editors serve every scope.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::content::Content;
+use super::in_place;
 use super::lock::Lock;
-use super::part::Part;
+use super::part::{Freeze, Part};
 use crate::base::config::{CONFIG_FILE, Source};
 use crate::base::env::Env;
 use crate::base::error::{Error, IoContext, Problem, Result};
@@ -27,14 +29,6 @@ pub enum ScopeKind {
     User,
 }
 
-/// Why parts are compared with the lock alone, and are not written.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Freeze {
-    pub reason: String,
-    /// What ends it.
-    pub hint: String,
-}
-
 /// A new scope has no parts. Whoever makes it says what it is to hold.
 #[derive(Debug)]
 pub struct Scope {
@@ -43,8 +37,8 @@ pub struct Scope {
     pub root: PathBuf,
     /// Every part that can be installed here.
     pub parts: Vec<Part>,
-    /// The names of the parts that this release has in any scope.
-    pub known_names: Vec<&'static str>,
+    /// The names of this release's parts in any scope, and of all that the packs have.
+    pub known_names: BTreeSet<String>,
     /// The hashes of the files and sections that earlier releases wrote.
     pub released: &'static [&'static str],
     pub frozen_by: Option<Freeze>,
@@ -54,6 +48,10 @@ pub struct Scope {
     pub lock_file: String,
     /// The path of the config that marks the scope as set up. The user scope has none.
     pub config_file: Option<String>,
+    /// The path of the user's own config, for a run that edits it.
+    pub user_config_file: Option<String>,
+    /// The record of what the user has had in place here.
+    pub(super) in_place_file: Option<PathBuf>,
     /// Where backups go, and where concurrent runs take turns.
     pub state_dir: StateDir,
     /// The directories that stay even when an uninstall empties them.
@@ -68,12 +66,14 @@ impl Scope {
         Self {
             kind,
             parts: Vec::new(),
-            known_names: Vec::new(),
+            known_names: BTreeSet::new(),
             released: &[],
             frozen_by: None,
             keep: Vec::new(),
             lock_file,
             config_file: None,
+            user_config_file: None,
+            in_place_file: None,
             state_dir,
             permanent_dirs: vec![root.clone()],
             root,
@@ -119,6 +119,23 @@ impl Scope {
         }
     }
 
+    /// Lets runs read and keep the record of what the user has had in place here.
+    pub fn use_record_of(&mut self, env: &Env) {
+        let lock_file = self.locate(&self.lock_file);
+        let data_dir = env.data_dir().ok();
+        self.in_place_file = data_dir.map(|it| in_place::file_for(&lock_file, &it));
+    }
+
+    /// Whether `lock` says of the packs what it said when `read_lock` was called.
+    pub(super) fn has_same_packs_as(&self, lock: Option<&Lock>) -> bool {
+        let known = self.known_lock.as_ref().map(|(_, lock)| &**lock);
+        if known.map(std::ptr::from_ref) == lock.map(std::ptr::from_ref) {
+            return true;
+        }
+        let [known, lock] = [known, lock].map(|it| it.into_iter().flat_map(Lock::pack_entries));
+        known.eq(lock)
+    }
+
     pub(super) fn parse_lock(&self, content: &Content) -> Result<Arc<Lock>, Problem> {
         match &self.known_lock {
             Some((known, lock)) if known == content => Ok(lock.clone()),
@@ -129,7 +146,7 @@ impl Scope {
     /// Whether this release knows the part with this name or lock key.
     pub fn knows(&self, key: &str) -> bool {
         let name = key.split_once('@').map_or(key, |(name, _)| name);
-        self.known_names.contains(&name)
+        self.known_names.contains(name) || self.known_names.contains(key)
     }
 
     /// Whether `init --global` has run. This is cheaper than building the scope.

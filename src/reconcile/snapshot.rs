@@ -15,6 +15,8 @@ use crate::base::error::Problem;
 use crate::base::fs;
 use crate::base::repo::Index;
 
+const MAX_PACK_FILE_BYTES: u64 = 256 << 20;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
     /// Its absolute path without links.
@@ -23,6 +25,8 @@ pub struct File {
     pub is_linked: bool,
     /// Its content, or `None` if it does not exist.
     pub content: Option<Content>,
+    /// Whether its owner may run it, or `None` if it is absent or files have no such mark here.
+    pub is_executable: Option<bool>,
     /// Whether it is a user's file that must not be written, as some dotfile managers make them.
     pub is_read_only: bool,
     /// Whether git tracks it, but a sparse checkout leaves it out.
@@ -71,15 +75,16 @@ impl Snapshot {
     /// Reads the files. Only with git's `index` can it tell a sparse file or a link's stand-in.
     pub fn read(scope: &Scope, index: Option<&Index>) -> Self {
         let mut owners = BTreeMap::from([(&scope.lock_file, Owner::Workban)]);
-        if let Some(config_file) = &scope.config_file {
+        for config_file in scope.config_file.iter().chain(&scope.user_config_file) {
             owners.insert(config_file, Owner::People);
         }
         let mut referrals = BTreeMap::new();
-        for piece in scope.parts.iter().flat_map(|part| &part.pieces) {
-            let owner = if piece.editor.is_shared() {
-                Owner::People
-            } else {
-                Owner::Workban
+        let parts = scope.parts.iter();
+        for (part, piece) in parts.flat_map(|it| it.pieces.iter().map(move |piece| (it, piece))) {
+            let owner = match (piece.editor.is_shared(), part.is_own()) {
+                (true, _) => Owner::People,
+                (false, true) => Owner::Workban,
+                (false, false) => Owner::Pack,
             };
             owners.insert(&piece.path, owner);
             if let Editor::Section(Section {
@@ -119,6 +124,11 @@ impl Snapshot {
     /// Returns one of the scope's files.
     pub fn file(&self, path: &str) -> Result<&File, Problem> {
         self.paths[path].file.as_ref().map_err(Problem::clone)
+    }
+
+    /// Returns a file's absolute path without links, if the links on the way are allowed.
+    pub fn real_path(&self, path: &str) -> Option<&Path> {
+        Some(&self.paths[path].file.as_ref().ok()?.real)
     }
 
     /// Returns a number below `id_count` that is the same for all paths of one file.
@@ -178,15 +188,21 @@ fn read_file(
 ) -> Result<File, Problem> {
     let location = scope.locate(path);
     let Resolved { real, stand_in } = resolver.resolve(&location, owner)?;
-    let read = fs::read(&real, fs::MAX_TEXT_BYTES);
+    let max_bytes = match owner {
+        Owner::Pack => MAX_PACK_FILE_BYTES,
+        Owner::Workban | Owner::People => fs::MAX_TEXT_BYTES,
+    };
+    let read = fs::read(&real, max_bytes);
     // Windows reports a path that leads through a file as one that does not exist.
     if read.is_err() || cfg!(windows) {
         check_folders_above(scope, &real)?;
     }
-    let content = read?.map(|(bytes, _)| Content::from(bytes));
+    let (bytes, metadata) = read?.unzip();
+    let content = bytes.map(Content::from);
 
     Ok(File {
         is_linked: real != location,
+        is_executable: metadata.as_ref().and_then(fs::is_executable),
         is_read_only: scope.kind == ScopeKind::User && fs::is_read_only(&real),
         is_sparse: content.is_none() && index.is_some_and(|index| is_left_out(scope, index, &real)),
         stand_in: stand_in.map(|path| scope.display(&path)),

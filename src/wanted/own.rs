@@ -1,12 +1,14 @@
 //! workban's own parts: what the built-in packs become for each agent.
 
+use super::{Agents, sections};
 use crate::agent::Agent;
-use crate::agent::place::{self, MovedDir, PartSpec, Target};
+use crate::agent::place::{self, PartSpec, Placing};
 use crate::base::config::{Module, Modules};
-use crate::pack::{Kind, Pack, built_in};
+use crate::base::fs;
+use crate::pack::{Item, Kind, Pack, built_in};
 use crate::reconcile::lock::Lock;
-use crate::reconcile::part::{Part, Piece, Wish};
-use crate::reconcile::{self, Scope, ScopeKind};
+use crate::reconcile::part::{Origin, Part, Piece, Wish};
+use crate::reconcile::{Scope, ScopeKind};
 
 /// The hashes of the files and sections that earlier releases wrote, as their locks have them.
 const RELEASED: &[&str] = &[
@@ -40,31 +42,27 @@ pub fn paths_in_repo(agent: Agent) -> impl Iterator<Item = (&'static str, String
 }
 
 /// Gives the scope every part that it can have, with the content that `modules` bring.
-pub fn add_parts(scope: &mut Scope, modules: &Modules, moved_dirs: &[(Agent, MovedDir)]) {
-    scope.known_names = names().collect();
+///
+/// The packs of the other modules are placed too, so that the plan knows what to take out.
+pub fn add_parts(scope: &mut Scope, modules: &Modules, agents: &Agents, lock: Option<&Lock>) {
+    scope.known_names = names().map(str::to_owned).collect();
     scope.released = RELEASED;
-    let lock = reconcile::read_lock(scope);
 
     let pack = built_in::of(modules);
     let off = Module::ALL.into_iter().filter(|it| !modules.has(*it));
     let off: Vec<(Module, Pack)> = off.map(|it| (it, built_in::of_module(it))).collect();
 
     for &agent in Agent::ALL {
-        let moved = moved_dirs.iter().find(|(owner, _)| *owner == agent);
-        let target = Target {
-            pack: &pack,
-            scope: scope.kind,
-            moved_dir: moved.map(|(_, moved)| moved),
-        };
+        let placing = agents.placing(agent, &pack, "");
         for spec in agent.adapter().parts() {
-            let Some(mut part) = wanted_part(agent, spec, &target) else {
+            let Some(mut part) = wanted_part(agent, spec, &placing) else {
                 continue;
             };
             for (module, pack) in &off {
-                let pieces = place_all(agent, spec.destination.kind, &Target { pack, ..target });
+                let pieces = place_all(agent, spec.destination.kind, &Placing { pack, ..placing });
                 withdraw(&mut part, *module, pieces);
             }
-            if let Some(lock) = &lock
+            if let Some(lock) = lock
                 && spec.destination.kind == Kind::Skill
             {
                 add_locked_files(&mut part, lock);
@@ -74,11 +72,15 @@ pub fn add_parts(scope: &mut Scope, modules: &Modules, moved_dirs: &[(Agent, Mov
     }
 }
 
-/// Returns `None` if the part has no place in the target's scope.
-fn wanted_part(agent: Agent, spec: &PartSpec, target: &Target) -> Option<Part> {
-    let path = target.path(spec.destination, built_in::NAME)?;
-    let usual_path = spec.destination.path(target.scope, built_in::NAME)?;
-    let lock_key = match target.moved_dir {
+/// Returns `None` if the part has no place in the scope.
+fn wanted_part(agent: Agent, spec: &PartSpec, placing: &Placing) -> Option<Part> {
+    // In the user scope, workban's rule would be loaded in every repo.
+    if placing.scope == ScopeKind::User && spec.destination.kind == Kind::Rule {
+        return None;
+    }
+    let path = placing.path(spec.destination, built_in::NAME)?;
+    let usual_path = spec.destination.path(placing.scope, built_in::NAME)?;
+    let lock_key = match placing.moved_dir {
         Some(moved) if path != usual_path => format!("{}@{}", spec.name, moved.to),
         _ => spec.name.to_owned(),
     };
@@ -87,20 +89,28 @@ fn wanted_part(agent: Agent, spec: &PartSpec, target: &Target) -> Option<Part> {
         name: spec.name.to_owned(),
         lock_key,
         version: spec.version.clone(),
-        agent: agent.name(),
+        origin: Origin::Own {
+            agent: agent.name(),
+        },
         path,
-        pieces: place_all(agent, spec.destination.kind, target),
+        pieces: place_all(agent, spec.destination.kind, placing),
         permission: spec.permission,
         without: Vec::new(),
+        frozen_by: None,
     })
 }
 
-/// Places each item of one kind that the target's pack has.
-fn place_all(agent: Agent, kind: Kind, target: &Target) -> Vec<Piece> {
-    let items = target.pack.items.iter().filter(|item| item.kind() == kind);
-    items
-        .flat_map(|item| agent.adapter().place(item, target))
-        .collect()
+/// Places each of the pack's items of one kind.
+fn place_all(agent: Agent, kind: Kind, placing: &Placing) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for item in placing.pack.items.iter().filter(|it| it.kind() == kind) {
+        let placement = agent.adapter().place(item, placing);
+        pieces.extend(placement.pieces);
+        if let (Some(file), Item::Rule(rule)) = (placement.section, item) {
+            pieces.push(sections::own(file, rule));
+        }
+    }
+    pieces
 }
 
 /// Tells `part` of the `pieces` that a module would bring, which is off.
@@ -109,7 +119,8 @@ fn withdraw(part: &mut Part, module: Module, pieces: Vec<Piece>) {
         part.without.push(module.name().to_owned());
     }
     for piece in pieces {
-        // The hooks of all modules share one piece, which the core keeps wanted.
+        // The hooks of all modules share one piece, which the core keeps wanted. Its editor takes
+        // out each of workban's handlers that the piece does not have.
         if part.pieces.iter().all(|other| other.path != piece.path) {
             part.pieces.push(piece.with_wish(Wish::Withdrawn));
         }
@@ -123,9 +134,12 @@ fn add_locked_files(part: &mut Part, lock: &Lock) {
     };
     for path in entry.hashes.keys() {
         let is_known = part.pieces.iter().any(|piece| piece.path == *path);
-        if !is_known && place::is_in_folder(path, &part.path) {
+        let below = path
+            .strip_prefix(&part.path)
+            .and_then(|it| it.strip_prefix('/'));
+        if !is_known && below.is_some_and(|it| it.split('/').all(fs::is_plain_name)) {
             let piece = place::whole_file(path.clone(), "".into(), false);
-            part.pieces.push(piece.with_wish(Wish::Locked));
+            part.pieces.push(piece.with_wish(Wish::Leftover));
         }
     }
 }

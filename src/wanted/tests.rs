@@ -8,7 +8,7 @@ use semver::Version;
 
 use crate::agent::Agent;
 use crate::agent::place::whole_file;
-use crate::base::config::{Config, Modules};
+use crate::base::config::{Config, Modules, UserConfig};
 use crate::pack::{Item, built_in};
 use crate::reconcile::part::Part;
 use crate::reconcile::plan::{Plan, Status};
@@ -36,21 +36,21 @@ fn set_text(part: &mut Part, text: &str) {
 
 /// This release has one more skill file, other hooks and another rules file than the second.
 fn first_release(sandbox: &Sandbox) -> Scope {
-    let mut scope = super::repo_scope(&sandbox.repo, None);
+    let mut scope = sandbox.scope(None);
     set_text(revise(&mut scope, "claude-rule", 100), "first\n");
     set_text(revise(&mut scope, "codex-rules", 100), "first\n");
     let extra = whole_file(EXTRA.into(), "extra\n".into(), false);
     revise(&mut scope, "claude-skill", 100).pieces.push(extra);
 
     let config = Config::parse("project = 'a'\nmodules = ['reporting']").unwrap();
-    let mut other = super::repo_scope(&sandbox.repo, Some(&config));
+    let mut other = sandbox.scope(Some(&config));
     let hooks = revise(&mut other, "codex-hooks", 100).pieces.clone();
     revise(&mut scope, "codex-hooks", 100).pieces = hooks;
     scope
 }
 
 fn second_release(sandbox: &Sandbox) -> Scope {
-    let mut scope = super::repo_scope(&sandbox.repo, None);
+    let mut scope = sandbox.scope(None);
     set_text(revise(&mut scope, "claude-rule", 200), "second\n");
     revise(&mut scope, "claude-skill", 200);
     revise(&mut scope, "codex-hooks", 200);
@@ -70,7 +70,7 @@ fn set_up_by(release: fn(&Sandbox) -> Scope) -> Sandbox {
 
 fn status(scope: &Scope, name: &str) -> Status {
     let plan = Plan::read(scope).unwrap();
-    let planned = plan.managed().find(|planned| planned.part.name == name);
+    let planned = plan.active().find(|planned| planned.part.name == name);
     planned.unwrap().status
 }
 
@@ -183,10 +183,12 @@ fn history_of(part: &str) -> Vec<(&'static str, &'static str)> {
 #[test]
 fn content_changes_only_with_its_version() {
     let sandbox = Sandbox::new();
-    let user_parts = super::user_scope(&sandbox.env, &[]).unwrap().parts;
+    let user_parts = super::user_scope(&UserConfig::default(), &sandbox.env)
+        .unwrap()
+        .parts;
     let mut unrecorded = BTreeSet::new();
-    for part in [super::repo_scope(&sandbox.repo, None).parts, user_parts].concat() {
-        if part.agent == "tiny" {
+    for part in [sandbox.scope(None).parts, user_parts].concat() {
+        if part.agent() == Some("tiny") {
             continue;
         }
         let name = &part.name;

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::transcript::Memory;
 use super::event::{Answer, Event};
-use super::place::{PartSpec, Target};
+use super::place::{Destination, PartSpec, Placement, Placing};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Line, Reading};
@@ -25,7 +25,6 @@ use crate::base::error::Error;
 use crate::base::finding::Checks;
 use crate::base::repo::Repo;
 use crate::pack::Item;
-use crate::reconcile::part::Piece;
 
 const RULE_FILE: &str = ".claude/rules/workban.md";
 const TASK_PERMISSION: &str = "Bash(workban task *)";
@@ -62,8 +61,12 @@ impl Adapter for Claude {
         &place::PARTS
     }
 
-    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
-        place::place(item, target)
+    fn destinations(&self) -> &'static [&'static Destination] {
+        place::DESTINATIONS
+    }
+
+    fn place(&self, item: &Item, placing: &Placing) -> Placement {
+        place::place(item, placing)
     }
 
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event> {

@@ -4,7 +4,7 @@ use semver::Version;
 
 use super::settings::PROJECT_FILE;
 use crate::agent::place::hooks::{self, Events};
-use crate::agent::place::{Destination, PartSpec, Target, shared};
+use crate::agent::place::{Destination, Form, PartSpec, Placement, Placing, shared};
 use crate::pack::{Hook, Item, Kind, Permissions};
 use crate::reconcile::edit::hooks::{ArgsKey, Format, Wanted};
 use crate::reconcile::edit::json::{Dialect, Value};
@@ -18,22 +18,28 @@ const RULES: Destination = Destination {
     kind: Kind::Rule,
     repo: Some(".claude/rules/{name}.md"),
     user: None,
+    form: Form::File,
 };
 const SKILLS: Destination = Destination {
     kind: Kind::Skill,
     repo: Some(".claude/skills/{name}"),
     user: Some("~/.claude/skills/{name}"),
+    form: Form::Folder,
 };
 const HOOKS: Destination = Destination {
     kind: Kind::Hooks,
     repo: Some(PROJECT_FILE),
     user: Some(USER_SETTINGS),
+    form: Form::Handlers(FORMAT),
 };
 const PERMISSIONS: Destination = Destination {
     kind: Kind::Permissions,
     repo: Some(PROJECT_FILE),
     user: Some(USER_SETTINGS),
+    form: Form::Elements(&[&["permissions", "allow"]], FORMAT.dialect),
 };
+
+pub static DESTINATIONS: &[&Destination] = &[&RULES, &SKILLS, &HOOKS, &PERMISSIONS];
 
 pub static PARTS: [PartSpec; 4] = [
     shared::rule_part("claude-rule", &RULES),
@@ -74,18 +80,20 @@ const OWN_EVENTS: &Events = &[
     ("PostToolUseFailure", "PostToolUseFailure"),
 ];
 
-pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
-    match item {
-        Item::Rule(rule) => target.file(
+pub fn place(item: &Item, placing: &Placing) -> Placement {
+    let pieces = match item {
+        Item::Hooks(_) if !placing.is_built_in() => Vec::new(),
+        Item::Rule(rule) => placing.file(
             &RULES,
             &rule.prompt.name,
             rule.prompt.document.content.clone(),
         ),
-        Item::Skill(skill) => target.skill(&SKILLS, skill),
-        Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
+        Item::Skill(skill) => placing.skill(&SKILLS, skill),
+        Item::Hooks(hooks) => placing.piece(&HOOKS, own_hooks(hooks)),
         Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
-        Item::Permissions(permissions) => place_permissions(permissions, target),
-    }
+        Item::Permissions(permissions) => place_permissions(permissions, placing),
+    };
+    pieces.into()
 }
 
 fn own_hooks(hooks: &[Hook]) -> Editor {
@@ -102,7 +110,7 @@ fn own_hooks(hooks: &[Hook]) -> Editor {
     Editor::Hooks(Hooks::new(wanted, FORMAT))
 }
 
-fn place_permissions(permissions: &Permissions, target: &Target) -> Vec<Piece> {
+fn place_permissions(permissions: &Permissions, placing: &Placing) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for rule in &permissions.allow {
         let element = Element {
@@ -110,7 +118,7 @@ fn place_permissions(permissions: &Permissions, target: &Target) -> Vec<Piece> {
             value: rule.clone(),
             dialect: FORMAT.dialect,
         };
-        pieces.extend(target.piece(&PERMISSIONS, Editor::Element(element)));
+        pieces.extend(placing.piece(&PERMISSIONS, Editor::Element(element)));
     }
     pieces
 }

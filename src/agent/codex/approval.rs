@@ -90,7 +90,7 @@ fn snake_case(event: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::agent::place::Target;
+    use crate::agent::place::Placing;
     use crate::base::config::Modules;
     use crate::pack::{Kind, built_in};
     use crate::reconcile::ScopeKind;
@@ -124,12 +124,14 @@ mod tests {
     fn the_embedded_entries_keep_their_approvals() {
         let pack = built_in::of(&Modules::default());
         let hooks = pack.items.iter().find(|item| item.kind() == Kind::Hooks);
-        let target = Target {
+        let placing = Placing {
             pack: &pack,
             scope: ScopeKind::Repo,
+            root: "",
+            agents: &[],
             moved_dir: None,
         };
-        let editor = &super::super::place::place(hooks.unwrap(), &target)[0].editor;
+        let editor = &super::super::place::place(hooks.unwrap(), &placing).pieces[0].editor;
         let text = editor.install(None, &mut Provenance::default()).unwrap();
         let file: Value = serde_json::from_str(&text).unwrap();
         let mut hashes = Vec::new();

@@ -17,7 +17,7 @@ use std::path::Path;
 pub use self::transcript::Memory;
 use super::event::{Action, Answer, Event};
 use super::place::shared::{INSTRUCTIONS_FILE, INSTRUCTIONS_LIMIT};
-use super::place::{PartSpec, Target};
+use super::place::{Destination, PartSpec, Placement, Placing};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Line, Reading};
@@ -27,7 +27,6 @@ use crate::base::error::Error;
 use crate::base::finding::Checks;
 use crate::base::repo::Repo;
 use crate::pack::Item;
-use crate::reconcile::part::Piece;
 
 static FACTS: Facts = Facts {
     name: "codex",
@@ -54,8 +53,12 @@ impl Adapter for Codex {
         &place::PARTS
     }
 
-    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
-        place::place(item, target)
+    fn destinations(&self) -> &'static [&'static Destination] {
+        place::DESTINATIONS
+    }
+
+    fn place(&self, item: &Item, placing: &Placing) -> Placement {
+        place::place(item, placing)
     }
 
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event> {

@@ -4,13 +4,13 @@ use semver::Version;
 
 use super::FACTS;
 use crate::agent::place::hooks::{self, Events, SUFFIX, Tools, USAGE_SUFFIX};
-use crate::agent::place::shared::{self, INSTRUCTIONS, INSTRUCTIONS_LIMIT, SKILLS};
-use crate::agent::place::{self, Destination, PartSpec, Target};
+use crate::agent::place::shared::{self, INSTRUCTIONS, SKILLS};
+use crate::agent::place::{self, Destination, Form, PartSpec, Placement, Placing};
 use crate::pack::{Hook, Item, Kind, Permissions};
 use crate::reconcile::edit::hooks::{Approval, ArgsKey, Format, Wanted};
 use crate::reconcile::edit::json::{Dialect, Value};
 use crate::reconcile::edit::{Editor, Hooks};
-use crate::reconcile::part::{Permission, Piece};
+use crate::reconcile::part::Permission;
 
 pub const INSTRUCTIONS_PART: &str = "codex-instructions";
 pub const HOOKS_PART: &str = "codex-hooks";
@@ -19,12 +19,16 @@ const HOOKS: Destination = Destination {
     kind: Kind::Hooks,
     repo: Some(".codex/hooks.json"),
     user: Some("~/.codex/hooks.json"),
+    form: Form::Handlers(FORMAT),
 };
 const COMMAND_RULES: Destination = Destination {
     kind: Kind::Permissions,
     repo: Some(".codex/rules/{name}.rules"),
     user: Some("~/.codex/rules/{name}.rules"),
+    form: Form::File,
 };
+
+pub static DESTINATIONS: &[&Destination] = &[&INSTRUCTIONS, &SKILLS, &HOOKS, &COMMAND_RULES];
 
 pub static PARTS: [PartSpec; 4] = [
     shared::rule_part(INSTRUCTIONS_PART, &INSTRUCTIONS),
@@ -73,17 +77,19 @@ const TOOLS: &Tools = &[
     ("mcp__.*", hooks::MCP_TOOLS),
 ];
 
-pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
-    match item {
-        Item::Rule(rule) => shared::section(target, &INSTRUCTIONS, INSTRUCTIONS_LIMIT, rule),
-        Item::Skill(skill) => target.skill(&SKILLS, skill),
-        Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
+pub fn place(item: &Item, placing: &Placing) -> Placement {
+    let pieces = match item {
+        Item::Hooks(_) | Item::Permissions(_) if !placing.is_built_in() => Vec::new(),
+        Item::Rule(_) => return placing.section(&INSTRUCTIONS),
+        Item::Skill(skill) => placing.skill(&SKILLS, skill),
+        Item::Hooks(hooks) => placing.piece(&HOOKS, own_hooks(hooks)),
         Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
         Item::Permissions(permissions) => {
             let rules = own_rules(permissions).into();
-            target.file(&COMMAND_RULES, &target.pack.name, rules)
+            placing.file(&COMMAND_RULES, &placing.pack.name, rules)
         }
-    }
+    };
+    pieces.into()
 }
 
 /// Any change to one of these stops it for every user, until they have approved it again.

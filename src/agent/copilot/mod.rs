@@ -19,14 +19,13 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::event::{Answer, Event};
-use super::place::{PartSpec, Target, shared};
+use super::place::{Destination, PartSpec, Placement, Placing, shared};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Line, Reading};
 use super::{Adapter, Context, Facts, SessionVariable, protocol};
 use crate::base::env::Env;
 use crate::pack::Item;
-use crate::reconcile::part::Piece;
 
 /// The client sets this for its hooks and its shell. A client that is started from that shell
 /// inherits it, so it is no proof of who calls a hook.
@@ -63,8 +62,12 @@ impl Adapter for Copilot {
         &place::PARTS
     }
 
-    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
-        place::place(item, target)
+    fn destinations(&self) -> &'static [&'static Destination] {
+        place::DESTINATIONS
+    }
+
+    fn place(&self, item: &Item, placing: &Placing) -> Placement {
+        place::place(item, placing)
     }
 
     fn as_guest(&self, start: &[u8], env: &Env) -> Option<&'static dyn Adapter> {

@@ -4,18 +4,20 @@ use semver::Version;
 
 use super::FACTS;
 use crate::agent::place::hooks::{self, Events, SUFFIX, Tools};
-use crate::agent::place::shared::{self, INSTRUCTIONS, INSTRUCTIONS_LIMIT, SKILLS};
-use crate::agent::place::{Destination, PartSpec, Target};
+use crate::agent::place::shared::{self, INSTRUCTIONS, SKILLS};
+use crate::agent::place::{Destination, Form, PartSpec, Placement, Placing};
 use crate::pack::{Hook, Item, Kind};
 use crate::reconcile::edit::Editor;
 use crate::reconcile::edit::json::Value;
-use crate::reconcile::part::Piece;
 
 const HOOKS: Destination = Destination {
     kind: Kind::Hooks,
     repo: Some(".github/hooks/{name}.json"),
     user: Some("~/.copilot/hooks/{name}.json"),
+    form: Form::File,
 };
+
+pub static DESTINATIONS: &[&Destination] = &[&INSTRUCTIONS, &SKILLS, &HOOKS];
 
 pub static PARTS: [PartSpec; 3] = [
     shared::rule_part("copilot-instructions", &INSTRUCTIONS),
@@ -51,13 +53,15 @@ const TOOLS: &Tools = &[
     (".+-.+", hooks::MCP_TOOLS),
 ];
 
-pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
-    match item {
-        Item::Rule(rule) => shared::section(target, &INSTRUCTIONS, INSTRUCTIONS_LIMIT, rule),
-        Item::Skill(skill) => target.skill(&SKILLS, skill),
-        Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
+pub fn place(item: &Item, placing: &Placing) -> Placement {
+    let pieces = match item {
+        Item::Hooks(_) | Item::Permissions(_) if !placing.is_built_in() => Vec::new(),
+        Item::Rule(_) => return placing.section(&INSTRUCTIONS),
+        Item::Skill(skill) => placing.skill(&SKILLS, skill),
+        Item::Hooks(hooks) => placing.piece(&HOOKS, own_hooks(hooks)),
         Item::Subagent(_) | Item::Command(_) | Item::Server(_) | Item::Permissions(_) => Vec::new(),
-    }
+    };
+    pieces.into()
 }
 
 fn own_hooks(hooks: &[Hook]) -> Editor {

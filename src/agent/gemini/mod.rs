@@ -16,7 +16,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::event::{Answer, Event};
-use super::place::{PartSpec, Target};
+use super::place::{Destination, PartSpec, Placement, Placing};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
 use super::transcript::{Line, Reading};
@@ -26,7 +26,6 @@ use crate::base::finding::Checks;
 use crate::base::repo::Repo;
 use crate::base::text;
 use crate::pack::Item;
-use crate::reconcile::part::Piece;
 
 /// The client always reads this file. `context.fileName` only adds others, and a project's value
 /// would replace the user's, so workban leaves that setting alone.
@@ -58,8 +57,12 @@ impl Adapter for Gemini {
         &place::PARTS
     }
 
-    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
-        place::place(item, target)
+    fn destinations(&self) -> &'static [&'static Destination] {
+        place::DESTINATIONS
+    }
+
+    fn place(&self, item: &Item, placing: &Placing) -> Placement {
+        place::place(item, placing)
     }
 
     fn hidden_variables<'e>(&self, hook_env: &'e Env) -> Vec<(&'e str, &'e str)> {

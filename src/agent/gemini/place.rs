@@ -5,22 +5,26 @@ use semver::Version;
 use super::{FACTS, INSTRUCTIONS_FILE, PROJECT_SETTINGS, filter, protocol};
 use crate::agent::place::hooks::{self, Events, SUFFIX, Tools};
 use crate::agent::place::shared::{self, SKILLS};
-use crate::agent::place::{self, Destination, PartSpec, Target};
+use crate::agent::place::{self, Destination, Form, PartSpec, Placement, Placing};
 use crate::pack::{Hook, Item, Kind, Permissions};
 use crate::reconcile::edit::hooks::{ArgsKey, Format, Wanted};
 use crate::reconcile::edit::json::Dialect;
 use crate::reconcile::edit::{Editor, Hooks};
-use crate::reconcile::part::{Permission, Piece};
+use crate::reconcile::part::Permission;
 
 const INSTRUCTIONS: Destination = Destination {
     kind: Kind::Rule,
     repo: Some(INSTRUCTIONS_FILE),
     user: None,
+    form: Form::Section {
+        byte_limit: usize::MAX,
+    },
 };
 const HOOKS: Destination = Destination {
     kind: Kind::Hooks,
     repo: Some(PROJECT_SETTINGS),
     user: Some("~/.gemini/settings.json"),
+    form: Form::Handlers(FORMAT),
 };
 /// A repo cannot grant anything. The client ignores a project's policies, and an entry for one
 /// command in `tools.allowed` makes it refuse every other shell command.
@@ -28,7 +32,10 @@ const POLICIES: Destination = Destination {
     kind: Kind::Permissions,
     repo: None,
     user: Some("~/.gemini/policies/{name}.toml"),
+    form: Form::File,
 };
+
+pub static DESTINATIONS: &[&Destination] = &[&INSTRUCTIONS, &SKILLS, &HOOKS, &POLICIES];
 
 pub static PARTS: [PartSpec; 4] = [
     shared::rule_part("gemini-instructions", &INSTRUCTIONS),
@@ -74,17 +81,19 @@ const TOOLS: &Tools = &[
     ("mcp_.*", hooks::MCP_TOOLS),
 ];
 
-pub fn place(item: &Item, target: &Target) -> Vec<Piece> {
-    match item {
-        Item::Rule(rule) => shared::section(target, &INSTRUCTIONS, usize::MAX, rule),
-        Item::Skill(skill) => target.skill(&SKILLS, skill),
-        Item::Hooks(hooks) => target.piece(&HOOKS, own_hooks(hooks)),
+pub fn place(item: &Item, placing: &Placing) -> Placement {
+    let pieces = match item {
+        Item::Hooks(_) | Item::Permissions(_) if !placing.is_built_in() => Vec::new(),
+        Item::Rule(_) => return placing.section(&INSTRUCTIONS),
+        Item::Skill(skill) => placing.skill(&SKILLS, skill),
+        Item::Hooks(hooks) => placing.piece(&HOOKS, own_hooks(hooks)),
         Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
         Item::Permissions(permissions) => {
             let policy = own_policy(permissions).into();
-            target.file(&POLICIES, &target.pack.name, policy)
+            placing.file(&POLICIES, &placing.pack.name, policy)
         }
-    }
+    };
+    pieces.into()
 }
 
 fn own_hooks(hooks: &[Hook]) -> Editor {

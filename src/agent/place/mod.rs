@@ -1,26 +1,18 @@
 //! What the adapters share in saying where a pack's items go, and in what form.
 
+mod destination;
 pub mod hooks;
 pub mod shared;
 
 use semver::Version;
 
-use crate::base::fs;
-use crate::pack::{Kind, Pack, Skill};
+pub use self::destination::{Destination, Form};
+use super::Agent;
+use crate::pack::{Pack, Skill, built_in};
 use crate::reconcile::ScopeKind;
 use crate::reconcile::content::Content;
 use crate::reconcile::edit::{Editor, WholeFile};
 use crate::reconcile::part::{Permission, Piece};
-
-/// Where a client reads one kind of item. `{name}` stands for the item's name.
-#[derive(Debug)]
-pub struct Destination {
-    pub kind: Kind,
-    /// The file or folder, relative to the work tree.
-    pub repo: Option<&'static str>,
-    /// The same in the user scope, starting with `~/`.
-    pub user: Option<&'static str>,
-}
 
 /// The name under which people know what one kind of workban's own items becomes for one agent.
 #[derive(Debug)]
@@ -36,10 +28,48 @@ pub struct PartSpec {
 
 /// The pack whose item is being placed, and the scope that it goes to.
 #[derive(Clone, Copy)]
-pub struct Target<'a> {
+pub struct Placing<'a> {
     pub pack: &'a Pack,
+    /// The pack's folder: relative to the work tree, or in the user scope from `~/`.
+    pub root: &'a str,
     pub scope: ScopeKind,
+    /// Every agent that gets the pack. Some clients also read what is written for another.
+    pub agents: &'a [Agent],
     pub moved_dir: Option<&'a MovedDir>,
+}
+
+/// What becomes of one item in one client.
+#[derive(Default)]
+pub struct Placement {
+    pub pieces: Vec<Piece>,
+    /// For a rule, the file in which it joins the pack's section.
+    pub section: Option<SectionFile>,
+    /// Why the client does not get the item, or does not get something in it.
+    pub not_carried: Vec<String>,
+}
+
+pub struct SectionFile {
+    pub path: String,
+    /// How many bytes of it the client reads.
+    pub byte_limit: usize,
+}
+
+impl Placement {
+    pub fn not_carried(reason: impl Into<String>) -> Self {
+        Self {
+            not_carried: vec![reason.into()],
+            ..Self::default()
+        }
+    }
+}
+
+impl From<Vec<Piece>> for Placement {
+    fn from(pieces: Vec<Piece>) -> Self {
+        Self {
+            pieces,
+            ..Self::default()
+        }
+    }
 }
 
 /// A client's folder that the user has moved with a variable.
@@ -49,19 +79,24 @@ pub struct MovedDir {
     pub to: String,
 }
 
-impl Destination {
-    /// Returns the usual path of the item `name`, or `None` if the client reads none in this scope.
-    pub fn path(&self, scope: ScopeKind, name: &str) -> Option<String> {
-        let template = match scope {
-            ScopeKind::Repo => self.repo,
-            ScopeKind::User => self.user,
-            ScopeKind::Private => None,
-        };
-        Some(template?.replace("{name}", name))
+impl Placing<'_> {
+    /// Whether the items are workban's own.
+    pub fn is_built_in(&self) -> bool {
+        self.pack.name == built_in::NAME
     }
-}
 
-impl Target<'_> {
+    /// Has a rule join the pack's section at `destination`.
+    pub fn section(&self, destination: &Destination) -> Placement {
+        let section = match (self.path(destination, ""), destination.form) {
+            (Some(path), Form::Section { byte_limit }) => Some(SectionFile { path, byte_limit }),
+            _ => None,
+        };
+        Placement {
+            section,
+            ..Placement::default()
+        }
+    }
+
     /// As `Destination::path`, but follows a folder that has been moved.
     pub fn path(&self, destination: &Destination, name: &str) -> Option<String> {
         let path = destination.path(self.scope, name)?;
@@ -103,14 +138,6 @@ impl Target<'_> {
 pub fn whole_file(path: String, content: Content, is_executable: bool) -> Piece {
     let editor = Editor::File(WholeFile::new(&path, content, is_executable));
     Piece::new(path, editor)
-}
-
-/// Whether `path` lies below `folder`, by names that lead nowhere else on any platform.
-pub fn is_in_folder(path: &str, folder: &str) -> bool {
-    let below = path
-        .strip_prefix(folder)
-        .and_then(|it| it.strip_prefix('/'));
-    below.is_some_and(|below| below.split('/').all(fs::is_plain_name))
 }
 
 /// Returns the command that a permission such as `Bash(make test *)` covers with any arguments.

@@ -5,11 +5,10 @@
 
 use semver::Version;
 
-use super::{Destination, PartSpec, Target};
-use crate::pack::{Kind, Rule};
+use super::{Destination, Form, PartSpec};
+use crate::pack::Kind;
 use crate::reconcile::edit::markdown::Referral;
 use crate::reconcile::edit::{Editor, Section};
-use crate::reconcile::part::Piece;
 
 pub const INSTRUCTIONS_FILE: &str = "AGENTS.md";
 /// Codex reads no further into the file. The limit holds whichever client the section is first
@@ -25,12 +24,16 @@ pub const INSTRUCTIONS: Destination = Destination {
     kind: Kind::Rule,
     repo: Some(INSTRUCTIONS_FILE),
     user: None,
+    form: Form::Section {
+        byte_limit: INSTRUCTIONS_LIMIT,
+    },
 };
 
 pub const SKILLS: Destination = Destination {
     kind: Kind::Skill,
     repo: Some(".agents/skills/{name}"),
     user: Some("~/.agents/skills/{name}"),
+    form: Form::Folder,
 };
 
 /// The part for workban's rule.
@@ -53,13 +56,15 @@ pub const fn skill_part(name: &'static str, destination: &'static Destination) -
     }
 }
 
-/// Places a rule as a section in a file of which the client reads `byte_limit` bytes.
-pub fn section(target: &Target, file: &Destination, byte_limit: usize, rule: &Rule) -> Vec<Piece> {
-    let section = Section {
-        pack: None,
-        body: format!("\n{}\n", rule.prompt.document.body()),
-        byte_limit,
-        referral: Some(REFERRAL),
-    };
-    target.piece(file, Editor::Section(section))
+/// Returns the editor of a pack's section, or without a pack that of workban's own.
+pub fn section(pack: Option<&str>, text: &str, byte_limit: usize) -> Editor {
+    Editor::Section(match pack {
+        Some(pack) => Section::of_pack(pack, text, byte_limit, Some(REFERRAL)),
+        None => Section {
+            pack: None,
+            body: format!("\n{text}\n"),
+            byte_limit,
+            referral: Some(REFERRAL),
+        },
+    })
 }

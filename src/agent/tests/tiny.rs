@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use semver::Version;
 
 use crate::agent::event::{Action, Answer, Event, EventKind};
-use crate::agent::place::{Destination, PartSpec, Target};
+use crate::agent::place::{Destination, Form, PartSpec, Placement, Placing};
 use crate::agent::selection::{Running, Selection, Start, Trigger};
 use crate::agent::transcript::{Line, Reading};
 use crate::agent::{Adapter, Agent, Context, Facts, SessionVariable};
@@ -21,10 +21,8 @@ use crate::board::{self, Board};
 use crate::module::{self, Hook};
 use crate::pack::{Item, Kind};
 use crate::reconcile::edit::launch::Launch;
-use crate::reconcile::part::Piece;
 use crate::reconcile::{self, Strictness};
 use crate::testing::{self, Sandbox};
-use crate::wanted;
 
 pub const NAME: &str = "tiny";
 const SESSION_VARIABLE: &str = "TINY_SESSION";
@@ -48,6 +46,7 @@ const HOOKS: Destination = Destination {
     kind: Kind::Hooks,
     repo: Some(HOOK_FILE),
     user: None,
+    form: Form::File,
 };
 
 static PARTS: [PartSpec; 1] = [PartSpec {
@@ -68,15 +67,19 @@ impl Adapter for Tiny {
         &PARTS
     }
 
-    fn place(&self, item: &Item, target: &Target) -> Vec<Piece> {
+    fn destinations(&self) -> &'static [&'static Destination] {
+        &[&HOOKS]
+    }
+
+    fn place(&self, item: &Item, placing: &Placing) -> Placement {
         let Item::Hooks(hooks) = item else {
-            return Vec::new();
+            return Placement::default();
         };
         let Some(hook) = hooks.iter().find(|hook| hook.event == "PreToolUse") else {
-            return Vec::new();
+            return Placement::default();
         };
         let line = hook.command.replace("; exit 0", " --agent tiny\n");
-        target.file(&HOOKS, &target.pack.name, line.into())
+        placing.file(&HOOKS, &placing.pack.name, line.into()).into()
     }
 
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event> {
@@ -161,7 +164,7 @@ fn doctor(sandbox: &Sandbox) -> Severity {
 fn a_new_agent_is_set_up_checked_guarded_and_diagnosed() {
     let sandbox = Sandbox::new();
     let agent = Agent::named(NAME).unwrap();
-    let scope = wanted::repo_scope(&sandbox.repo, None);
+    let scope = sandbox.scope(None);
 
     let report = testing::init(&scope, &[agent]);
     assert_eq!(

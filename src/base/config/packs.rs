@@ -10,6 +10,9 @@ use crate::base::error::Problem;
 use crate::base::text;
 
 pub const KEY: &str = "packs";
+/// The folder that has the packs' folders: in a work tree, and in the user's config directory.
+pub const REPO_FOLDER: &str = ".workban/packs";
+pub const USER_FOLDER: &str = "packs";
 pub const HIDDEN_TEXT_KEY: &str = "allow_hidden_text";
 const KEYS: &[&str] = &[
     "git",

@@ -10,14 +10,30 @@ use toml_edit::{Document, Item, TableLike};
 use crate::base::error::Problem;
 use crate::base::text;
 
-/// A real config or lock has a few KiB. The parser takes hundreds of times a text's size in memory.
+/// A real config has a few KiB. The parser takes hundreds of times a text's size in memory.
 const MAX_BYTES: usize = 512 * 1024;
+/// This leaves room for the lock of a pack of the largest size.
+const MAX_VALUES: usize = 400_000;
 
 pub fn parse(source: &str) -> Result<Document<&str>, Problem> {
     if source.len() > MAX_BYTES {
         return Err(Problem::new("the file is over 512 KiB"));
     }
+    parse_any_size(source)
+}
 
+/// As `parse`, for a file that can be long without having many values, as a lock with packs is.
+pub fn parse_large(source: &str) -> Result<Document<&str>, Problem> {
+    let starts_value = |byte: &u8| b"=,.[{".contains(byte);
+    if source.len() > MAX_VALUES && source.bytes().filter(starts_value).count() > MAX_VALUES {
+        return Err(Problem::new(format!(
+            "the file has over {MAX_VALUES} values"
+        )));
+    }
+    parse_any_size(source)
+}
+
+fn parse_any_size(source: &str) -> Result<Document<&str>, Problem> {
     Document::parse(source).map_err(|error| {
         // The parser's message about a conflict marker would not name the real cause.
         for (offset, line) in text::lines_with_offsets(source) {

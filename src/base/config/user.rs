@@ -21,6 +21,12 @@ pub struct UserConfig {
     pub warnings: Vec<String>,
 }
 
+impl Default for UserConfig {
+    fn default() -> Self {
+        Self::parse("", "").expect("an empty config is valid")
+    }
+}
+
 impl UserConfig {
     pub fn load(env: &Env) -> Result<Self> {
         let path = env.config_dir()?.join(USER_CONFIG_FILE);

@@ -141,8 +141,9 @@ pub fn staging_path(path: &Path) -> PathBuf {
 /// Writers of the same path must hold a lock, since they share one temporary file.
 pub fn write_atomic(path: &Path, content: &[u8], access: Access) -> Result<()> {
     let staging = staging_path(path);
-    let written =
-        stage(&staging, path, content, access).and_then(|()| rename_if(&staging, path, || true));
+    let written = stage(&staging, path, content, access)
+        .and_then(|file| file.sync_all())
+        .and_then(|()| rename_if(&staging, path, || true));
     if written.is_err() {
         let _ = fs::remove_file(&staging);
     }
@@ -182,6 +183,28 @@ fn may_be_in_use(error: &io::Error) -> bool {
         )
 }
 
+/// Moves a folder, also to another file system. Links in it are not followed.
+pub fn move_folder(from: &Path, to: &Path) -> io::Result<()> {
+    match fs::rename(from, to) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {}
+        result => return result,
+    }
+
+    for entry in walkdir::WalkDir::new(from).follow_root_links(false) {
+        let entry = entry?;
+        let copy = to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()));
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy)?;
+        } else if entry.file_type().is_file() {
+            fs::copy(entry.path(), copy)?;
+        } else if let Ok(target) = fs::read_link(entry.path()) {
+            // This is how git keeps a link where it cannot make one.
+            fs::write(copy, target.as_os_str().as_encoded_bytes())?;
+        }
+    }
+    fs::remove_dir_all(from)
+}
+
 /// Makes a rename of `path` survive a power cut. Not every platform can open a directory.
 pub fn sync_parent(path: &Path) {
     if let Some(parent) = path.parent()
@@ -191,8 +214,8 @@ pub fn sync_parent(path: &Path) {
     }
 }
 
-/// Writes the next content of `path` to `staging`, and syncs it to disk.
-fn stage(staging: &Path, path: &Path, content: &[u8], access: Access) -> io::Result<()> {
+/// Writes the next content of `path` to `staging`.
+fn stage(staging: &Path, path: &Path, content: &[u8], access: Access) -> io::Result<File> {
     if_present(fs::remove_file(staging))?;
 
     let previous = match access {
@@ -214,7 +237,7 @@ fn stage(staging: &Path, path: &Path, content: &[u8], access: Access) -> io::Res
         copy_owner(&previous, &file);
         file.set_permissions(next_permissions(&previous, access))?;
     }
-    file.sync_all()
+    Ok(file)
 }
 
 fn next_permissions(previous: &Metadata, access: Access) -> fs::Permissions {

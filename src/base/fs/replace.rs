@@ -17,6 +17,14 @@ pub enum Replaced {
     Impossible,
 }
 
+/// How a file is written.
+#[derive(Clone, Copy)]
+pub struct Manner {
+    pub access: Access,
+    /// Whether to wait until it would survive a power cut. That takes milliseconds for each file.
+    pub is_synced: bool,
+}
+
 /// Gives `path` the content `new` in one step, if it has the content `expected`.
 ///
 /// `None` stands for a file that does not exist. The caller must hold a lock against other workban
@@ -25,11 +33,11 @@ pub fn if_unchanged(
     path: &Path,
     expected: Option<&[u8]>,
     new: Option<&[u8]>,
-    access: Access,
+    manner: Manner,
 ) -> Result<Replaced> {
     let staging = staging_path(path);
     let attempt = match new {
-        Some(new) => replace(path, &staging, expected, new, access),
+        Some(new) => replace(path, &staging, expected, new, manner),
         None => remove(path, expected),
     };
     if new.is_some() {
@@ -38,7 +46,9 @@ pub fn if_unchanged(
 
     match attempt {
         Ok(true) => {
-            sync_parent(path);
+            if manner.is_synced {
+                sync_parent(path);
+            }
             Ok(Replaced::Done)
         }
         Ok(false) => Ok(Replaced::ChangedMeanwhile),
@@ -77,10 +87,14 @@ fn replace(
     staging: &Path,
     expected: Option<&[u8]>,
     new: &[u8],
-    access: Access,
+    manner: Manner,
 ) -> io::Result<bool> {
     // Syncing the new content takes milliseconds, so the old one is compared only after that.
-    stage(staging, path, new, access)?;
+    let staged = stage(staging, path, new, manner.access)?;
+    if manner.is_synced {
+        staged.sync_all()?;
+    }
+    drop(staged);
     if !has_content(path, expected) {
         return Ok(false);
     }
@@ -181,7 +195,10 @@ mod tests {
                         &path,
                         expected.map(str::as_bytes),
                         new.map(str::as_bytes),
-                        Access::Keep,
+                        Manner {
+                            access: Access::Keep,
+                            is_synced: true,
+                        },
                     )
                     .unwrap();
 

@@ -25,7 +25,11 @@ pub fn annotate(report: &CheckReport, folder: &str) {
         {
             print("error", &blocker.path, &blocker.problem);
         } else if checked.fails {
-            print("error", &planned.part.path, &advice(report, &checked));
+            print(
+                "error",
+                planned.paths_to_name()[0],
+                &advice(report, &checked),
+            );
         } else if planned.status == Status::Newer {
             print("warning", &planned.part.path, &advice(report, &checked));
         }

@@ -8,7 +8,6 @@ mod text;
 use super::target::{self, Target};
 use super::{Exit, reconciling, ui};
 use crate::agent::{Agent, switches};
-use crate::base::config::Module;
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::reconcile::plan::{Plan, Status};
@@ -50,7 +49,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     reconciling::warn_all(messages::warnings(&report.plan));
     let newer = report.plan.with_status(Status::Newer);
     if !newer.is_empty() {
-        ui::warning_with_hints(&messages::newer(&target.scope, &newer));
+        ui::warning_with_hints(&messages::newer(target.scope(), &newer));
     }
 
     match args.format {
@@ -75,20 +74,19 @@ fn check<'t>(target: &'t Target, args: &Args, env: &Env) -> Result<CheckReport<'
     } else {
         Strictness::Lenient
     };
-    reconcile::check(&target.scope, strictness, env)
+    reconcile::check(target.scope(), strictness, env)
 }
 
 fn find_switches(plan: &Plan, target: &Target, env: &Env) -> Vec<Switch> {
     let Some(repo) = plan.scope.work_tree() else {
         return Vec::new();
     };
-    let has_guard = target.modules.has(Module::Guard);
-    switches::find(&hooked_agents(plan), has_guard, repo, env)
+    switches::find(&hooked_agents(plan), target.has_guard(), repo, env)
 }
 
 /// Returns the agents whose hooks the team relies on, unless a blocked file fails the check anyway.
 fn hooked_agents(plan: &Plan) -> Vec<Agent> {
-    let mut hooks: Vec<_> = plan.managed().collect();
+    let mut hooks: Vec<_> = plan.active().collect();
     hooks.retain(|planned| planned.part.is_hooks());
     // A repo without hooks relies on the user scope, which its settings can turn off too.
     if hooks.is_empty() {
@@ -96,6 +94,8 @@ fn hooked_agents(plan: &Plan) -> Vec<Agent> {
     }
 
     hooks.retain(|planned| planned.status != Status::Blocked);
-    let agents = hooks.iter().map(|planned| Agent::named(planned.part.agent));
+    let agents = hooks
+        .iter()
+        .map(|planned| Agent::named(planned.part.agent()?));
     agents.flatten().collect()
 }

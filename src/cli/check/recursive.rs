@@ -15,7 +15,7 @@ pub fn run(args: &Args, env: &Env) -> Exit {
 
     for (path, entry) in fleet::entries(env) {
         let path = &path;
-        let Some(target) = entry.into_target() else {
+        let Some(target) = entry.into_target(env) else {
             if args.strict {
                 report_left_out(path, args.format, &mut json_report, env);
                 exits.push(Exit::Negative);

@@ -11,7 +11,7 @@ use crate::reconcile::{CheckReport, CheckedPart, LockState};
 
 pub fn print(report: &CheckReport, repairs: &Changes) {
     for change in &repairs.files {
-        ui::diff::show(change, report.plan.scope);
+        ui::diff::show(change, &report.plan);
         ui::say("");
     }
     print_summary(report);
@@ -97,7 +97,7 @@ fn print_part(checked: &CheckedPart) {
     let planned = checked.planned;
     let mut detail = match &planned.blocker {
         Some(blocker) => blocker.describe(),
-        None => planned.part.path.clone(),
+        None => text::listed(&planned.paths_to_name()),
     };
     if checked.is_ignored {
         detail.push_str(" (git ignores it)");
@@ -114,6 +114,6 @@ fn print_fault(label: &str, fault: &str) {
 
 fn print_line(style: Style, status: &str, name: &str, detail: &str) {
     let status = paint(style, format_args!("{status:10}"));
-    let detail = paint(DIM, detail);
+    let (name, detail) = (text::printable(name), paint(DIM, text::printable(detail)));
     ui::say(format_args!(" {status} {name:18} {detail}"));
 }

@@ -3,10 +3,13 @@
 use crate::agent::Agent;
 use crate::base::config::{Modules, Origin, modules, team};
 use crate::base::error::{Problem, Result};
+use crate::cli::consent::Consent;
+use crate::cli::reconciling;
 use crate::reconcile::part::Part;
+use crate::reconcile::plan::PartPlan;
 use crate::reconcile::policy::Versions;
-use crate::reconcile::{self, InitRequest, Mode, Report, Scope, ScopeKind};
-use crate::wanted;
+use crate::reconcile::{self, InitRequest, Report, Scope, ScopeKind, Terms};
+use crate::wanted::{self, Pending};
 
 #[derive(Default)]
 pub struct Choices {
@@ -24,22 +27,31 @@ pub struct Choices {
 impl Choices {
     pub fn includes(&self, part: &Part) -> bool {
         let mut agents = self.agents.iter();
-        agents.any(|agent| agent.name() == part.agent) && !self.skip.contains(&part.name)
+        agents.any(|agent| Some(agent.name()) == part.agent()) && !self.skip.contains(&part.name)
+    }
+
+    pub fn pending(&self) -> Pending {
+        Pending {
+            agents: self.agents.clone(),
+            ..Pending::default()
+        }
     }
 
     pub fn apply<'s>(
         &self,
         scope: &'s Scope,
         versions: &Versions,
-        mode: Mode,
+        consent: Consent,
     ) -> Result<Report<'s>> {
         let parts = scope.parts.iter().filter(|part| self.includes(part));
         let request = InitRequest {
             parts: parts.map(|part| part.name.clone()).collect(),
             applies_modules: self.modules.is_some(),
-            edit_config: &|existing| self.config_text(existing, scope.kind),
+            edit_config: &|existing| self.config_text(existing, scope.kind).map(Some),
         };
-        reconcile::init(scope, &request, versions, mode)
+        let ask = |parts: &[&PartPlan]| consent.ask(parts);
+        let terms = Terms::new(versions, false, &ask);
+        reconcile::init(scope, &request, &terms, reconciling::mode(consent.dry_run))
     }
 
     /// Returns the existing config or a new one, with the chosen values.

@@ -6,6 +6,7 @@ mod server;
 mod summary;
 
 use self::choices::Choices;
+use super::consent::Consent;
 use super::target::Target;
 use super::{Exit, reconciling, ui};
 use crate::agent::Agent;
@@ -18,7 +19,7 @@ use crate::reconcile::part::Part;
 use crate::reconcile::plan::Plan;
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{self, Scope, ScopeKind};
-use crate::wanted;
+use crate::wanted::Wanted;
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
@@ -62,6 +63,13 @@ impl Args {
         !self.yes && ui::can_prompt()
     }
 
+    fn consent(&self) -> Consent {
+        Consent {
+            yes: self.yes,
+            dry_run: self.dry_run,
+        }
+    }
+
     fn leaves_agents_open(&self) -> bool {
         self.agents.is_empty() && !self.no_agents
     }
@@ -88,13 +96,14 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 }
 
 fn set_up_user(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
-    let scope = Target::find(true, env)?.scope;
-    if choices.agents.is_empty() && awaits_first_init(&scope)? {
-        choose_parts(&mut choices, args, &scope)?;
+    let mut target = Target::find(true, env)?;
+    if choices.agents.is_empty() && awaits_first_init(target.scope())? {
+        choose_parts(&mut choices, args, target.scope())?;
     }
+    target.expect(&choices.pending(), env)?;
 
     let versions = Versions::without_server();
-    let report = choices.apply(&scope, &versions, reconciling::mode(args.dry_run))?;
+    let report = choices.apply(target.scope(), &versions, args.consent())?;
     summary::print(&report, &choices, &Modules::default(), args);
     Ok(())
 }
@@ -120,7 +129,8 @@ fn awaits_first_init(user_scope: &Scope) -> Result<bool> {
 
 /// Whether `part` is for an agent that is set up when none is named.
 fn is_default(part: &Part) -> bool {
-    Agent::named(part.agent).is_some_and(|agent| agent.facts().is_set_up_by_default)
+    let agent = part.agent().and_then(Agent::named);
+    agent.is_some_and(|agent| agent.facts().is_set_up_by_default)
 }
 
 fn set_up_project(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
@@ -153,10 +163,11 @@ fn set_up_project(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
         choices.modules = choose_modules(args, existing.as_ref())?;
     }
     let config = next_config(existing.filter(|_| !is_new), &choices)?;
-    let scope = match source {
-        Source::Private => wanted::private_scope(&repo),
-        Source::Committed => wanted::repo_scope(&repo, Some(&config)),
+    let scope_for = |choices: &Choices| match source {
+        Source::Private => Wanted::in_private(&repo).scope,
+        Source::Committed => Wanted::in_repo(&repo, Some(&config), &choices.pending(), env).scope,
     };
+    let scope = scope_for(&choices);
     if !args.private && scope.is_part_of_home(env) {
         choices.agents.clear();
         ui::warning(
@@ -167,8 +178,10 @@ fn set_up_project(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
         choose_parts(&mut choices, args, &scope)?;
     }
 
+    // The packs go to the agents that have been chosen by now.
+    let scope = scope_for(&choices);
     let versions = reconciling::versions(choices.server.as_ref(), env);
-    let report = choices.apply(&scope, &versions, reconciling::mode(args.dry_run))?;
+    let report = choices.apply(&scope, &versions, args.consent())?;
     summary::print(&report, &choices, &config.modules, args);
     summary::print_repo_warnings(&report, &repo, env);
 

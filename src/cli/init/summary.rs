@@ -39,7 +39,7 @@ pub fn print(report: &Report, choices: &Choices, modules: &Modules, args: &Args)
         ui::warning_with_hints(&messages::sparse(&sparse));
     }
 
-    for planned in report.plan.managed() {
+    for planned in report.plan.active() {
         let name = &planned.part.name;
         if args.skip.contains(name) {
             let uninstall = scope.command("uninstall");
@@ -84,24 +84,7 @@ pub fn print_repo_warnings(report: &Report, repo: &Repo, env: &Env) {
         return;
     }
 
-    let mut ignored = report.changes.paths();
-    let rules = repo.ignore_rules(env);
-    ignored.retain(|path| rules.ignores(path));
-    if !ignored.is_empty() {
-        ui::warning_with_hints(&messages::ignored_by_git(&ignored));
-    }
-
-    for change in &report.changes.files {
-        if change.before.is_some() {
-            continue;
-        }
-        for agent in Agent::ALL {
-            let adapter = agent.adapter();
-            if let Some(warning) = adapter.warning_about_new_file(&change.path, repo, env) {
-                ui::warning_with_hints(&warning);
-            }
-        }
-    }
+    reconciling::warn_of_new_files(report, repo, env);
 }
 
 fn print_hints_without_changes(report: &Report, args: &Args) {
@@ -129,7 +112,7 @@ fn print_consequences(report: &Report, args: &Args) {
     written.retain(|part| report.changes.of_part(&part.name).is_some());
 
     for part in &written {
-        if let Some(agent) = Agent::named(part.agent)
+        if let Some(agent) = part.agent().and_then(Agent::named)
             && let Some(reason) = reason_to_ignore(report, part, agent)
         {
             let client = agent.title();

@@ -6,9 +6,9 @@ use anstyle::Style;
 use similar::TextDiff;
 
 use super::{BOLD, CYAN, GREEN, PLAIN, RED, paint, say};
-use crate::reconcile::Scope;
 use crate::reconcile::changes::FileChange;
 use crate::reconcile::edit::{Editor, excerpt};
+use crate::reconcile::plan::Plan;
 
 /// After this time, the search for the shortest diff stops and settles for a longer one.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
@@ -17,8 +17,8 @@ const HEADER_LINES: usize = 2;
 /// Follows the line numbers of a hunk where they count within an excerpt, and not within the file.
 const EXCERPT_HEADING: &str = " workban's entries only";
 
-pub fn show(change: &FileChange, scope: &Scope) {
-    for (index, line) in unified_diff(change, scope).lines().enumerate() {
+pub fn show(change: &FileChange, plan: &Plan) {
+    for (index, line) in unified_diff(change, plan).lines().enumerate() {
         let style = if index < HEADER_LINES {
             BOLD
         } else {
@@ -28,7 +28,7 @@ pub fn show(change: &FileChange, scope: &Scope) {
     }
 }
 
-fn unified_diff(change: &FileChange, scope: &Scope) -> String {
+fn unified_diff(change: &FileChange, plan: &Plan) -> String {
     let before = change.text_before();
     let after = change.text_after();
 
@@ -43,24 +43,21 @@ fn unified_diff(change: &FileChange, scope: &Scope) -> String {
     };
     let header = format!("--- {old_name}\n+++ {new_name}\n");
 
-    let editors = settings_editors(change, scope);
+    let mut sides = change.before.iter().chain(&change.after);
+    if sides.any(|content| content.as_text().is_none()) {
+        return header + "The binary file changes\n";
+    }
+    if change.before == change.after {
+        return header + "The file becomes executable\n";
+    }
+
+    let mut editors: Vec<&Editor> = plan.pieces_behind(change).map(|it| &it.editor).collect();
+    editors.retain(|editor| excerpt::is_for_settings(editor));
     let after = after.unwrap_or_default();
     match before {
         Some(before) if !editors.is_empty() => header + &excerpt_hunks(before, after, &editors),
         _ => header + &hunks(before.unwrap_or_default(), after, ""),
     }
-}
-
-/// Returns the editors that make the change, if it is one to a settings file.
-fn settings_editors<'s>(change: &FileChange, scope: &'s Scope) -> Vec<&'s Editor> {
-    let mut editors = Vec::new();
-    for part in &scope.parts {
-        if change.parts.contains(&part.name) {
-            editors.extend(part.pieces.iter().map(|piece| &piece.editor));
-        }
-    }
-    editors.retain(|editor| excerpt::is_for_settings(editor));
-    editors
 }
 
 fn excerpt_hunks(before: &str, after: &str, editors: &[&Editor]) -> String {

@@ -1,6 +1,7 @@
 //! The unattended repair when a session starts, and what the agent is told about it.
 
 use crate::base::config::{self, CONFIG_FILE, Config, Module, UserConfig};
+use crate::base::text;
 use crate::module::call::HookCall;
 use crate::reconcile::policy::Versions;
 use crate::reconcile::{self, Report, Scope, ScopeKind, messages};
@@ -14,7 +15,7 @@ pub fn run(call: &HookCall, config: &Config, user: Option<&UserConfig>) -> Vec<S
     let auto_update = config.auto_update && user.is_some_and(|user| user.auto_update);
 
     let mut lines = if config::is_set_up(call.repo) {
-        let project_scope = wanted::project_scope(call.repo, Some(config));
+        let project_scope = wanted::project_scope(call.repo, Some(config), call.env);
         let server_version = board::server_version(config, call.env);
         let versions = Versions::new(config.used_server().is_some(), server_version);
         repair(call, &project_scope, &versions, auto_update)
@@ -34,7 +35,7 @@ pub fn run(call: &HookCall, config: &Config, user: Option<&UserConfig>) -> Vec<S
     if let Some(user) = user
         && Scope::user_has_lock(call.env)
     {
-        match wanted::user_scope(call.env, &user.keep) {
+        match wanted::user_scope(user, call.env) {
             Ok(scope) => {
                 lines.extend(repair(
                     call,
@@ -71,7 +72,7 @@ fn describe(report: &Report) -> Vec<String> {
         };
         lines.push(format!(
             "workban repaired {}. {advice}",
-            repaired.join(", ")
+            text::listed(&repaired)
         ));
     }
     if let Some(folder) = &report.backups {

@@ -44,7 +44,24 @@ impl<'p> Files<'p> {
         if self.content(path)? == after {
             return Ok(None);
         }
+        let change = self.change(path)?;
+        change.after = after;
+        Ok(Some(change))
+    }
 
+    /// Lets a file that exists, or is about to, be run. Returns its change if that takes one.
+    pub fn make_executable(&mut self, path: &str) -> Result<Option<&mut FileChange>> {
+        let file = self.on_disk(path)?;
+        if file.content.is_some() && file.is_executable != Some(false) {
+            return Ok(None);
+        }
+        let change = self.change(path)?;
+        change.makes_executable = true;
+        Ok(Some(change))
+    }
+
+    /// Returns the file's change, which is one that changes nothing at first.
+    fn change(&mut self, path: &str) -> Result<&mut FileChange> {
         let file = self.on_disk(path)?;
         file.check_is_writable().map_err(|problem| {
             let hint =
@@ -58,11 +75,10 @@ impl<'p> Files<'p> {
             .entry(self.snapshot.id(path))
             .or_insert(next_index);
         if index == next_index {
-            self.changes.push(self.change_of(path, None)?);
+            self.changes
+                .push(self.change_of(path, file.content.clone())?);
         }
-        let change = &mut self.changes[index];
-        change.after = after;
-        Ok(Some(change))
+        Ok(&mut self.changes[index])
     }
 
     /// Has the folders above a file removed at the end, as far as they are empty then.
@@ -82,13 +98,16 @@ impl<'p> Files<'p> {
             before: file.content.clone(),
             after,
             needs_backup: false,
+            makes_executable: false,
+            is_reproducible: false,
             parts: Vec::new(),
         })
     }
 
     /// Returns the changes, and the folders that they may leave empty, innermost first.
     pub fn into_changes(mut self) -> (Vec<FileChange>, Vec<PathBuf>) {
-        self.changes.retain(|change| change.before != change.after);
+        self.changes
+            .retain(|change| change.before != change.after || change.makes_executable);
         (self.changes, self.emptied_dirs.into_iter().rev().collect())
     }
 

@@ -37,7 +37,9 @@ impl<'p> Ledger<'p> {
         self.forget_all_but(piece, notes);
 
         let entry = self.entry_of(part);
-        entry.hashes.insert(part.key_of(piece), piece.hash().into());
+        entry
+            .hashes
+            .insert(part.key_of(piece).into(), piece.hash().into());
         entry.add_notes(&piece.path, new_notes);
         // Even if people once had the piece, a copy that is written in its absence is workban's.
         if let Some(adoption) = part.adoption_of(piece) {
@@ -50,7 +52,7 @@ impl<'p> Ledger<'p> {
             if self.holds(alias) && alias.piece.is_wanted() && !alias.competes_with(piece) {
                 let entry = self.entry_of(alias.part);
                 entry.version = alias.part.version.clone();
-                let key = alias.part.key_of(alias.piece);
+                let key = alias.part.key_of(alias.piece).into();
                 entry.hashes.insert(key, piece.hash().into());
             }
         }
@@ -61,7 +63,7 @@ impl<'p> Ledger<'p> {
         self.forget_all_but(piece, notes);
 
         let entry = self.entry_of(part);
-        entry.hashes.remove(&part.key_of(piece));
+        entry.hashes.remove(&*part.key_of(piece));
         let adoption = part.adoption_of(piece);
         entry.retain_notes(&piece.path, |note| Some(note) != adoption.as_ref());
 
@@ -78,7 +80,12 @@ impl<'p> Ledger<'p> {
 
     /// Records that all of `part` is as it is wanted.
     pub fn settle(&mut self, part: &Part) {
+        if !part.needs_entry() {
+            self.entries.remove(&part.lock_key);
+            return;
+        }
         let entry = self.entry_of(part);
+        entry.source = part.source().cloned();
         entry.version = part.version.clone();
         entry.without.clone_from(&part.without);
         entry.hashes = part.hashes();
@@ -112,6 +119,7 @@ impl<'p> Ledger<'p> {
             let entry = entries.entry(key.clone()).or_insert_with(|| old.clone());
             entry.version = old.version.clone();
             entry.without.clone_from(&old.without);
+            entry.source.clone_from(&old.source);
             entry.hashes.extend(old.hashes.clone());
             for (path, notes) in &old.notes {
                 entry.add_notes(path, notes.iter().cloned());
@@ -122,7 +130,7 @@ impl<'p> Ledger<'p> {
 
     fn holds(&self, claim: Claim) -> bool {
         let entry = self.entries.get(&claim.part.lock_key);
-        entry.is_some_and(|it| it.hashes.contains_key(&claim.part.key_of(claim.piece)))
+        entry.is_some_and(|it| it.hashes.contains_key(&*claim.part.key_of(claim.piece)))
     }
 
     fn forget_all_but(&mut self, piece: &Piece, notes: &Notes) {

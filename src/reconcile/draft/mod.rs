@@ -7,16 +7,20 @@ mod ledger;
 
 use self::files::Files;
 use self::ledger::Ledger;
-use super::changes::{Changes, NeededApproval, Restored};
+use super::changes::{Changes, FileChange, LeavingFolder, NeededApproval, Restored};
 use super::content::Content;
 use super::displaced::{self, Displaced};
 use super::edit::hooks::Unapproved;
 use super::edit::{Editor, Note, Occasion, Provenance, json};
 use super::lock::{Entries, Entry};
-use super::part::{Part, Piece};
-use super::plan::{PartPlan, PiecePlan, Plan, Status};
+use super::part::{Part, Piece, Wish};
+use super::plan::{PartPlan, PiecePlan, Plan, Status, Step};
+use super::policy::Decision;
 use super::scope::ScopeKind;
-use crate::base::error::Result;
+use crate::base::error::{Problem, Result};
+
+/// Turns the text of a config into its new text. `None` stands for a file that does not exist.
+pub type ConfigEdit<'a> = &'a dyn Fn(Option<&str>) -> Result<Option<String>, Problem>;
 
 /// The edits of one run so far.
 pub struct Draft<'p> {
@@ -42,8 +46,25 @@ impl<'p> Draft<'p> {
         }
     }
 
+    pub fn carry_out(&mut self, planned: &PartPlan, decision: &Decision) -> Result<()> {
+        match decision {
+            Decision::Leave | Decision::Hint(_) => Ok(()),
+            Decision::RepairAndHint(_) => self.repair_known_pieces(planned),
+            Decision::Rewrite => self.rewrite(planned),
+        }
+    }
+
+    fn repair_known_pieces(&mut self, planned: &PartPlan) -> Result<()> {
+        for piece in planned.pieces.iter().filter(|it| it.piece.is_wanted()) {
+            if piece.status.is_drift() && self.plan.step_for_piece(planned, piece) == Step::Repair {
+                self.put(planned, piece)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Writes the pieces of a part that are wanted, and takes the others out.
-    pub fn install(&mut self, planned: &PartPlan) -> Result<()> {
+    pub fn rewrite(&mut self, planned: &PartPlan) -> Result<()> {
         for piece in planned.pieces.iter().filter(|it| !it.piece.is_wanted()) {
             self.take(planned, piece)?;
         }
@@ -61,11 +82,22 @@ impl<'p> Draft<'p> {
 
     /// Takes a part out of its files and out of the lock.
     pub fn remove(&mut self, planned: &PartPlan) -> Result<()> {
+        if let Some(folder) = planned.part.folder().filter(|it| it.is_leaving) {
+            self.changes.leaving_folders.push(LeavingFolder {
+                path: planned.part.path.clone(),
+                needs_backup: !folder.is_pristine,
+            });
+        }
         for piece in &planned.pieces {
             self.take(planned, piece)?;
         }
-        self.ledger.entries.remove(&planned.part.lock_key);
+        self.forget(planned);
         Ok(())
+    }
+
+    /// Takes a part out of the lock alone.
+    pub fn forget(&mut self, planned: &PartPlan) {
+        self.ledger.entries.remove(&planned.part.lock_key);
     }
 
     fn put(&mut self, planned: &PartPlan, piece_plan: &PiecePlan) -> Result<()> {
@@ -88,10 +120,30 @@ impl<'p> Draft<'p> {
         let mut provenance = Provenance::new(self.ledger.notes_on(piece), occasion);
         self.note_referral(piece, text, &mut provenance);
 
-        let after = piece.editor.install(text, &mut provenance);
-        let after = after.map_err(|problem| problem.in_file(&piece.path))?;
+        let after = match &piece.editor {
+            // The editors work on text, and a new file needs none of their care.
+            Editor::File(whole) if text.is_none() || whole.content.as_text().is_none() => {
+                let is_current = before.as_ref().is_some_and(|it| it.hash() == piece.hash());
+                before
+                    .clone()
+                    .filter(|_| is_current)
+                    .unwrap_or(whole.content.clone())
+            }
+            editor => {
+                let after = editor.install(text, &mut provenance);
+                after
+                    .map_err(|problem| problem.in_file(&piece.path))?
+                    .into()
+            }
+        };
         self.ledger.enter(part, piece_plan, &provenance.notes);
-        self.record_edit(planned, piece, Some(after.into()))
+        self.note_done(part, piece);
+        self.record_edit(planned, piece_plan, Some(after))
+    }
+
+    fn note_done(&mut self, part: &Part, piece: &Piece) {
+        let key = part.key_of(piece).into_owned();
+        self.changes.done.insert((part.name.clone(), key));
     }
 
     /// Notes if a section has to refer to the user's own instructions, or does already.
@@ -124,8 +176,9 @@ impl<'p> Draft<'p> {
             };
             let after = after.map_err(|problem| problem.in_file(&piece.path))?;
             let after = after.or_else(|| self.restore(part, piece));
-            self.record_edit(planned, piece, after.map(Content::from))?;
+            self.record_edit(planned, piece_plan, after.map(Content::from))?;
         }
+        self.note_done(part, piece);
         self.ledger.leave(part, piece, &provenance.notes);
         Ok(())
     }
@@ -142,9 +195,10 @@ impl<'p> Draft<'p> {
     fn record_edit(
         &mut self,
         planned: &PartPlan,
-        piece: &Piece,
+        piece_plan: &PiecePlan,
         after: Option<Content>,
     ) -> Result<()> {
+        let (part, piece) = (planned.part, piece_plan.piece);
         if let Some(approval) = piece.approval() {
             let before = self.files.content(&piece.path)?;
             let [before, after] = [&before, &after].map(|it| {
@@ -162,19 +216,38 @@ impl<'p> Draft<'p> {
         if after.is_none() {
             self.files.prune_above(&piece.path)?;
         }
+
+        // Of a piece that only the lock names, nothing but the lock says that workban wrote it.
+        let drops_foreign_content = piece_plan.status == Status::Edited
+            || piece_plan.is_adopted
+            || piece.wish == Wish::Leftover && !part.is_own() && !self.plan.has_had(piece_plan)
+            || matches!(planned.status, Status::Newer | Status::Kept);
+        let describe = |change: &mut FileChange| {
+            if !change.parts.contains(&part.name) {
+                change.parts.push(part.name.clone());
+            }
+            change.is_reproducible = !part.is_own() && !piece.editor.is_shared();
+        };
+
+        let stays = after.is_some();
         if let Some(change) = self.files.set(&piece.path, after)? {
-            change.parts.push(planned.part.name.clone());
-            change.needs_backup |= matches!(
-                planned.status,
-                Status::Edited | Status::Newer | Status::Kept
-            );
+            describe(change);
+            change.needs_backup |= drops_foreign_content;
+        }
+        if stays
+            && piece.is_executable()
+            && let Some(change) = self.files.make_executable(&piece.path)?
+        {
+            describe(change);
         }
         Ok(())
     }
 
-    /// Sets the text of a file that belongs to no part.
-    pub fn set_text(&mut self, path: &str, text: String) -> Result<()> {
-        self.files.set(path, Some(text.into()))?;
+    pub fn edit_config(&mut self, path: &str, edit: ConfigEdit) -> Result<()> {
+        let before = self.files.content(path)?;
+        let text = before.as_ref().map(Content::text).transpose();
+        let after = text.and_then(edit).map_err(|it| it.in_file(path))?;
+        self.files.set(path, after.map(Content::from))?;
         Ok(())
     }
 
@@ -191,7 +264,8 @@ impl<'p> Draft<'p> {
             self.set_preliminary_lock(&preliminary)?;
         }
 
-        self.set_text(lock_file, lock.render(&self.ledger.entries))?;
+        let text = lock.render(&self.ledger.entries);
+        self.files.set(lock_file, Some(text.into()))?;
         self.into_changes()
     }
 
@@ -261,12 +335,19 @@ fn reconstructed_entries(plan: &Plan) -> Entries {
     let mut trial = Files::new(&plan.snapshot);
     let mut entries = Entries::new();
 
-    for planned in plan.parts.iter().rev().filter(|planned| planned.is_managed) {
+    let found = plan.parts.iter().rev();
+    for planned in found.filter(|it| it.is_managed && it.part.folder().is_none()) {
         let part = planned.part;
         let mut entry = Entry::empty(part);
-        for PiecePlan { piece, .. } in &planned.pieces {
+        for PiecePlan { piece, found, .. } in &planned.pieces {
+            // What a pack has yet to write may stand where something of the user's is.
+            if !part.is_own() && found.as_deref() != Some(piece.hash()) {
+                continue;
+            }
             // What was found may not be what was written. With the wanted hash it stays `edited`.
-            entry.hashes.insert(part.key_of(piece), piece.hash().into());
+            entry
+                .hashes
+                .insert(part.key_of(piece).into(), piece.hash().into());
 
             // A blocked file tells nothing, and is skipped.
             let mut provenance = Provenance::new([].into(), Occasion::LostLock);

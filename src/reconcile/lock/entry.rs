@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use semver::Version;
-use toml_edit::{Array, InlineTable, Item, TableLike, Value};
+use toml_edit::{Array, InlineTable, Item, Table, TableLike, Value};
 
 use crate::base::config::toml::Fields;
 use crate::base::error::Problem;
 use crate::reconcile::edit::{Note, Notes};
-use crate::reconcile::part::{Hashes, Part};
+use crate::reconcile::part::{Hashes, Part, Source};
 
 /// The two lists that hold the notes on a file.
 const CREATED: &str = "created";
@@ -26,6 +26,7 @@ pub struct Entry {
     pub hashes: Hashes,
     /// How workban found each file, by the file's path. No set is empty.
     pub notes: BTreeMap<String, Notes>,
+    pub source: Option<Source>,
 }
 
 impl Entry {
@@ -36,6 +37,7 @@ impl Entry {
             without: part.without.clone(),
             hashes: Hashes::new(),
             notes: BTreeMap::new(),
+            source: None,
         }
     }
 
@@ -58,12 +60,7 @@ impl Entry {
         }
     }
 
-    /// Whether a reader of format 1 would understand all of it.
-    pub(super) fn fits_first_format(&self) -> bool {
-        self.without.is_empty()
-    }
-
-    pub(super) fn read(fields: Fields) -> Result<Self, Problem> {
+    pub(super) fn read(fields: Fields, is_of_pack: bool) -> Result<Self, Problem> {
         let Ok(version) = fields.string("version")?.unwrap_or_default().parse() else {
             let cause = r#"each part needs a `version` such as "1.2.3""#;
             return Err(fields.problem("version", cause));
@@ -74,18 +71,30 @@ impl Entry {
             without: fields.strings("without")?,
             hashes: fields.table("hashes")?.string_map()?,
             notes: BTreeMap::new(),
+            source: Source::read(fields)?,
         };
-
-        // Only a part of one file has notes.
-        let path = entry.hashes.keys().next().cloned().unwrap_or_default();
         for list in [CREATED, PREEXISTING] {
-            let words = fields.strings(list)?.into_iter();
-            entry.add_notes(&path, words.filter_map(|it| read_note(list, it, &path)));
+            if is_of_pack {
+                let by_file = fields.table(list)?;
+                for path in by_file.keys() {
+                    entry.read_notes(list, path, by_file.strings(path)?);
+                }
+            } else {
+                // Of workban's own parts, only those of one file have notes.
+                let path = entry.hashes.keys().next().cloned().unwrap_or_default();
+                entry.read_notes(list, &path, fields.strings(list)?);
+            }
         }
         Ok(entry)
     }
 
-    pub(super) fn write(&self, table: &mut dyn TableLike) {
+    fn read_notes(&mut self, list: &str, path: &str, words: Vec<String>) {
+        let notes = words.into_iter().filter_map(|it| read_note(list, it, path));
+        self.add_notes(path, notes);
+    }
+
+    /// Writes the entry of one of workban's own parts, with each key on one line.
+    pub(super) fn write_own(&self, table: &mut dyn TableLike) {
         let hashes: InlineTable = self.hashes.iter().collect();
         set_value(table, "version", self.version.to_string().into());
         set_list(table, "without", self.without.iter().collect());
@@ -95,6 +104,51 @@ impl Entry {
             let words = notes.map(|(path, notes)| words_of(list, notes, path));
             set_list(table, list, words.unwrap_or_default());
         }
+    }
+
+    /// Writes the entry of a pack's part. Each file has its own line, which git can merge.
+    pub(super) fn write_of_pack(&self, table: &mut dyn TableLike) {
+        set_value(table, "version", self.version.to_string().into());
+        if let Some(source) = &self.source {
+            source.write(table);
+        }
+        set_table(table, "hashes", self.hashes.iter().collect());
+        for list in [CREATED, PREEXISTING] {
+            let notes = self.notes.iter();
+            let by_file = notes.map(|(path, notes)| (path, words_of(list, notes, path)));
+            let by_file = by_file.filter(|(_, words)| !words.is_empty());
+            set_table(
+                table,
+                list,
+                by_file.map(|(path, it)| (path, Value::from(it))).collect(),
+            );
+        }
+    }
+}
+
+impl Source {
+    fn read(fields: Fields) -> Result<Option<Self>, Problem> {
+        let Some(commit) = fields.string("commit")? else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
+            request: fields.string("source")?.unwrap_or_default().to_owned(),
+            commit: commit.to_owned(),
+            tag: fields.string("tag")?.map(str::to_owned),
+            executables: fields.strings("executable")?,
+            meanings: fields.table("meanings")?.string_map()?,
+        }))
+    }
+
+    fn write(&self, table: &mut dyn TableLike) {
+        set_value(table, "source", self.request.as_str().into());
+        set_value(table, "commit", self.commit.as_str().into());
+        match &self.tag {
+            Some(tag) => set_value(table, "tag", tag.into()),
+            None => drop(table.remove("tag")),
+        }
+        set_list(table, "executable", self.executables.iter().collect());
+        set_table(table, "meanings", self.meanings.iter().collect());
     }
 }
 
@@ -153,4 +207,15 @@ fn set_list(table: &mut dyn TableLike, key: &str, list: Array) {
     } else {
         set_value(table, key, list.into());
     }
+}
+
+/// Sets a key to a table, where the old one stood. An empty table is left out.
+fn set_table(table: &mut dyn TableLike, key: &str, mut inner: Table) {
+    if inner.is_empty() {
+        table.remove(key);
+        return;
+    }
+    let old = table.get(key).and_then(Item::as_table);
+    inner.set_position(old.and_then(Table::position));
+    table.insert(key, Item::Table(inner));
 }

@@ -8,6 +8,7 @@ use semver::Version;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 pub use self::entry::Entry;
+use super::part;
 use crate::base::config::toml::{self, Fields};
 use crate::base::error::Problem;
 use crate::base::text;
@@ -54,7 +55,7 @@ impl Lock {
     }
 
     fn parse_clean(source: &str) -> Result<Self, Problem> {
-        let document = toml::parse(source)?;
+        let document = toml::parse_large(source)?;
         let top = Fields::of(&document);
         let Some(format) = top.integer("format")? else {
             return Err(Problem::new("`format` is missing"));
@@ -79,7 +80,8 @@ impl Lock {
     fn read_entries(&mut self, top: Fields) -> Result<(), Problem> {
         let parts = top.table("parts")?;
         for key in parts.keys() {
-            match parts.table(key).and_then(Entry::read) {
+            let fields = parts.table(key);
+            match fields.and_then(|fields| Entry::read(fields, is_of_pack(key))) {
                 Ok(entry) => {
                     self.entries.insert(key.to_owned(), entry);
                 }
@@ -132,6 +134,11 @@ impl Lock {
         })
     }
 
+    /// Yields the key and the entry of each part of a pack.
+    pub fn pack_entries(&self) -> impl Iterator<Item = (&String, &Entry)> {
+        self.entries.iter().filter(|(key, _)| is_of_pack(key))
+    }
+
     pub fn highest_version(&self) -> Option<&Version> {
         self.entries.values().map(|entry| &entry.version).max()
     }
@@ -145,7 +152,9 @@ impl Lock {
         }
 
         let mut document = editable(&self.source);
-        let fits_first_format = entries.values().all(Entry::fits_first_format);
+        let fits_first_format = entries
+            .iter()
+            .all(|(key, entry)| entry.without.is_empty() && !is_of_pack(key));
         let format = if fits_first_format {
             FIRST_FORMAT
         } else {
@@ -164,12 +173,18 @@ impl Lock {
                 continue;
             }
             let item = parts.entry(name).or_insert_with(toml_edit::table);
-            if let Some(table) = item.as_table_like_mut() {
-                entry.write(table);
+            match item.as_table_like_mut() {
+                Some(table) if is_of_pack(name) => entry.write_of_pack(table),
+                Some(table) => entry.write_own(table),
+                None => {}
             }
         }
         text::styled_like(&self.source, &document.to_string())
     }
+}
+
+fn is_of_pack(key: &str) -> bool {
+    part::split_name(key).is_some()
 }
 
 fn editable(valid_source: &str) -> DocumentMut {
@@ -269,6 +284,7 @@ mod tests {
             without: vec!["guard".into()],
             hashes: BTreeMap::from([("AGENTS.md".into(), "sha256:0".into())]),
             notes: BTreeMap::new(),
+            source: None,
         };
         entries.insert(ADDED.into(), added);
 

@@ -3,7 +3,7 @@
 use super::{PiecePlan, Plan, Status};
 use crate::reconcile::edit::{Occasion, Provenance};
 use crate::reconcile::lock::Entry;
-use crate::reconcile::part::{Part, Piece};
+use crate::reconcile::part::{Part, Piece, Wish};
 
 impl Plan<'_> {
     /// Compares the three states of a piece, given the hash of what is `found`.
@@ -11,18 +11,20 @@ impl Plan<'_> {
         let locked = self.locked_hash(part, piece);
         let Some(found) = found else {
             return match locked {
-                Some(_) if piece.is_wanted() => Status::Missing,
+                Some(_) if matches!(piece.wish, Wish::Wanted | Wish::Lost) => Status::Missing,
                 // It is new, or only the lock still has it.
                 _ => Status::Outdated,
             };
         };
 
-        if found == piece.hash() {
-            return if piece.is_wanted() {
-                Status::Current
-            } else {
-                Status::Outdated
-            };
+        match piece.wish {
+            Wish::Lost | Wish::Stray => return Status::Edited,
+            Wish::Wanted if found == piece.hash() && self.lacks_mode(piece) => {
+                return Status::Edited;
+            }
+            Wish::Wanted if found == piece.hash() => return Status::Current,
+            Wish::Withdrawn if found == piece.hash() => return Status::Outdated,
+            Wish::Wanted | Wish::Withdrawn | Wish::Leftover => {}
         }
 
         let mut claims = self.claims_on_slot(piece);
@@ -46,8 +48,11 @@ impl Plan<'_> {
             return status;
         }
 
-        let entry = self.lock.entries.get(&part.lock_key);
-        if entry.is_some_and(|entry| self.is_settled(part, entry)) && !self.lock.had_conflicts {
+        let is_settled = match self.entry(part) {
+            Some(entry) => self.is_settled(part, entry) && !self.lock.had_conflicts,
+            None => !part.needs_entry(),
+        };
+        if is_settled {
             Status::Current
         } else {
             Status::Outdated
@@ -56,12 +61,27 @@ impl Plan<'_> {
 
     /// Whether nothing needs writing for a part whose pieces are all current.
     fn is_settled(&self, part: &Part, entry: &Entry) -> bool {
-        entry.version == part.version
+        // A formatter that has laid out both a pack and its pieces anew leaves their hashes stale.
+        let is_recorded = |piece| match self.locked_hash(part, piece) {
+            Some(hash) => !part.is_own() || hash == piece.hash(),
+            None => false,
+        };
+        let elsewhere = part.item().map_or(0, |item| item.elsewhere.len());
+
+        part.needs_entry()
+            && entry.version == part.version
             && entry.without == part.without
-            && entry.hashes == part.hashes()
+            && entry.source.as_ref() == part.source()
+            && entry.hashes.len() == part.wanted_pieces().count() + elsewhere
+            && part.wanted_pieces().all(is_recorded)
             && !part
                 .wanted_pieces()
                 .any(|it| self.hides_instructions(it, entry))
+    }
+
+    fn lacks_mode(&self, piece: &Piece) -> bool {
+        let file = self.snapshot.file(&piece.path);
+        piece.is_executable() && file.is_ok_and(|file| file.is_executable == Some(false))
     }
 
     fn hides_instructions(&self, piece: &Piece, entry: &Entry) -> bool {

@@ -18,7 +18,10 @@ pub(super) fn seems_set_up(scope: &Scope, snapshot: &Snapshot) -> bool {
 
     // People often bring their dotfiles to a new machine without the lock. A permission alone is no
     // sign of that, since they may have granted it themselves.
-    let parts = scope.parts.iter().filter(|part| part.permission.is_none());
+    let parts = scope
+        .parts
+        .iter()
+        .filter(|part| part.is_own() && part.permission.is_none());
     let mut pieces = parts.flat_map(Part::wanted_pieces);
     pieces.any(|piece| seems_written(scope, snapshot, piece))
 }
@@ -47,15 +50,18 @@ impl Plan<'_> {
     /// Those agents also get the parts that have no piece now, unless these would grant something.
     pub(super) fn settle_unproven_parts(&mut self) {
         let mut proven_agents = Vec::new();
-        for planned in self.managed() {
+        for planned in self.active() {
             if self.aliases(planned.part).is_empty() {
-                proven_agents.push(planned.part.agent);
+                proven_agents.extend(planned.part.agent());
             }
         }
 
         for index in (0..self.parts.len()).rev() {
             let part = self.parts[index].part;
-            if proven_agents.contains(&part.agent) {
+            let Some(agent) = part.agent() else {
+                continue;
+            };
+            if proven_agents.contains(&agent) {
                 if self.parts[index].pieces.is_empty() && part.permission.is_none() {
                     self.parts[index].is_managed = true;
                 }
@@ -64,7 +70,7 @@ impl Plan<'_> {
 
             let aliases = self.aliases(part);
             let has_other_owner = self
-                .managed()
+                .active()
                 .any(|other| aliases.iter().any(|alias| alias.name == other.part.name));
             if has_other_owner {
                 self.parts[index].is_managed = false;

@@ -4,20 +4,25 @@
 
 mod claims;
 mod compare;
+mod consent;
+mod judge;
 mod lost_lock;
 mod occupied;
 mod status;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use semver::Version;
 
 pub(super) use self::claims::Claim;
 use self::claims::Claims;
+pub use self::consent::Step;
 pub use self::status::Status;
+use super::changes::FileChange;
+use super::in_place::InPlace;
 use super::lock::{self, Entry, Lock};
-use super::part::{Part, Piece, Wish};
+use super::part::{Freeze, Part, Piece};
 use super::scope::{Scope, ScopeKind};
 use super::snapshot::Snapshot;
 use crate::VERSION;
@@ -62,10 +67,27 @@ pub struct PiecePlan<'s> {
     pub is_adopted: bool,
 }
 
+impl PiecePlan<'_> {
+    pub fn is_to_be_removed(&self) -> bool {
+        !self.piece.is_wanted() && self.found.is_some() && !self.is_adopted
+    }
+}
+
 impl<'s> PartPlan<'s> {
     /// Yields the files that the part has a piece in.
     pub fn paths(&self) -> impl Iterator<Item = &'s str> {
         self.pieces.iter().map(|it| it.piece.path.as_str())
+    }
+
+    /// Returns the files to name in a message: those that have drifted, or else the part's place.
+    pub fn paths_to_name(&self) -> Vec<&'s str> {
+        let drifted = self.pieces.iter().filter(|it| it.status.is_drift());
+        let mut paths: Vec<&str> = drifted.map(|it| it.piece.path.as_str()).collect();
+        paths.dedup();
+        if paths.is_empty() || self.part.is_own() {
+            return vec![&self.part.path];
+        }
+        paths
     }
 
     /// Whether it has nothing in any file, and the lock only keeps its place for another config.
@@ -84,6 +106,10 @@ pub struct Plan<'s> {
     pub lock_is_lost: bool,
     pub(super) snapshot: Snapshot,
     claims: Claims<'s>,
+    /// This is read only once a decision depends on it.
+    in_place: OnceLock<InPlace>,
+    /// Set if another run has changed the lock since the packs' parts were made from it.
+    overtaken: Option<Freeze>,
 }
 
 impl<'s> Plan<'s> {
@@ -122,8 +148,14 @@ impl<'s> Plan<'s> {
             problem.in_file(&scope.lock_file).hint(hint)
         })?;
 
+        let overtaken = (!scope.has_same_packs_as(lock.as_deref())).then(|| Freeze {
+            reason: "another run of workban has changed the packs meanwhile".to_owned(),
+            hint: "run the command again".to_owned(),
+        });
         let mut plan = Self {
             scope,
+            in_place: OnceLock::new(),
+            overtaken,
             parts: Vec::new(),
             lock_is_lost: lock.is_none() && lost_lock::seems_set_up(scope, &snapshot),
             lock: lock.unwrap_or_else(|| Arc::new(Lock::new(scope.lock_advice()))),
@@ -141,13 +173,13 @@ impl<'s> Plan<'s> {
     }
 
     /// Yields the parts that the scope has, apart from the dormant ones.
-    pub fn managed(&self) -> impl Iterator<Item = &PartPlan<'s>> {
+    pub fn active(&self) -> impl Iterator<Item = &PartPlan<'s>> {
         let parts = self.parts.iter();
         parts.filter(|planned| planned.is_managed && !planned.is_dormant())
     }
 
     pub fn with_status(&self, status: Status) -> Vec<&PartPlan<'s>> {
-        self.managed()
+        self.active()
             .filter(|planned| planned.status == status)
             .collect()
     }
@@ -160,17 +192,17 @@ impl<'s> Plan<'s> {
     }
 
     pub fn has_drift(&self) -> bool {
-        self.managed().any(|planned| planned.status.is_drift())
+        self.active().any(|planned| planned.status.is_drift())
     }
 
     pub fn has_hooks(&self) -> bool {
-        self.managed().any(|planned| planned.part.is_hooks())
+        self.active().any(|planned| planned.part.is_hooks())
     }
 
     /// Returns the files of the managed parts, followed by the config and the lock.
     pub fn managed_paths(&self) -> Vec<&'s str> {
         let mut paths = Vec::new();
-        for planned in self.managed() {
+        for planned in self.active() {
             paths.extend(planned.paths());
         }
         paths.extend(self.scope.config_file.as_deref());
@@ -207,7 +239,7 @@ impl<'s> Plan<'s> {
     }
 
     /// Whether the config has turned a module on or off since `part` was written.
-    pub fn has_other_modules(&self, part: &Part) -> bool {
+    pub fn modules_changed(&self, part: &Part) -> bool {
         self.entry(part)
             .is_some_and(|it| it.without != part.without)
     }
@@ -226,6 +258,13 @@ impl<'s> Plan<'s> {
         aliases
     }
 
+    /// Yields the pieces that cause `change`.
+    pub fn pieces_behind(&self, change: &FileChange) -> impl Iterator<Item = &'s Piece> {
+        let claims = self.claims_on_file(&change.path).iter();
+        let causes = claims.filter(|claim| change.parts.contains(&claim.part.name));
+        causes.map(|claim| claim.piece)
+    }
+
     pub(super) fn claims_on_file(&self, path: &str) -> &[Claim<'s>] {
         self.claims.on_file(self.snapshot.id(path))
     }
@@ -237,7 +276,7 @@ impl<'s> Plan<'s> {
     }
 
     fn locked_hash(&self, part: &Part, piece: &Piece) -> Option<&str> {
-        let hash = self.entry(part)?.hashes.get(&part.key_of(piece))?;
+        let hash = self.entry(part)?.hashes.get(&*part.key_of(piece))?;
         Some(hash)
     }
 
@@ -247,138 +286,17 @@ impl<'s> Plan<'s> {
             .any(|claim| self.locked_hash(claim.part, claim.piece).is_some())
     }
 
+    /// Returns why `part` cannot be written now, whoever asks.
+    pub fn freeze_of<'a>(&'a self, part: &'a Part) -> Option<&'a Freeze> {
+        let overtaken = self.overtaken.as_ref().filter(|_| !part.is_own());
+        let of_scope = self.scope.frozen_by.as_ref();
+        of_scope.or(part.frozen_by.as_ref()).or(overtaken)
+    }
+
     /// Whether `part` is compared with the lock alone, and not with its wanted content.
     pub fn is_frozen(&self, part: &Part) -> bool {
-        self.scope.frozen_by.is_some() && self.entry(part).is_some()
-    }
-
-    fn plan_part(&self, part: &'s Part) -> PartPlan<'s> {
-        let aliases = self.aliases(part);
-        let mut is_kept = false;
-        let mut written_by = None;
-        for name in aliases.iter().chain([&part]) {
-            is_kept |= self.scope.keep.contains(&name.name);
-            written_by = written_by.max(self.entry(name).map(|entry| &entry.version));
-        }
-
-        let mut pieces = Vec::new();
-        let (mut unusable, mut occupant) = (None, None);
-        for piece in part.pieces.iter().filter(|it| self.concerns(part, it)) {
-            let blocked_by = |problem| Blocker {
-                path: piece.path.clone(),
-                problem,
-            };
-            let found = self.find(part, piece).unwrap_or_else(|problem| {
-                unusable.get_or_insert_with(|| blocked_by(problem));
-                None
-            });
-            if !is_kept && let Err(problem) = self.check_is_free(part, piece) {
-                occupant.get_or_insert_with(|| blocked_by(problem));
-            }
-            pieces.push(self.plan_piece(part, piece, found));
-        }
-
-        // Without a lock, the parts that are found are taken to be the scope's.
-        let is_found_again = self.lock_is_lost
-            && occupant.is_none()
-            && self.seems_installed(&pieces, unusable.as_ref());
-        let blocker = unusable.or(occupant);
-
-        let is_sparse = |planned: &PiecePlan| self.snapshot.is_sparse(&planned.piece.path);
-        let status = if is_kept {
-            Status::Kept
-        } else if pieces.iter().any(is_sparse) {
-            Status::Sparse
-        } else if blocker.is_some() {
-            Status::Blocked
-        } else if self.lock.format > lock::FORMAT {
-            Status::Newer
-        } else if self.is_frozen(part) {
-            compare::worst_drift(&pieces).unwrap_or(Status::Current)
-        } else if written_by > Some(&part.version) {
-            Status::Newer
-        } else {
-            self.compare(part, &pieces)
-        };
-
-        PartPlan {
-            part,
-            status,
-            is_managed: self.entry(part).is_some() || is_found_again,
-            blocker,
-            pieces,
-            written_by: written_by.cloned(),
-        }
-    }
-
-    /// Whether `piece` is workban's to write or to remove.
-    fn concerns(&self, part: &Part, piece: &Piece) -> bool {
-        let is_locked = self.locked_hash(part, piece).is_some();
-        match piece.wish {
-            _ if self.is_frozen(part) => is_locked,
-            Wish::Wanted => true,
-            Wish::Withdrawn if self.lock_is_lost => {
-                lost_lock::seems_written(self.scope, &self.snapshot, piece)
-            }
-            Wish::Withdrawn => is_locked,
-            // Anyone can edit the lock, so its word alone deletes nothing.
-            Wish::Locked => {
-                let found = self.find(part, piece);
-                matches!(found, Ok(Some(hash)) if self.scope.released.contains(&hash.as_str()))
-            }
-        }
-    }
-
-    fn plan_piece(&self, part: &Part, piece: &'s Piece, found: Option<String>) -> PiecePlan<'s> {
-        let status = if self.is_frozen(part) {
-            compare::compare_with_lock(found.as_deref(), self.locked_hash(part, piece))
-        } else {
-            self.compare_piece(part, piece, found.as_deref())
-        };
-        PiecePlan {
-            piece,
-            status,
-            is_adopted: found.is_some() && self.is_adopted(part, piece),
-            found,
-        }
-    }
-
-    /// Whether what the piece's slot holds was there before any part was written into it.
-    fn is_adopted(&self, part: &Part, piece: &Piece) -> bool {
-        if !self.is_locked(piece) {
-            return !self.lock_is_lost && part.adoption_of(piece).is_some();
-        }
-        self.claims_on_slot(piece).any(|Claim { part, piece }| {
-            let noted = self.entry(part).zip(part.adoption_of(piece));
-            noted.is_some_and(|(entry, note)| entry.has_note(&piece.path, &note))
-        })
-    }
-
-    /// Returns the hash of what the piece's slot holds. Fails if it cannot be changed safely.
-    fn find(&self, part: &Part, piece: &Piece) -> Result<Option<String>, Problem> {
-        let file = self.snapshot.file(&piece.path)?;
-        let is_installed = self.entry(part).is_some() || self.lock_is_lost;
-        if let Some(stand_in) = &file.stand_in
-            && !is_installed
-        {
-            return Err(Problem::new(format!(
-                "{stand_in} only stands in for a link, since core.symlinks is false; \
-                 set the repo up in a checkout that has real links"
-            )));
-        }
-        self.check_no_competitor(piece)?;
-
-        let found = match &file.content {
-            Some(content) => piece.found_in(content)?,
-            None => None,
-        };
-        if !file.is_sparse
-            && let Err(problem) = file.check_is_writable()
-            && found.as_deref() != piece.is_wanted().then(|| piece.hash())
-        {
-            return Err(problem);
-        }
-        Ok(found)
+        // The pieces of a pack's folder are made by comparing it with the lock.
+        self.freeze_of(part).is_some() && self.entry(part).is_some() && part.folder().is_none()
     }
 }
 

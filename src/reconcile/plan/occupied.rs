@@ -1,19 +1,45 @@
 //! Noticing that a piece's place is taken: by a file of the user's, or by another piece.
 
-use super::Plan;
+use super::{Claim, Plan};
 use crate::base::error::Problem;
+use crate::base::text::one_line;
 use crate::reconcile::authorship::Authorship;
-use crate::reconcile::part::{Part, Piece};
+use crate::reconcile::part::{Origin, Part, Piece};
 use crate::reconcile::scope::Scope;
 use crate::reconcile::snapshot::Snapshot;
 
+const MAX_QUOTED_BYTES: usize = 100;
+
 impl Plan<'_> {
-    /// Fails if writing `piece` would overwrite a file of the user's.
-    pub(super) fn check_is_free(&self, part: &Part, piece: &Piece) -> Result<(), Problem> {
-        if !piece.is_wanted() || self.is_locked(piece) {
+    /// Fails if writing `piece` would overwrite something of the user's, whose hash is `found`.
+    pub(super) fn check_is_free(
+        &self,
+        part: &Part,
+        piece: &Piece,
+        found: Option<&str>,
+    ) -> Result<(), Problem> {
+        if !piece.is_wanted() || found.is_none_or(|it| it == piece.hash()) || self.is_locked(piece)
+        {
             return Ok(());
         }
+        match part.origin {
+            Origin::Own { .. } => self.check_is_workbans(part, piece),
+            Origin::Item(_) if !piece.bears_its_name() && !self.has_had_slot(piece) => {
+                let what = match piece.slot() {
+                    "" => "this file".to_owned(),
+                    slot => format!("`{}`", one_line(slot, MAX_QUOTED_BYTES)),
+                };
+                Err(Problem::new(format!(
+                    "{what} is yours, and {} has other content for it; \
+                     move yours away, or leave that item out with `skip`",
+                    part.name
+                )))
+            }
+            Origin::Item(_) | Origin::Folder(_) => Ok(()),
+        }
+    }
 
+    fn check_is_workbans(&self, part: &Part, piece: &Piece) -> Result<(), Problem> {
         match authorship(self.scope, &self.snapshot, piece) {
             None | Some(Authorship::Workban) => Ok(()),
             // The lock that is lost has known it.
@@ -25,20 +51,32 @@ impl Plan<'_> {
         }
     }
 
-    /// Fails if a link makes two parts want different things of one slot. They would undo each
-    /// other at every session start.
-    pub(super) fn check_no_competitor(&self, piece: &Piece) -> Result<(), Problem> {
-        if !self.snapshot.file(&piece.path)?.is_linked {
-            return Ok(());
-        }
-
+    /// Fails if another part wants other content in the piece's slot. The two would undo each other
+    /// at every session start.
+    pub(super) fn check_no_competitor(&self, part: &Part, piece: &Piece) -> Result<(), Problem> {
+        let is_linked = self.snapshot.file(&piece.path)?.is_linked;
         for other in self.claims_on_file(&piece.path) {
-            if other.piece.path != piece.path && other.competes_with(piece) {
+            if !other.competes_with(piece) {
+                continue;
+            }
+            if is_linked && other.piece.path != piece.path && other.part.is_own() == part.is_own() {
                 let cause = format!("a link makes it the same file as {}", other.piece.path);
                 return Err(Problem::new(cause));
             }
+            if !part.is_own() && self.has_precedence(*other, part, piece) {
+                return Err(Problem::new(format!(
+                    "{} and {} have different content for it; leave one out with `skip`",
+                    other.part.name, part.name
+                )));
+            }
         }
         Ok(())
+    }
+
+    /// Of two packs, the one that was there first stays. If both or neither were, both are blocked.
+    fn has_precedence(&self, other: Claim, part: &Part, piece: &Piece) -> bool {
+        let is_other_locked = self.locked_hash(other.part, other.piece).is_some();
+        is_other_locked || !other.part.is_own() && self.locked_hash(part, piece).is_none()
     }
 }
 

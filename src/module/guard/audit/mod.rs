@@ -203,7 +203,7 @@ impl Search {
         }
 
         if !changes.is_empty() {
-            let repaired = repairs::since(self.baseline.time, repo, &self.config);
+            let repaired = repairs::since(self.baseline.time, repo, &self.config, &self.env);
             changes.retain(|change| !repaired.contains(&repo.root.join(&change.path)));
         }
         changes

@@ -3,21 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::config::Config;
+use crate::base::env::Env;
 use crate::base::repo::{FileTime, Repo};
 use crate::reconcile::plan::{Plan, Status};
 use crate::wanted;
 
 /// Returns the files that look repaired since `time`: workban replaces a file as a whole, and
 /// leaves the parts in it current.
-pub fn since(time: FileTime, repo: &Repo, config: &Config) -> Vec<PathBuf> {
-    let scope = wanted::project_scope(repo, Some(config));
+pub fn since(time: FileTime, repo: &Repo, config: &Config, env: &Env) -> Vec<PathBuf> {
+    let scope = wanted::project_scope(repo, Some(config), env);
     let Ok(plan) = Plan::read_quickly(&scope) else {
         return Vec::new();
     };
 
     let mut current = vec![scope.lock_file.as_str()];
     let mut drifted = Vec::new();
-    for planned in plan.managed() {
+    for planned in plan.active() {
         let paths = planned.paths();
         if planned.status == Status::Current {
             current.extend(paths);

@@ -7,7 +7,6 @@ use crate::reconcile::edit::hooks::{Approval, ArgsKey, Format, Wanted};
 use crate::reconcile::edit::json::{Dialect, Json};
 use crate::reconcile::edit::{Editor, Element, Hooks, Provenance, Section, handlers};
 use crate::testing::{Sandbox, mutations};
-use crate::wanted;
 
 /// The name of the file in every message.
 const PATH: &str = "f";
@@ -31,7 +30,7 @@ pub fn section(body: &str, byte_limit: usize) -> Editor {
 
 /// The editors of workban's own parts for which `is_wanted` holds. There is at least one.
 pub fn embedded(is_wanted: fn(&Editor) -> bool) -> Vec<Editor> {
-    let parts = wanted::repo_scope(&Sandbox::new().repo, None).parts;
+    let parts = Sandbox::new().scope(None).parts;
     let pieces = parts.into_iter().flat_map(|part| part.pieces);
     let editors: Vec<Editor> = pieces.map(|it| it.editor).filter(is_wanted).collect();
     assert!(!editors.is_empty());

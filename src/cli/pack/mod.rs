@@ -1,0 +1,147 @@
+//! `workban pack`
+
+mod list;
+mod new;
+mod remove;
+pub(super) mod table;
+
+use super::consent::Consent;
+use super::target::{self, Target};
+use super::ui::{self, BOLD, paint};
+use super::{Exit, reconciling};
+use crate::base::config::packs::PackConfig;
+use crate::base::env::Env;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::reconcile::plan::PartPlan;
+use crate::reconcile::{self, ConfigEdit, PackRequest, Report, ScopeKind, Terms, messages};
+use crate::wanted::{Arrival, Pending};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Start a pack of your own
+    New(new::Args),
+    /// Show each pack's source, version and items, and what an agent does not get
+    List(list::Args),
+    /// Take a pack out again
+    Remove(remove::Args),
+}
+
+/// The flags of every command that changes a pack.
+#[derive(clap::Args, Clone, Copy)]
+struct Flags {
+    /// Agree to what is new or changed, and ask nothing
+    #[arg(short, long)]
+    yes: bool,
+    /// Show the changes, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Act on your own packs, which your agents get in every repo
+    #[arg(long)]
+    global: bool,
+}
+
+pub fn run(command: &Command, env: &Env) -> Result<Exit> {
+    match command {
+        Command::New(args) => new::run(args, env),
+        Command::List(args) => list::run(args, env),
+        Command::Remove(args) => remove::run(args, env),
+    }
+}
+
+/// Returns the scope that has the packs.
+fn find_target(global: bool, env: &Env) -> Result<Target> {
+    let target = Target::find(global, env)?;
+    let scope = target.scope();
+    match scope.kind {
+        ScopeKind::Private => Err(Error::invalid("a private set-up has no packs")
+            .hint("add `--global` for packs of your own, or run `workban init` for the team's")),
+        ScopeKind::User if !scope.has_lock() => Err(target::not_set_up(scope)),
+        ScopeKind::Repo | ScopeKind::User => Ok(target),
+    }
+}
+
+/// Fails unless the config has a pack of this name.
+fn require_pack(target: &Target, name: &str) -> Result<()> {
+    if target.packs().contains_key(name) {
+        return Ok(());
+    }
+    let names: Vec<&str> = target.packs().keys().map(String::as_str).collect();
+    let hint = match names.as_slice() {
+        [] => "there are no packs here".to_owned(),
+        names => format!("the packs are {}", text::listed(names)),
+    };
+    let name = text::one_line(name, 80);
+    Err(Error::invalid(format!("there is no pack `{name}`")).hint(hint))
+}
+
+/// Fails if the config has a pack of this name.
+fn require_free_name(target: &Target, name: &str) -> Result<()> {
+    if !target.packs().contains_key(name) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("there is a pack `{name}` already"))
+        .hint("choose another name, or update or remove that one"))
+}
+
+/// Enters a pack into the config and writes its items. Without an `arrival`, its folder stays as it is.
+fn install(
+    mut target: Target,
+    (name, config): (&str, &PackConfig),
+    arrival: Option<Arrival>,
+    (command, flags): (&str, Flags),
+    env: &Env,
+) -> Result<Exit> {
+    target.packs_mut().insert(name.to_owned(), config.clone());
+    let pending = Pending {
+        arrivals: arrival
+            .map(|it| (name.to_owned(), it))
+            .into_iter()
+            .collect(),
+        ..Pending::default()
+    };
+    target.expect(&pending, env)?;
+
+    let edit = |text: Option<&str>| table::set(text, name, config).map(Some);
+    let report = change(&target, &[name.to_owned()], command, &edit, flags, env)?;
+    let verb = if flags.dry_run { "Would add" } else { "Added" };
+    let headline = format!("{verb} {}", list::title(&target, name, &pending));
+    print(&report, &headline, flags);
+    list::warn_of_what_is_not_carried(&target, name);
+    if let (Some(repo), false) = (report.plan.scope.work_tree(), flags.dry_run) {
+        reconciling::warn_of_new_files(&report, repo, env);
+    }
+    Ok(Exit::Fine)
+}
+
+/// Makes the parts of `packs` as the target wants them, and edits its config.
+fn change<'t>(
+    target: &'t Target,
+    packs: &[String],
+    command: &str,
+    edit_config: ConfigEdit,
+    flags: Flags,
+    env: &Env,
+) -> Result<Report<'t>> {
+    let Flags { yes, dry_run, .. } = flags;
+    let ask = |parts: &[&PartPlan]| Consent { yes, dry_run }.ask(parts);
+    let versions = target.versions(env);
+    let request = PackRequest {
+        packs,
+        command,
+        edit_config,
+    };
+    let terms = Terms::new(&versions, false, &ask);
+    reconcile::change_packs(target.scope(), &request, &terms, reconciling::mode(dry_run))
+}
+
+fn print(report: &Report, headline: &str, flags: Flags) {
+    reconciling::print_changes(report, headline, flags.dry_run);
+    reconciling::warn_all(messages::unknown_locked_parts(&report.plan));
+    if report.plan.scope.kind == ScopeKind::Repo && !flags.dry_run {
+        ui::say(format_args!(
+            "Next: {} these changes",
+            paint(BOLD, "commit")
+        ));
+    }
+}

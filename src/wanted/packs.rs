@@ -1,0 +1,366 @@
+//! The parts of a team's or a person's packs: one for each item, with its pieces for all agents.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::folder::{self, Folder, Question};
+use super::sections::{self, Rules};
+use super::{Agents, PACKS_VERSION, Pending, effects};
+use crate::agent::Agent;
+use crate::agent::place::SectionFile;
+use crate::base::config::packs::{self, Packs};
+use crate::base::error::Error;
+use crate::pack::{Item, Kind, Pack};
+use crate::reconcile::lock::{Entry, Lock};
+use crate::reconcile::part::{self, Freeze, ItemOrigin, Origin, Part, Piece, Wish};
+use crate::reconcile::{Scope, ScopeKind};
+
+/// A pack that the config names, and what has become of it.
+pub struct Placed {
+    pub name: String,
+    /// Its folder.
+    pub root: String,
+    /// It has no items if it cannot be loaded.
+    pub pack: Pack,
+    pub fault: Option<Error>,
+    /// Whether its copy has to be fetched again.
+    pub needs_source: bool,
+    pub not_carried: Vec<NotCarried>,
+}
+
+/// An item, or some of one, that an agent does not get.
+pub struct NotCarried {
+    pub item: String,
+    pub agent: Agent,
+    pub reason: String,
+}
+
+/// One pack while its parts are being made.
+struct Building {
+    placed: Placed,
+    /// That of its folder, and that of each item by the item's name.
+    folder: Part,
+    items: BTreeMap<String, Part>,
+    is_leaving: bool,
+}
+
+/// What all packs of a scope are placed with.
+pub struct Builder<'a> {
+    pub scope: &'a Scope,
+    pub lock: Option<&'a Lock>,
+    pub agents: &'a Agents,
+    pub pending: &'a Pending,
+    /// The folder that has the packs' folders.
+    pub home: &'a str,
+}
+
+impl Builder<'_> {
+    /// Returns the parts of `packs`, and those of any other pack that the lock still has.
+    pub fn build(&self, packs: &Packs) -> (Vec<Part>, Vec<Placed>) {
+        let mut all = Vec::new();
+        let mut names = HashMap::new();
+        for (name, config) in packs {
+            let root = self.root_of(name);
+            let question = Question {
+                scope: self.scope,
+                pack: name,
+                root: &root,
+                config,
+                entry: self.entry(name, folder::ITEM),
+            };
+            all.push(self.load(&question, &mut names));
+        }
+        let declared = all.len();
+        let undeclared = self
+            .locked_packs()
+            .filter(|name| !packs.contains_key(*name));
+        all.extend(undeclared.map(|name| self.undeclared(name)));
+
+        self.place_items(&mut all);
+        let (mut parts, mut placed) = (Vec::new(), Vec::new());
+        for mut building in all {
+            self.add_locked_pieces(&mut building);
+            parts.push(building.folder);
+            parts.extend(building.items.into_values());
+            placed.push(building.placed);
+        }
+        placed.truncate(declared);
+        (parts, placed)
+    }
+
+    /// `names` has each item so far by its name in lower case, with its own name and its pack's.
+    fn load(&self, question: &Question, names: &mut HashMap<String, (String, String)>) -> Building {
+        let name = question.pack;
+        let mut folder = question.answer(self.pending.arrivals.get(name));
+        let loaded = folder
+            .files
+            .take()
+            .map(|it| Pack::load(name, it, question.config));
+        let loaded = loaded.map(|pack| pack.and_then(|it| check_case(it, names)));
+
+        let pack = match loaded {
+            Some(Ok(pack)) => pack,
+            // What is wrong with a copy that has drifted goes away with the drift.
+            Some(Err(fault)) if !folder.needs_source => {
+                folder.set_fault(fault);
+                Pack::empty(name)
+            }
+            _ => Pack::empty(name),
+        };
+        let is_leaving = self.pending.leaving.iter().any(|it| it == name);
+        if is_leaving {
+            folder.make_leave(self.scope);
+        }
+        Building::new(pack, folder, is_leaving)
+    }
+
+    /// Its folder is left alone, since only the lock says that it was ever workban's.
+    fn undeclared(&self, name: &str) -> Building {
+        let folder = Folder {
+            part: folder::empty_part(name, &self.root_of(name)),
+            files: None,
+            needs_source: false,
+        };
+        Building::new(Pack::empty(name), folder, true)
+    }
+
+    fn place_items(&self, all: &mut [Building]) {
+        // For each file of instructions, the agents that read it, and the rules of each pack.
+        let mut in_sections: BTreeMap<String, InSection> = BTreeMap::new();
+        for (index, building) in all.iter_mut().enumerate() {
+            for (position, item) in building.placed.pack.items.iter().enumerate() {
+                let mut pieces = Vec::new();
+                for &agent in &self.agents.set_up {
+                    let placing =
+                        self.agents
+                            .placing(agent, &building.placed.pack, &building.placed.root);
+                    let placement = agent.adapter().place(item, &placing);
+                    pieces.extend(placement.pieces);
+                    for reason in placement.not_carried {
+                        let item = item.name();
+                        building.placed.not_carried.push(NotCarried {
+                            item,
+                            agent,
+                            reason,
+                        });
+                    }
+                    if let Some(file) = placement.section {
+                        let entry = in_sections.entry(file.path.clone());
+                        entry
+                            .or_insert_with(|| InSection::new(file))
+                            .add(agent, index, position);
+                    }
+                }
+
+                let mut part = building.new_part(&item.name(), effects::of(item));
+                let mut seen = HashSet::new();
+                pieces.retain(|it| seen.insert((it.path.clone(), it.slot().to_owned())));
+                building.adopt_pieces(&mut part, pieces);
+                building.items.insert(item.name(), part);
+            }
+        }
+
+        for in_section in in_sections.values() {
+            self.place_sections(in_section, all);
+        }
+    }
+
+    fn place_sections(&self, in_section: &InSection, all: &mut [Building]) {
+        // A pack that leaves needs no room, and its section is known from the lock.
+        let staying = in_section
+            .rules
+            .iter()
+            .filter(|(it, _)| !all[**it].is_leaving);
+        let (indices, rules): (Vec<usize>, Vec<Rules>) = staying
+            .map(|(&index, positions)| (index, all[index].rules_at(positions)))
+            .unzip();
+        let filled = sections::fill(self.scope, &in_section.file, &rules);
+
+        let name = Kind::Rule.name();
+        for (index, filled) in indices.into_iter().zip(filled) {
+            let building = &mut all[index];
+            let known = building.items.remove(name);
+            let mut part = known.unwrap_or_else(|| building.new_part(name, Vec::new()));
+            building.adopt_pieces(&mut part, vec![filled.piece]);
+            building.items.insert(name.to_owned(), part);
+
+            for &agent in in_section.agents.iter().filter(|_| filled.is_cut_off) {
+                let SectionFile { path, byte_limit } = &in_section.file;
+                building.placed.not_carried.push(NotCarried {
+                    item: name.to_owned(),
+                    agent,
+                    reason: format!(
+                        "not all of them are named in the first {} KiB of {path}, \
+                         where the client stops reading",
+                        byte_limit / 1024
+                    ),
+                });
+            }
+        }
+    }
+
+    /// Adds what the lock has of a pack and the pack no longer gives, as far as it can be trusted.
+    fn add_locked_pieces(&self, building: &mut Building) {
+        let name = building.placed.name.clone();
+        for (item, entry) in self.entries_of(&name) {
+            let Some(kind) = Kind::of_item(item) else {
+                continue;
+            };
+            let known = building.items.remove(item);
+            let mut part = known.unwrap_or_else(|| building.new_part(item, Vec::new()));
+
+            let keys: HashSet<String> = part
+                .pieces
+                .iter()
+                .map(|it| part.key_of(it).into())
+                .collect();
+            for (key, hash) in entry.hashes.iter().filter(|(key, _)| !keys.contains(*key)) {
+                match (
+                    self.locked_piece(key, kind, item, &building.placed),
+                    &mut part.origin,
+                ) {
+                    (Some(piece), _) => part.pieces.push(piece),
+                    (None, Origin::Item(origin)) if self.scope.kind == ScopeKind::User => {
+                        origin.elsewhere.insert(key.clone(), hash.clone());
+                    }
+                    (None, _) => {}
+                }
+            }
+            building.items.insert(item.to_owned(), part);
+        }
+    }
+
+    fn locked_piece(&self, key: &str, kind: Kind, item: &str, placed: &Placed) -> Option<Piece> {
+        let name = item.split_once('/').map_or(&*placed.name, |(_, name)| name);
+        Agent::ALL.iter().find_map(|&agent| {
+            let placing = self.agents.placing(agent, &placed.pack, &placed.root);
+            let destinations = agent.adapter().destinations().iter();
+            let mut of_kind = destinations.filter(|destination| destination.kind == kind);
+            of_kind.find_map(|destination| destination.locked_piece(key, name, &placing))
+        })
+    }
+
+    fn root_of(&self, pack: &str) -> String {
+        format!("{}/{pack}", self.home)
+    }
+
+    fn entry(&self, pack: &str, item: &str) -> Option<&Entry> {
+        self.lock?.entries.get(&part::name_in_pack(pack, item))
+    }
+
+    /// Yields the pack's name, the item's name and the entry of each part of a pack in the lock.
+    fn entries(&self) -> impl Iterator<Item = (&str, &str, &Entry)> {
+        let entries = self.lock.into_iter().flat_map(Lock::pack_entries);
+        entries.filter_map(|(key, entry)| part::split_name(key).map(|it| (it.0, it.1, entry)))
+    }
+
+    fn entries_of(&self, pack: &str) -> impl Iterator<Item = (&str, &Entry)> {
+        let entries = self.entries().filter(move |(name, ..)| *name == pack);
+        entries.map(|(_, item, entry)| (item, entry))
+    }
+
+    fn locked_packs(&self) -> impl Iterator<Item = &str> {
+        let mut names: Vec<&str> = self.entries().map(|(name, ..)| name).collect();
+        names.dedup();
+        names.into_iter().filter(|it| packs::pack_name(it).is_ok())
+    }
+}
+
+impl Building {
+    fn new(pack: Pack, folder: Folder, is_leaving: bool) -> Self {
+        let placed = Placed {
+            name: pack.name.clone(),
+            root: folder.part.path.clone(),
+            pack,
+            fault: folder.part.folder().and_then(|it| it.fault.clone()),
+            needs_source: folder.needs_source,
+            not_carried: Vec::new(),
+        };
+        Self {
+            placed,
+            folder: folder.part,
+            items: BTreeMap::new(),
+            is_leaving,
+        }
+    }
+
+    fn new_part(&self, item: &str, effects: Vec<String>) -> Part {
+        let origin = Origin::Item(ItemOrigin {
+            is_rule: Kind::of_item(item) == Some(Kind::Rule),
+            effects,
+            is_leaving: self.is_leaving,
+            ..ItemOrigin::default()
+        });
+        let name = part::name_in_pack(&self.placed.name, item);
+        let frozen_by: Option<Freeze> = self.folder.frozen_by.clone();
+        Part {
+            frozen_by,
+            ..Part::of_pack(name, PACKS_VERSION, self.placed.root.clone(), origin)
+        }
+    }
+
+    fn adopt_pieces(&self, part: &mut Part, pieces: Vec<Piece>) {
+        if let (None, Some(first)) = (part.pieces.first(), pieces.first()) {
+            part.path.clone_from(&first.path);
+        }
+        let wish = if self.is_leaving {
+            Wish::Withdrawn
+        } else {
+            Wish::Wanted
+        };
+        part.pieces
+            .extend(pieces.into_iter().map(|it| it.with_wish(wish)));
+    }
+
+    fn rules_at(&self, positions: &[usize]) -> Rules<'_> {
+        let rule = |&position: &usize| match &self.placed.pack.items[position] {
+            Item::Rule(rule) => Some(rule),
+            _ => None,
+        };
+        Rules {
+            pack: &self.placed.name,
+            root: &self.placed.root,
+            rules: positions.iter().filter_map(rule).collect(),
+        }
+    }
+}
+
+/// What goes into one file of instructions.
+struct InSection {
+    file: SectionFile,
+    agents: Vec<Agent>,
+    /// For each pack, by its index, the positions of its rules among its items.
+    rules: BTreeMap<usize, Vec<usize>>,
+}
+
+impl InSection {
+    fn new(file: SectionFile) -> Self {
+        Self {
+            file,
+            agents: Vec::new(),
+            rules: BTreeMap::new(),
+        }
+    }
+
+    fn add(&mut self, agent: Agent, pack: usize, position: usize) {
+        if !self.agents.contains(&agent) {
+            self.agents.push(agent);
+        }
+        let positions = self.rules.entry(pack).or_default();
+        if positions.last() != Some(&position) {
+            positions.push(position);
+        }
+    }
+}
+
+/// Fails if another pack has an item whose files would be the same where case does not count.
+fn check_case(pack: Pack, names: &mut HashMap<String, (String, String)>) -> Result<Pack, Error> {
+    for name in pack.items.iter().map(Item::name) {
+        let entry = names.entry(name.to_lowercase());
+        let (other, other_pack) = entry.or_insert_with(|| (name.clone(), pack.name.clone()));
+        if *other != name {
+            let message = format!("{name} differs only in case from {other} of {other_pack}");
+            return Err(Error::invalid(message).hint("leave one out with `skip`"));
+        }
+    }
+    Ok(pack)
+}
