@@ -42,6 +42,13 @@ impl Env {
         None
     }
 
+    /// Returns every variable, for a program that is started.
+    pub fn variables(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
+        self.variables
+            .iter()
+            .map(|(name, value)| (&**name, &**value))
+    }
+
     pub fn var(&self, name: &str) -> Option<&str> {
         self.var_os(name)?.to_str()
     }
