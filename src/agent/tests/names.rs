@@ -48,8 +48,9 @@ fn no_client_is_named_outside_its_adapter() {
             let is_test = path
                 .iter()
                 .any(|name| name == "tests" || name == "tests.rs");
-            // Some models have the name of their vendor's client.
-            let may_name = ["src/agent", "src/board/prices"].map(|it| path.starts_with(it));
+            // Some models have the name of their vendor's client, and a pack's layout is one client's.
+            let may_name =
+                ["src/agent", "src/board/prices", "src/pack"].map(|it| path.starts_with(it));
             if !entry.file_type().is_file() || is_test || may_name.contains(&true) {
                 continue;
             }
