@@ -44,8 +44,8 @@ impl Tree for OnDisk {
         let Some(real) = self.within(path).filter(|real| real.is_file()) else {
             return Ok(None);
         };
-        let read = fs::read(&real, fs::MAX_TEXT_BYTES).map_err(|problem| problem.in_file(path))?;
-        Ok(read.map(|(bytes, _)| bytes))
+        let found = fs::read(&real, fs::MAX_TEXT_BYTES).map_err(|problem| problem.in_file(path))?;
+        Ok(found.map(|(bytes, _)| bytes))
     }
 
     fn folder(&mut self, path: &str) -> Result<Option<Read>> {
