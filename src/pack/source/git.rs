@@ -35,6 +35,9 @@ const SETTINGS: [&str; 3] = [
     "core.fsync=none",
     "fetch.unpackLimit=1",
 ];
+/// Between two folders of one machine, compressing takes longer than all the rest.
+const WITHOUT_COMPRESSION: &str =
+    "--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack";
 const SHA256_CONFIG: &str =
     "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n";
 const MAX_MESSAGE_BYTES: usize = 1000;
@@ -115,7 +118,7 @@ impl<'e> Scratch<'e> {
             let config = self.git_dir.join("config");
             std::fs::write(&config, SHA256_CONFIG).cannot("write", &config)?;
         }
-        let fetch = |depth: &[&str], wanted: &[String]| {
+        let fetch = |options: &[&str], wanted: &[String]| {
             let mut command = self.git(&[
                 "fetch",
                 "--no-tags",
@@ -125,11 +128,15 @@ impl<'e> Scratch<'e> {
             if shows_progress {
                 command.arg("--progress").stderr(Stdio::inherit());
             }
-            command.args(depth);
+            command.args(options);
             run(command.args(["--", &source.url]).args(wanted), &source.url)
         };
 
-        if fetch(&["--depth=1"], std::slice::from_ref(&revision.commit)).is_ok() {
+        let mut options = vec!["--depth=1"];
+        if super::is_local(source) {
+            options.push(WITHOUT_COMPRESSION);
+        }
+        if fetch(&options, std::slice::from_ref(&revision.commit)).is_ok() {
             return Ok(());
         }
         // An old server gives only what a ref names, and a plain web server nothing shallow.
