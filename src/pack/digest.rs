@@ -27,7 +27,7 @@ pub fn digest(files: &Files) -> String {
 
 /// Whether `digest` looks at the file with this path.
 pub fn counts_for_digest(path: &str) -> bool {
-    !layout::is_markdown(path) && !layout::is_file_managers(path)
+    !layout::is_markdown(path)
 }
 
 /// Returns a valid JSON file without its layout. Keys keep their order, which a script may heed.
@@ -68,7 +68,6 @@ mod tests {
             ("a.sh", "x\r\ny\r\n"),
             ("b.json", "\u{feff}{\r\n  \"k\": [\"\\\\\", 2]\r\n}\r\n"),
             ("rules/new.md", "Text"),
-            ("scripts/.DS_Store", "x"),
         ]);
         assert_eq!(plain, saved_otherwise);
         assert_eq!(plain.len(), 32);
@@ -81,7 +80,7 @@ mod tests {
             &[("a.sh", "")],
             &[("b.sh", "")],
             &[("a.sh", "x")],
-            &[("__pycache__/a.pyc", "x")],
+            &[("a.md/run", "x")],
             &[("a.json", r#"["\" a"]"#)],
             &[("a.json", r#"["\"a"]"#)],
             &[("a.json", r#"{"k":1,"k":2}"#)],

@@ -6,6 +6,10 @@ pub const SERVERS_FILE: &str = ".mcp.json";
 pub const SETTINGS_FILE: &str = "settings.json";
 /// How every variable for the pack's folder ends.
 pub const ROOT_VARIABLE: &str = "PLUGIN_ROOT";
+/// That variable as items have it, and as other plugin formats spell it.
+pub const ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
+pub const OPEN_ROOT: &str = "${PLUGIN_ROOT}";
+pub const EXTENSION_MANIFEST: &str = "gemini-extension.json";
 
 /// The manifest of the Agent Plugins format, and the file that has that format's servers.
 pub const OPEN_MANIFEST: &str = "plugin.json";
@@ -51,6 +55,9 @@ const SETTINGS: [&str; 20] = [
 ];
 const OWN_PREFIX: &str = ".workban";
 
+/// Why such a file is left out of an item.
+pub const ACTED_ON: &str = "a client or git would take it for its own settings or instructions";
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -84,14 +91,22 @@ pub fn is_plugin_settings(name: &str) -> bool {
     is_among(name, &[".claude-plugin", ".codex-plugin", SERVERS_FILE])
 }
 
-/// Whether a file manager leaves this file in each folder that it shows.
-pub fn is_file_managers(path: &str) -> bool {
-    matches!(file_name(path), ".DS_Store" | "Thumbs.db")
+/// Whether a client or git would act on the file at this path of a pack's folder.
+pub fn is_acted_on(path: &str) -> bool {
+    is_instruction_file(path)
+        || path.split('/').any(is_settings)
+        || path.split('/').skip(1).any(is_plugin_settings)
 }
 
-/// Whether a tool has left this file behind. Git ignores it in most repos, so clones would differ.
-pub fn is_litter(path: &str) -> bool {
-    is_file_managers(path) || path.split('/').any(|name| name == "__pycache__")
+/// Whether a file is there only so that git keeps its folder.
+pub fn is_placeholder(path: &str) -> bool {
+    matches!(file_name(path), ".gitkeep" | ".keep")
+}
+
+/// Whether this is a licence at the pack's root, such as `LICENSE-MIT` or `NOTICE.md`.
+pub fn is_licence(path: &str) -> bool {
+    let word = path.split(['.', '-', '_']).next().unwrap_or(path);
+    is_among(word, &["licence", "license", "copying", "notice"]) && !path.contains('/')
 }
 
 /// Returns the path at which a copy has a file of an item: `_.claude/a.md` for `.claude/a.md`.

@@ -42,9 +42,17 @@ pub fn has_key(line: &str) -> bool {
 fn stretches(block: &str) -> Vec<&str> {
     let mut starts = Vec::new();
     let mut offset = 0;
+    // A subagent's description often has examples, with lines such as `user: …`.
+    let examples_end = block.rfind("</example>").unwrap_or(0);
+    let mut is_in_example = false;
     for line in block.split_inclusive('\n') {
-        if has_key(line) {
+        if has_key(line) && !is_in_example {
             starts.push(offset);
+        }
+        match line.trim() {
+            "<example>" => is_in_example = offset < examples_end,
+            rest if rest.ends_with("</example>") => is_in_example = false,
+            _ => {}
         }
         offset += line.len();
     }
@@ -53,7 +61,16 @@ fn stretches(block: &str) -> Vec<&str> {
 }
 
 fn read(stretch: &str) -> Entries {
-    yaml::parse(stretch).unwrap_or_else(|| {
+    // Most parsers let a closing bracket stand as far left as its key.
+    let indented = || {
+        let (key, value) = stretch.split_once(':')?;
+        let lines = value.split_inclusive('\n').map(|line| {
+            let is_closing = line.trim_start().starts_with([']', '}']);
+            format!("{}{line}", if is_closing { "  " } else { " " })
+        });
+        yaml::parse(&format!("{key}:{}", lines.collect::<String>()))
+    };
+    yaml::parse(stretch).or_else(indented).unwrap_or_else(|| {
         let entry = stretch.split_once(':');
         let entry = entry.map(|(key, value)| (key.trim_end().to_owned(), as_written(value)));
         entry.into_iter().collect()

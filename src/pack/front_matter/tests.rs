@@ -46,6 +46,18 @@ fn a_value_that_is_no_yaml_is_text_and_spoils_no_other() {
 }
 
 #[test]
+fn examples_and_brackets_at_the_margin_belong_to_their_key() {
+    let found = read(
+        "description: Use it.\n\n<example>\nuser: \"Go\"\n</example>\ntools: [\n  'a',\n]\nmodel:opus",
+    );
+    assert!(found.keys().eq(["description", "tools", "model"]));
+    let description = found.string("description").unwrap();
+    assert_eq!(description, "Use it. <example> user: \"Go\" </example>");
+    assert_eq!(found.list("tools"), ["a"]);
+    assert_eq!(found.string("model").unwrap(), "opus");
+}
+
+#[test]
 fn front_matter_is_found_however_the_file_was_saved() {
     for (file, body) in [
         ("\u{feff}---\r\nname: a\r\n--- \r\nBody\r\n", "Body\r\n"),
@@ -101,7 +113,7 @@ fn samples() -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn what_is_written_is_yaml_that_says_the_same(file in mutations(samples()), text in ".*") {

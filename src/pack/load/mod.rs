@@ -1,0 +1,88 @@
+//! Turns a pack's files into its items.
+//!
+//! A `Survey` lists all that the files offer, with the help of `manifest`, `prompts`, `skills`,
+//! `hooks`, `servers` and `permissions`. Only what the config chooses of that is judged.
+
+mod hidden_text;
+mod hooks;
+mod json_file;
+mod manifest;
+mod names;
+pub(super) mod offer;
+mod permissions;
+mod prompts;
+pub(super) mod scripts;
+pub(super) mod servers;
+mod skills;
+pub(super) mod survey;
+#[cfg(test)]
+mod tests;
+
+use std::cell::LazyCell;
+use std::sync::OnceLock;
+
+use self::survey::Survey;
+use super::{Files, Pack, layout};
+use crate::base::config::packs::{PackConfig, Selection};
+use crate::base::error::Result;
+
+impl Pack {
+    /// Finds the items that `config` chooses. An error names the file by its path in the pack.
+    pub fn load(name: &str, files: Files, config: &PackConfig) -> Result<Self> {
+        let survey = Survey::of(&files, Some(name), &config.selection)?;
+        let unmatched_patterns = unmatched_patterns(&survey, &config.selection);
+        check(&survey, config)?;
+
+        let mut items = Vec::new();
+        let mut left_out = survey.left_out;
+        for offer in survey.offers.into_iter().filter(|it| it.is_chosen) {
+            items.push(offer.item?);
+            left_out.extend(offer.left_out);
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            items,
+            left_out,
+            files,
+            unmatched_patterns,
+            digest: OnceLock::new(),
+        })
+    }
+}
+
+/// Refuses what no single item can know to be wrong.
+fn check(survey: &Survey, config: &PackConfig) -> Result<()> {
+    names::check(survey.chosen())?;
+    let mut runs_scripts = false;
+    for (path, item) in survey.chosen_items() {
+        scripts::check(item, path, survey.files)?;
+        runs_scripts |= scripts::can_run_scripts(item);
+    }
+
+    // Few files have anything to find, so few packs need this.
+    let kept = LazyCell::new(|| survey.kept_paths());
+    for (path, file) in survey.files {
+        if !layout::is_markdown(path) {
+            continue;
+        }
+        let bytes = file.content.bytes();
+        if runs_scripts && bytes.starts_with(b"#!") && kept.contains(path.as_str()) {
+            return Err(scripts::in_disguise(path, "it starts with `#!`"));
+        }
+        if !config.allows_hidden_text
+            && let Some(problem) = hidden_text::find(bytes)
+            && kept.contains(path.as_str())
+        {
+            return Err(hidden_text::refusal(path, &problem));
+        }
+    }
+    Ok(())
+}
+
+fn unmatched_patterns(survey: &Survey, selection: &Selection) -> Vec<String> {
+    let patterns = selection.only.iter().chain(&selection.skip);
+    patterns
+        .filter(|pattern| !survey.offers.iter().any(|it| pattern.matches(&it.name)))
+        .map(ToString::to_string)
+        .collect()
+}

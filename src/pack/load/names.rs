@@ -1,0 +1,80 @@
+//! Checks the names of items, which become file names and keys in the clients' files.
+
+use std::collections::HashMap;
+
+use super::offer::{Offer, refusal, shown};
+use crate::base::error::{Problem, Result};
+use crate::base::fs;
+use crate::pack::{Item, Kind};
+
+/// This leaves room for what the clients' forms add, within the 255 bytes of a file's name.
+const MAX_NAME_BYTES: usize = 200;
+
+/// Refuses an item that cannot be read, or whose name cannot stand beside the others everywhere.
+pub fn check<'o>(offers: impl Iterator<Item = &'o Offer<'o>>) -> Result<()> {
+    let mut earlier: HashMap<String, &Offer> = HashMap::new();
+    for offer in offers {
+        let item = offer.item.as_ref().map_err(Clone::clone)?;
+        let refuse = |path, cause: String| Err(refusal(path, &Problem::new(cause)));
+
+        if let Some((_, name)) = offer.name.split_once('/') {
+            let is_plain = match item.kind() {
+                Kind::Skill | Kind::Server => is_portable(name),
+                _ => name.split('/').all(is_portable),
+            };
+            if !is_plain || name.len() > MAX_NAME_BYTES {
+                let cause = format!("`{}` is no plain file name on every platform", shown(name));
+                return refuse(offer.path, cause);
+            }
+        }
+        if let Item::Skill(skill) = item
+            && let Some(inner) = skill
+                .files
+                .keys()
+                .find(|it| !it.split('/').all(is_portable))
+        {
+            let cause = format!(
+                "its file `{}` has no plain file name on every platform",
+                shown(inner)
+            );
+            return refuse(offer.path, cause);
+        }
+
+        if let Some(other) = earlier.insert(offer.name.to_lowercase(), offer) {
+            let (name, other_name) = (shown(&offer.name), shown(&other.name));
+            let place = shown(other.path);
+            let cause = if name == other_name {
+                format!("there is another `{name}` in {place}")
+            } else {
+                format!("`{name}` differs only in case from `{other_name}` in {place}")
+            };
+            return refuse(offer.path, cause);
+        }
+    }
+    Ok(())
+}
+
+fn is_portable(name: &str) -> bool {
+    let is_odd = |character| {
+        matches!(character, '<' | '>' | '"' | '|' | '?' | '*')
+            || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            || matches!(character, '\u{e0000}'..='\u{e007f}')
+    };
+    fs::is_plain_name(name)
+        && !name.ends_with(['.', ' '])
+        && !name.contains(is_odd)
+        && !is_device(name)
+}
+
+/// Whether Windows takes this name, with any extension, for a device.
+fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end();
+    let is_among = |word: &str, all: &[&str]| all.iter().any(|it| word.eq_ignore_ascii_case(it));
+    match stem.split_at_checked(3) {
+        Some((word, "")) => is_among(word, &["con", "prn", "aux", "nul"]),
+        Some((word, number)) => {
+            matches!(number.as_bytes(), [b'1'..=b'9']) && is_among(word, &["com", "lpt"])
+        }
+        None => false,
+    }
+}
