@@ -55,26 +55,9 @@ pub fn check<'o>(offers: impl Iterator<Item = &'o Offer<'o>>) -> Result<()> {
 }
 
 fn is_portable(name: &str) -> bool {
-    let is_odd = |character| {
-        matches!(character, '<' | '>' | '"' | '|' | '?' | '*')
-            || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    let is_hidden = |character| {
+        matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
             || matches!(character, '\u{e0000}'..='\u{e007f}')
     };
-    fs::is_plain_name(name)
-        && !name.ends_with(['.', ' '])
-        && !name.contains(is_odd)
-        && !is_device(name)
-}
-
-/// Whether Windows takes this name, with any extension, for a device.
-fn is_device(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).trim_end();
-    let is_among = |word: &str, all: &[&str]| all.iter().any(|it| word.eq_ignore_ascii_case(it));
-    match stem.split_at_checked(3) {
-        Some((word, "")) => is_among(word, &["con", "prn", "aux", "nul"]),
-        Some((word, number)) => {
-            matches!(number.as_bytes(), [b'1'..=b'9']) && is_among(word, &["com", "lpt"])
-        }
-        None => false,
-    }
+    fs::is_plain_name(name) && fs::is_name_on_windows(name) && !name.contains(is_hidden)
 }

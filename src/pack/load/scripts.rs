@@ -64,10 +64,10 @@ fn lines(item: &Item) -> Vec<String> {
         for value in KEYS.iter().filter_map(|key| definition.member(key)) {
             match value {
                 Value::Array(elements) => {
-                    lines.extend(elements.iter().filter_map(Value::as_string))
+                    lines.extend(elements.iter().filter_map(Value::as_string));
                 }
                 Value::Object(members) => {
-                    lines.extend(members.iter().filter_map(|it| it.1.as_string()))
+                    lines.extend(members.iter().filter_map(|it| it.1.as_string()));
                 }
                 Value::Scalar(_) => lines.extend(value.as_string()),
             }
