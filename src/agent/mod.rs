@@ -37,10 +37,10 @@ use self::selection::{Selection, Start, Trigger};
 use self::transcript::{Line, Reading};
 use crate::base::config::Config;
 use crate::base::env::Env;
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 use crate::base::finding::Checks;
 use crate::base::repo::Repo;
-use crate::pack::{Item, built_in};
+use crate::pack::{Collected, Item, built_in};
 use crate::reconcile::ScopeKind;
 
 /// Every agent. The first is the one that is meant where `--agent` is left out.
@@ -72,6 +72,20 @@ pub trait Adapter: Sync {
 
     /// Turns an item of a pack into pieces of the client's files.
     fn place(&self, item: &Item, placing: &Placing) -> Placement;
+
+    /// Makes a pack of what the work tree at `root`, or the user, has set up for this client.
+    ///
+    /// `is_managed` says whether a pack has placed the slot with this path and name. Returns `None`
+    /// for a client whose files are not in a pack's form.
+    fn collect(
+        &self,
+        _root: &Path,
+        _scope: ScopeKind,
+        _env: &Env,
+        _is_managed: &dyn Fn(&str, &str) -> bool,
+    ) -> Option<Result<Collected>> {
+        None
+    }
 
     /// Returns the adapter to use if it is this client that calls a hook from the default agent's
     /// file, which some clients run besides their own. `start` is the start of the payload.

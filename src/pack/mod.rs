@@ -12,6 +12,7 @@ mod item;
 pub mod layout;
 pub mod listing;
 mod load;
+pub mod secrets;
 pub mod source;
 
 use std::collections::BTreeMap;
@@ -45,6 +46,14 @@ pub struct Pack {
     /// what was skipped, so for a pack from git only its source can tell.
     pub unmatched_patterns: Vec<String>,
     digest: OnceLock<String>,
+}
+
+/// A pack that has been made of a client's own files.
+#[derive(Clone, Debug, Default)]
+pub struct Collected {
+    pub files: Files,
+    /// What stays with that client alone, each with the reason.
+    pub left_out: Vec<(String, String)>,
 }
 
 impl Pack {

@@ -1,5 +1,6 @@
 //! The adapter for Claude Code.
 
+mod collect;
 mod doctor;
 mod headless;
 mod hooks;
@@ -21,10 +22,11 @@ use super::switches::Search;
 use super::transcript::{Line, Reading};
 use super::{Adapter, Context, Facts, SessionVariable, Setup, protocol};
 use crate::base::env::Env;
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 use crate::base::finding::Checks;
 use crate::base::repo::Repo;
-use crate::pack::Item;
+use crate::pack::{Collected, Item};
+use crate::reconcile::ScopeKind;
 
 const RULE_FILE: &str = ".claude/rules/workban.md";
 const TASK_PERMISSION: &str = "Bash(workban task *)";
@@ -67,6 +69,16 @@ impl Adapter for Claude {
 
     fn place(&self, item: &Item, placing: &Placing) -> Placement {
         place::place(item, placing)
+    }
+
+    fn collect(
+        &self,
+        root: &Path,
+        scope: ScopeKind,
+        env: &Env,
+        is_managed: &dyn Fn(&str, &str) -> bool,
+    ) -> Option<Result<Collected>> {
+        Some(collect::collect(root, scope, env, is_managed))
     }
 
     fn decode(&self, stdin: &mut dyn Read) -> Option<Event> {

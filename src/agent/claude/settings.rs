@@ -201,7 +201,7 @@ fn state_layer(start: Start) -> Option<Layer> {
     })
 }
 
-fn state_file(env: &Env) -> Option<PathBuf> {
+pub fn state_file(env: &Env) -> Option<PathBuf> {
     match env.path(super::FACTS.user_dir_variable) {
         Some(moved) => Some(env.cwd.join(moved).join(STATE_FILE)),
         None => Some(env.home()?.join(STATE_FILE)),
