@@ -34,7 +34,7 @@ use clap::{Parser, Subcommand};
 use jiff::Timestamp;
 
 use crate::base::env::Env;
-use crate::base::error::{Kind, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::logging;
 use crate::session::background;
 
@@ -111,6 +111,13 @@ enum Exit {
 }
 
 impl Exit {
+    fn of_error(error: &Error) -> Self {
+        match error.kind {
+            Kind::Refused => Self::Negative,
+            _ => Self::Error,
+        }
+    }
+
     fn fine_if(condition: bool) -> Self {
         if condition {
             Self::Fine
@@ -130,10 +137,7 @@ pub fn main() -> ExitCode {
         Ok(exit) => exit,
         Err(error) => {
             ui::error(&error);
-            match error.kind {
-                Kind::Refused => Exit::Negative,
-                _ => Exit::Error,
-            }
+            Exit::of_error(&error)
         }
     };
     ExitCode::from(exit as u8)

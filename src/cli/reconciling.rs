@@ -73,6 +73,17 @@ pub fn print_changes(report: &Report, headline: &str, with_diff: bool) {
     warn_all(messages::approvals(&report.changes));
 }
 
+/// Says what follows from the changes, for a repo's line in a fleet.
+pub fn consequences(report: &Report) -> Vec<String> {
+    let backups = report
+        .backups
+        .iter()
+        .map(|it| report.plan.scope.display(it));
+    let mut lines: Vec<String> = backups.map(|it| format!("saved a copy in {it}")).collect();
+    lines.extend(messages::approvals(&report.changes));
+    lines
+}
+
 /// One file that changes, or several in one folder of a pack or a skill.
 struct Line {
     sign: String,

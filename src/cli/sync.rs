@@ -3,13 +3,13 @@
 use super::consent::Consent;
 use super::target::{self, Target};
 use super::ui::{self, BOLD, GREEN, RED, YELLOW, paint};
-use super::{Exit, fleet, reconciling};
+use super::{Exit, fleet, pack, reconciling};
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::reconcile::plan::PartPlan;
 use crate::reconcile::policy::Hold;
-use crate::reconcile::{self, Report, Terms, messages};
+use crate::reconcile::{self, HeldBack, Report, Terms, messages};
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
@@ -46,14 +46,25 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 }
 
 fn sync<'t>(target: &'t mut Target, args: &Args, env: &Env) -> Result<Report<'t>> {
-    if args.force {
+    // Outside the range nothing is written, so nothing need be fetched.
+    let mut failures = Vec::new();
+    if args.force || target.scope().frozen_by.is_none() {
+        failures = pack::receive::renew_copies(target, env)?;
         target.wanted.scope.frozen_by = None;
     }
+
     let (yes, dry_run) = (args.yes, args.dry_run);
     let ask = |parts: &[&PartPlan]| Consent { yes, dry_run }.ask(parts);
     let versions = target.versions(env);
     let terms = Terms::new(&versions, args.force, &ask);
-    reconcile::sync(target.scope(), &terms, reconciling::mode(dry_run))
+    let mut report = reconcile::sync(target.scope(), &terms, reconciling::mode(dry_run))?;
+    report
+        .held_back
+        .extend(failures.into_iter().map(|message| HeldBack {
+            reason: Hold::Blocked,
+            message,
+        }));
+    Ok(report)
 }
 
 fn print(report: &Report, dry_run: bool) {
@@ -111,10 +122,7 @@ fn print_fleet_line(report: &Report, args: &Args, env: &Env) {
         let verb = if args.dry_run { "would write" } else { "wrote" };
         details.push(format!("{verb} {}", text::listed(&report.changes.paths())));
     }
-    if let Some(folder) = &report.backups {
-        details.push(format!("saved a copy in {}", scope.display(folder)));
-    }
-    details.extend(messages::approvals(&report.changes));
+    details.extend(reconciling::consequences(report));
     for held in &report.held_back {
         details.push(held.message.in_one_line());
     }

@@ -79,6 +79,7 @@ pub struct Source {
     pub request: String,
     pub commit: String,
     pub tag: Option<String>,
+    pub branch: Option<String>,
     pub executables: Vec<String>,
     /// For each file that a formatter may lay out anew, a hash that stays the same then.
     pub meanings: Hashes,

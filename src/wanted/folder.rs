@@ -218,6 +218,7 @@ impl Question<'_> {
             request: self.request(),
             commit: revision.commit.clone(),
             tag: revision.tag.clone(),
+            branch: revision.branch.clone(),
             ..Source::default()
         };
         for (name, file) in files {
@@ -247,6 +248,11 @@ impl Question<'_> {
     fn piece(&self, name: &str, file: &File) -> Piece {
         whole_file(self.path(name), file.content.clone(), file.is_executable)
     }
+}
+
+/// Whether a line that `Question::request` has made names the repo at `url`.
+pub fn asks_for_repo(request: &str, url: &str) -> bool {
+    request.starts_with(&format!("git = {}", toml_edit::Value::from(url)))
 }
 
 /// Returns a hash that stays the same under a formatter, unless the usual one does too.

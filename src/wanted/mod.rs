@@ -232,24 +232,23 @@ impl Wanted {
 
     /// Returns the commit that the lock says a pack was copied from.
     pub fn revision_of(&self, pack: &str) -> Option<Revision> {
-        let name = part::name_in_pack(pack, folder::ITEM);
-        let source = self.lock.as_ref()?.entries.get(&name)?.source.as_ref()?;
+        let source = self.locked_source(pack)?;
         Some(Revision {
             commit: source.commit.clone(),
             tag: source.tag.clone(),
+            branch: source.branch.clone(),
         })
     }
 
-    /// Whether a pack was copied under what its config asks for now.
-    pub fn has_same_request(&self, pack: &str) -> bool {
+    /// Whether the lock says that a pack was copied from the repo at `url`.
+    pub fn is_from(&self, pack: &str, url: &str) -> bool {
+        let source = self.locked_source(pack);
+        source.is_some_and(|source| folder::asks_for_repo(&source.request, url))
+    }
+
+    fn locked_source(&self, pack: &str) -> Option<&part::Source> {
         let name = part::name_in_pack(pack, folder::ITEM);
-        let entry = self.lock.as_ref().and_then(|lock| lock.entries.get(&name));
-        let part = self.scope.parts.iter().find(|part| part.name == name);
-        let wanted = part.and_then(|part| part.folder()?.source.as_ref());
-        let locked = entry.and_then(|entry| entry.source.as_ref());
-        wanted
-            .zip(locked)
-            .is_some_and(|(one, other)| one.request == other.request)
+        self.lock.as_ref()?.entries.get(&name)?.source.as_ref()
     }
 }
 

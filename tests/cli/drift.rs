@@ -358,11 +358,11 @@ fn concurrent_repairs_converge() {
 fn a_file_too_large_to_parse_is_refused_with_the_cause() {
     let values = format!("{{\"a\": [{}0]}}", "0,".repeat(400_000));
     let fenced = format!("```\n```\n{}", "- a\n".repeat(1 << 19));
-    let comments = "#\n".repeat(1 << 19);
+    let comments = "#\n".repeat(1 << 20);
     for (file, text, cause) in [
         (SETTINGS, values, "has over 400000 values"),
         ("AGENTS.md", fenced, "has code fences and is over 2 MiB"),
-        (LOCK, comments, "is over 512 KiB"),
+        (LOCK, comments, "has over 600000 lines and values"),
     ] {
         let world = World::set_up();
         world.write(file, &text);

@@ -8,12 +8,12 @@ use semver::VersionReq;
 use toml_edit::{Document, Item, TableLike};
 
 use crate::base::error::Problem;
-use crate::base::text;
+use crate::base::{fs, text};
 
 /// A real config has a few KiB. The parser takes hundreds of times a text's size in memory.
 const MAX_BYTES: usize = 512 * 1024;
 /// This leaves room for the lock of a pack of the largest size.
-const MAX_VALUES: usize = 400_000;
+const MAX_VALUES: usize = 600_000;
 
 pub fn parse(source: &str) -> Result<Document<&str>, Problem> {
     if source.len() > MAX_BYTES {
@@ -24,13 +24,22 @@ pub fn parse(source: &str) -> Result<Document<&str>, Problem> {
 
 /// As `parse`, for a file that can be long without having many values, as a lock with packs is.
 pub fn parse_large(source: &str) -> Result<Document<&str>, Problem> {
-    let starts_value = |byte: &u8| b"=,.[{".contains(byte);
+    check_large(source)?;
+    parse_any_size(source)
+}
+
+/// Fails if `parse_large` would refuse `source` for its size.
+pub fn check_large(source: &str) -> Result<(), Problem> {
+    if source.len() as u64 > fs::MAX_TEXT_BYTES {
+        return Err(Problem::new("the file is over 16 MiB"));
+    }
+    let starts_value = |byte: &u8| b"=,.[{\n".contains(byte);
     if source.len() > MAX_VALUES && source.bytes().filter(starts_value).count() > MAX_VALUES {
         return Err(Problem::new(format!(
-            "the file has over {MAX_VALUES} values"
+            "the file has over {MAX_VALUES} lines and values"
         )));
     }
-    parse_any_size(source)
+    Ok(())
 }
 
 fn parse_any_size(source: &str) -> Result<Document<&str>, Problem> {

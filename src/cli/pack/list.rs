@@ -131,12 +131,13 @@ pub fn title(target: &Target, name: &str, pending: &Pending) -> String {
         None => target.wanted.revision_of(name),
     };
     let name = paint(BOLD, name);
-    revision.map_or(name.clone(), |it| format!("{name} {}", version(&it)))
+    revision.map_or(name.clone(), |it| format!("{name} {}", version(&it, true)))
 }
 
-pub fn version(revision: &Revision) -> String {
+/// Names a revision by its tag, if it has one and that is wanted, or else by its commit.
+pub fn version(revision: &Revision, by_tag: bool) -> String {
     let commit = revision.commit.chars().take(SHORT_COMMIT_LENGTH).collect();
-    plain(&revision.tag.clone().unwrap_or(commit))
+    plain(&revision.tag.clone().filter(|_| by_tag).unwrap_or(commit))
 }
 
 /// Says how much of a pack that has just been written some agent does not get.

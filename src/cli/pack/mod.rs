@@ -1,28 +1,36 @@
 //! `workban pack`
 
+mod add;
 mod list;
 mod new;
+pub(super) mod receive;
 mod remove;
 pub(super) mod table;
+mod update;
 
 use super::consent::Consent;
 use super::target::{self, Target};
-use super::ui::{self, BOLD, paint};
+use super::ui;
 use super::{Exit, reconciling};
 use crate::base::config::packs::PackConfig;
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::text;
+use crate::pack::{File, Files, folder};
 use crate::reconcile::plan::PartPlan;
-use crate::reconcile::{self, ConfigEdit, PackRequest, Report, ScopeKind, Terms, messages};
+use crate::reconcile::{self, ConfigEdit, PackRequest, Report, ScopeKind, Terms};
 use crate::wanted::{Arrival, Pending};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Start a pack of your own
+    /// Add a pack from git or from a folder
+    Add(add::Args),
+    /// Start a pack of your own, or make one of what an agent has
     New(new::Args),
     /// Show each pack's source, version and items, and what an agent does not get
     List(list::Args),
+    /// Move to the newest version that the config allows
+    Update(update::Args),
     /// Take a pack out again
     Remove(remove::Args),
 }
@@ -43,8 +51,10 @@ struct Flags {
 
 pub fn run(command: &Command, env: &Env) -> Result<Exit> {
     match command {
+        Command::Add(args) => add::run(args, env),
         Command::New(args) => new::run(args, env),
         Command::List(args) => list::run(args, env),
+        Command::Update(args) => update::run(args, env),
         Command::Remove(args) => remove::run(args, env),
     }
 }
@@ -84,6 +94,24 @@ fn require_free_name(target: &Target, name: &str) -> Result<()> {
         .hint("choose another name, or update or remove that one"))
 }
 
+/// Fails if the pack's folder has something other than `files`, which a killed run may have left.
+fn require_free_folder(target: &Target, name: &str, files: &Files) -> Result<()> {
+    let root = target.wanted.folder_of(name);
+    let folder = target.scope().locate(&root);
+    let is_ours = |(name, file): (&String, &File)| {
+        files.get(name).is_some_and(|it| it.content == file.content)
+    };
+    if !folder.exists() || folder::read(&folder, &|_| true).is_ok_and(|it| it.iter().all(is_ours)) {
+        return Ok(());
+    }
+    let declare = target.scope().command(&format!("pack new {name}"));
+    Err(
+        Error::invalid(format!("{root} has other files already")).hint(format!(
+            "choose another name, or make that folder a pack with `{declare}`"
+        )),
+    )
+}
+
 /// Enters a pack into the config and writes its items. Without an `arrival`, its folder stays as it is.
 fn install(
     mut target: Target,
@@ -91,7 +119,7 @@ fn install(
     arrival: Option<Arrival>,
     (command, flags): (&str, Flags),
     env: &Env,
-) -> Result<Exit> {
+) -> Result<()> {
     target.packs_mut().insert(name.to_owned(), config.clone());
     let pending = Pending {
         arrivals: arrival
@@ -106,12 +134,9 @@ fn install(
     let report = change(&target, &[name.to_owned()], command, &edit, flags, env)?;
     let verb = if flags.dry_run { "Would add" } else { "Added" };
     let headline = format!("{verb} {}", list::title(&target, name, &pending));
-    print(&report, &headline, flags);
+    print(&report, &headline, flags, env);
     list::warn_of_what_is_not_carried(&target, name);
-    if let (Some(repo), false) = (report.plan.scope.work_tree(), flags.dry_run) {
-        reconciling::warn_of_new_files(&report, repo, env);
-    }
-    Ok(Exit::Fine)
+    Ok(())
 }
 
 /// Makes the parts of `packs` as the target wants them, and edits its config.
@@ -135,13 +160,12 @@ fn change<'t>(
     reconcile::change_packs(target.scope(), &request, &terms, reconciling::mode(dry_run))
 }
 
-fn print(report: &Report, headline: &str, flags: Flags) {
+fn print(report: &Report, headline: &str, flags: Flags, env: &Env) {
     reconciling::print_changes(report, headline, flags.dry_run);
-    reconciling::warn_all(messages::unknown_locked_parts(&report.plan));
-    if report.plan.scope.kind == ScopeKind::Repo && !flags.dry_run {
-        ui::say(format_args!(
-            "Next: {} these changes",
-            paint(BOLD, "commit")
-        ));
+    if let Some(repo) = report.plan.scope.work_tree() {
+        reconciling::warn_of_new_files(report, repo, env);
+        if !flags.dry_run {
+            ui::say("Next: commit these changes");
+        }
     }
 }

@@ -1,11 +1,15 @@
 //! `workban pack new`
 
+use std::collections::HashSet;
+
 use super::Flags;
+use crate::agent::Agent;
 use crate::base::config::packs::{PackConfig, pack_name};
 use crate::base::env::Env;
-use crate::base::error::Result;
-use crate::cli::Exit;
-use crate::pack::{File, Files};
+use crate::base::error::{Error, Result};
+use crate::cli::target::Target;
+use crate::cli::{Exit, ui};
+use crate::pack::{Collected, File};
 use crate::wanted::Arrival;
 
 /// git keeps no empty folder, and this says what goes where.
@@ -16,6 +20,9 @@ pub struct Args {
     /// The pack's name, which is also its folder's
     #[arg(value_parser = pack_name)]
     name: String,
+    /// Fill it with what this agent has here, so that the other agents get that too
+    #[arg(long, value_name = "AGENT", ignore_case = true)]
+    from: Option<Agent>,
     #[command(flatten)]
     flags: Flags,
 }
@@ -24,15 +31,44 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let target = super::find_target(args.flags.global, env)?;
     super::require_free_name(&target, &args.name)?;
 
-    // A folder that people have filled already becomes the pack as it is.
     let folder = target.scope().locate(&target.wanted.folder_of(&args.name));
-    let arrival = (!folder.exists()).then(|| Arrival {
-        files: Files::from([readme()]),
-        revision: None,
-    });
+    let mut collected = match args.from {
+        Some(agent) => collect(agent, &target, env)?,
+        None => Collected::default(),
+    };
+    if collected.files.is_empty() {
+        collected.files.extend([readme()]);
+    }
+
+    // A folder that people have filled already becomes the pack as it is.
+    let mut arrival = None;
+    if args.from.is_some() || !folder.exists() {
+        super::require_free_folder(&target, &args.name, &collected.files)?;
+        let (files, revision) = (collected.files, None);
+        arrival = Some(Arrival { files, revision });
+    }
 
     let pack = (args.name.as_str(), &PackConfig::default());
-    super::install(target, pack, arrival, ("pack new", args.flags), env)
+    super::install(target, pack, arrival, ("pack new", args.flags), env)?;
+    for (item, reason) in collected.left_out {
+        ui::warning(format_args!("{item} is not in the pack: {reason}"));
+    }
+    Ok(Exit::Fine)
+}
+
+fn collect(agent: Agent, target: &Target, env: &Env) -> Result<Collected> {
+    let scope = target.scope();
+    let pieces = scope.parts.iter().flat_map(|part| &part.pieces);
+    let managed: HashSet<(&str, &str)> = pieces.map(|it| (it.path.as_str(), it.slot())).collect();
+    let is_managed = |path: &str, slot: &str| managed.contains(&(path, slot));
+
+    let collected = agent
+        .adapter()
+        .collect(&scope.root, scope.kind, env, &is_managed);
+    collected.unwrap_or_else(|| {
+        let message = format!("{}'s files are not in a pack's form", agent.title());
+        Err(Error::invalid(message).hint(format!("use `--from {}`", Agent::default().name())))
+    })
 }
 
 fn readme() -> (String, File) {

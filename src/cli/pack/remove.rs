@@ -38,6 +38,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         &report,
         &format!("{verb} {}", paint(BOLD, &args.name)),
         args.flags,
+        env,
     );
     Ok(Exit::Fine)
 }

@@ -17,6 +17,7 @@ use super::part::{Part, Piece, Wish};
 use super::plan::{PartPlan, PiecePlan, Plan, Status, Step};
 use super::policy::Decision;
 use super::scope::ScopeKind;
+use crate::base::config::toml;
 use crate::base::error::{Problem, Result};
 
 /// Turns the text of a config into its new text. `None` stands for a file that does not exist.
@@ -265,6 +266,10 @@ impl<'p> Draft<'p> {
         }
 
         let text = lock.render(&self.ledger.entries);
+        toml::check_large(&text).map_err(|problem| {
+            let hint = "nothing was written; leave some of the packs' items out with `skip`";
+            problem.in_file(lock_file).hint(hint)
+        })?;
         self.files.set(lock_file, Some(text.into()))?;
         self.into_changes()
     }

@@ -135,6 +135,7 @@ impl Source {
             request: fields.string("source")?.unwrap_or_default().to_owned(),
             commit: commit.to_owned(),
             tag: fields.string("tag")?.map(str::to_owned),
+            branch: fields.string("branch")?.map(str::to_owned),
             executables: fields.strings("executable")?,
             meanings: fields.table("meanings")?.string_map()?,
         }))
@@ -143,9 +144,11 @@ impl Source {
     fn write(&self, table: &mut dyn TableLike) {
         set_value(table, "source", self.request.as_str().into());
         set_value(table, "commit", self.commit.as_str().into());
-        match &self.tag {
-            Some(tag) => set_value(table, "tag", tag.into()),
-            None => drop(table.remove("tag")),
+        for (key, name) in [("tag", &self.tag), ("branch", &self.branch)] {
+            match name {
+                Some(name) => set_value(table, key, name.into()),
+                None => drop(table.remove(key)),
+            }
         }
         set_list(table, "executable", self.executables.iter().collect());
         set_table(table, "meanings", self.meanings.iter().collect());
