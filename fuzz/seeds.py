@@ -76,7 +76,7 @@ def projects() -> Iterator[str]:
 def markdown() -> Iterator[str]:
     """The strings of the editor's tests, with the markers in place of their variables."""
     begin, end = "<!-- workban:begin -->", "<!-- workban:end -->"
-    for text in strings_in("src/reconcile/edit/tests/markdown.rs", "src/reconcile/edit/markdown/layout.rs"):
+    for text in strings_in("src/reconcile/edit/tests/markdown.rs", "src/reconcile/edit/layout/markdown.rs"):
         yield text.replace("{section}", f"{begin}\nx\n{end}").replace("{BEGIN}", begin).replace("{END}", end)
 
 

@@ -40,8 +40,9 @@ pub fn read(text: &str, file: &str) -> Vec<Entry> {
     entries
 }
 
-/// Whether a file that a client cannot read seems to have been meant to call workban.
+/// Whether a file that a client cannot read seems to have been meant to call workban's own hooks.
 pub fn mentions_hooks(text: &str) -> bool {
+    let text = text.replace("workban hook run ", "");
     text.contains("workban") && text.contains("hook")
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 
+use super::edit::{Editor, Readings};
 use crate::base::error::Problem;
 use crate::base::{crypto, text};
 
@@ -13,13 +14,14 @@ pub fn hash(meaning: impl AsRef<[u8]>) -> String {
     format!("sha256:{}", crypto::sha256(meaning))
 }
 
-/// A file's bytes. A clone shares them, and their hash is worked out once.
+/// A file's bytes. A clone shares them, and they are hashed and parsed only once.
 #[derive(Clone)]
 pub struct Content(Arc<Shared>);
 
 struct Shared {
     data: Data,
     hash: OnceLock<String>,
+    readings: Readings,
 }
 
 enum Data {
@@ -30,8 +32,11 @@ enum Data {
 
 impl Content {
     fn new(data: Data) -> Self {
-        let hash = OnceLock::new();
-        Self(Arc::new(Shared { data, hash }))
+        Self(Arc::new(Shared {
+            data,
+            hash: OnceLock::new(),
+            readings: Readings::default(),
+        }))
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -56,6 +61,11 @@ impl Content {
                 Err(text::decode(bytes.clone()).expect_err("these bytes are no text"))
             }
         }
+    }
+
+    /// Returns the meaning of what `editor`'s slot holds here, as [`Editor::found`] does.
+    pub fn found_by(&self, editor: &Editor) -> Result<Option<String>, Problem> {
+        self.0.readings.found(editor, self.text()?)
     }
 
     /// Returns a hash that is the same with either kind of line ending.

@@ -305,7 +305,7 @@ impl Piece {
                 return Ok(Some(file.hash().to_owned()));
             }
         }
-        Ok(self.editor.found(file.text()?)?.map(content::hash))
+        Ok(file.found_by(&self.editor)?.map(content::hash))
     }
 
     pub(super) fn approval(&self) -> Option<Approval> {

@@ -50,7 +50,8 @@ fn check_hooks_config(search: &mut Search, hooks_config: &Value, text: &str) {
     });
     // That command may also be the one of a handler in the user scope.
     let mut commands = disabled.iter().filter_map(Value::as_str);
-    if disables_one || commands.any(|command| Launch::of_line(command).is_some()) {
+    let is_own = |command| Launch::of_line(command).is_some_and(|it| it.pack().is_none());
+    if disables_one || commands.any(is_own) {
         search.hooks_are_off(SETTINGS, "hooksConfig.disabled");
     }
 }

@@ -1,5 +1,6 @@
 //! Edits the lines between a pair of markers in a Markdown file.
 
+use super::layout::Format;
 use super::markdown::{self, Owner, Referral};
 use super::provenance::{Note, Provenance};
 use crate::base::error::Problem;
@@ -47,11 +48,13 @@ impl Section {
 
     /// The referral is no part of the meaning, which is the same whichever files a checkout has.
     fn meaning<'t>(&'t self, found: &'t str) -> &'t str {
-        if markdown::is_equivalent(found, &self.body) {
+        if Format::Markdown.is_equivalent(found, &self.body) {
             return &self.body;
         }
         match self.referral {
-            Some(referral) if markdown::is_equivalent(found, &referral.added_to(&self.body)) => {
+            Some(referral)
+                if Format::Markdown.is_equivalent(found, &referral.added_to(&self.body)) =>
+            {
                 &self.body
             }
             Some(referral) => referral.taken_from(found),

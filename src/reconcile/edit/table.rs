@@ -27,12 +27,9 @@ impl Table {
     }
 
     pub(super) fn found(&self, file: &str) -> Result<Option<String>, Problem> {
-        Ok(self.value_in(file)?.as_ref().map(Value::canonical))
-    }
-
-    pub(super) fn value_in(&self, file: &str) -> Result<Option<Value>, Problem> {
         let document = toml::parse(text::without_bom(file))?;
-        Ok(self.item_in(&document)?.map(value::of_item))
+        let item = self.item_in(&document)?;
+        Ok(item.map(|it| value::of_item(it).canonical()))
     }
 
     /// Corrects the table where it stands, or appends it.
@@ -50,7 +47,10 @@ impl Table {
     }
 
     /// Fails if `KEY` is anything but a table.
-    fn item_in<'d>(&self, document: &'d Document<&'d str>) -> Result<Option<&'d Item>, Problem> {
+    pub(super) fn item_in<'d>(
+        &self,
+        document: &'d Document<&'d str>,
+    ) -> Result<Option<&'d Item>, Problem> {
         Fields::of(document).table(self.key)?;
         Ok(document.get(self.key).and_then(|it| it.get(&self.name)))
     }

@@ -1,7 +1,6 @@
 //! Edits a file that is all workban's.
 
-use std::path::Path;
-
+use super::layout::Format;
 use super::markdown;
 use crate::base::error::Problem;
 use crate::base::text;
@@ -11,8 +10,8 @@ use crate::reconcile::content::{self, Content};
 pub struct WholeFile {
     pub content: Content,
     pub is_executable: bool,
-    /// Whether it means the same in whatever layout a formatter gives it.
-    is_markdown: bool,
+    /// Set if it means the same in whatever layout a formatter gives it.
+    format: Option<Format>,
 }
 
 impl WholeFile {
@@ -21,12 +20,16 @@ impl WholeFile {
         Self {
             content,
             is_executable,
-            is_markdown: Path::new(path).extension().is_some_and(|it| it == "md"),
+            format: Format::of_path(path),
         }
     }
 
     pub(super) fn wanted(&self) -> String {
-        content::without_layout(self.content.as_text().unwrap_or_default())
+        match self.content.as_text() {
+            Some(text) => content::without_layout(text),
+            // The meaning of a text ends with a line break, so it never equals this.
+            None => self.content.hash().to_owned(),
+        }
     }
 
     pub(super) fn found(&self, file: &str) -> Result<String, Problem> {
@@ -35,8 +38,14 @@ impl WholeFile {
             return Ok(wanted);
         }
 
-        markdown::check_no_conflict(file)?;
-        if self.is_markdown && markdown::is_equivalent(&found, &wanted) {
+        // A pack's file may show what a conflict looks like.
+        if markdown::check_no_conflict(&wanted).is_ok() {
+            markdown::check_no_conflict(file)?;
+        }
+        if self
+            .format
+            .is_some_and(|it| it.is_equivalent(&found, &wanted))
+        {
             return Ok(wanted);
         }
         Ok(found)
@@ -52,7 +61,16 @@ impl WholeFile {
     }
 }
 
-/// Returns a hash that is the same for two files that differ only in layout.
-pub fn layout_free_hash(_path: &str, content: &Content) -> String {
-    content.hash().to_owned()
+/// Returns a hash that is the same for two files at `path` that differ only in layout.
+///
+/// This parses the file. Where [`Content::hash`] is equal, so is this.
+pub fn layout_free_hash(path: &str, content: &Content) -> String {
+    let form = Format::of_path(path)
+        .zip(content.as_text())
+        .and_then(|(format, text)| format.form(&content::without_layout(text)));
+    match form {
+        // No text has a NUL, so a file that holds a form does not pass for one with that form.
+        Some(form) => content::hash(form + "\0"),
+        None => content.hash().to_owned(),
+    }
 }

@@ -107,6 +107,10 @@ impl<'a> Json<'a> {
         node::is_empty_container(&self.root) && self.comments.is_empty()
     }
 
+    pub fn comments(&self) -> impl Iterator<Item = &'a str> {
+        self.comments.iter().map(|it| &self.source[it.span.clone()])
+    }
+
     /// The file as strict JSON, with spaces in place of its comments.
     pub fn without_comments(&self) -> String {
         String::from_utf8_lossy(&comments::blanked(self.source, &self.comments)).into_owned()

@@ -52,22 +52,27 @@ impl Value {
 
     /// Appends `item` to the array that `keys` lead to, and creates what is missing on the way.
     pub fn push(&mut self, keys: &[&str], item: Self) {
-        let Some((key, rest)) = keys.split_first() else {
-            match self {
-                Self::Array(items) => items.push(item),
-                _ => *self = Self::Array(vec![item]),
-            }
-            return;
-        };
+        match self.inner(keys) {
+            Self::Array(items) => items.push(item),
+            other => *other = Self::Array(vec![item]),
+        }
+    }
 
-        if self.member(key).is_none() {
-            self.set(key, Self::Object(Vec::new()));
-        }
-        if let Self::Object(members) = self
-            && let Some((_, inner)) = members.iter_mut().rfind(|(name, _)| name == key)
-        {
-            inner.push(rest, item);
-        }
+    /// The value that `keys` lead to. Each that is missing on the way becomes an empty object.
+    pub fn inner(&mut self, keys: &[&str]) -> &mut Self {
+        let Some((key, rest)) = keys.split_first() else {
+            return self;
+        };
+        let Self::Object(members) = self else {
+            *self = Self::Object(Vec::new());
+            return self.inner(keys);
+        };
+        let index = members.iter().rposition(|(name, _)| name == key);
+        let index = index.unwrap_or_else(|| {
+            members.push(((*key).to_owned(), Self::Object(Vec::new())));
+            members.len() - 1
+        });
+        members[index].1.inner(rest)
     }
 
     /// The content of a string.

@@ -8,12 +8,10 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use super::marker::{self, Kind};
 use crate::base::error::Problem;
 use crate::base::text;
+use crate::reconcile::edit::layout::MAX_PARSED_BYTES;
 
 /// The lines around YAML and TOML front matter.
 const FRONT_MATTER_DELIMITERS: [&str; 2] = ["---", "+++"];
-
-/// The parser takes up to a hundred times a text's size in memory, and hooks may run under a cap.
-pub const MAX_PARSED_BYTES: usize = 2 << 20;
 
 /// The offset at which the Markdown begins, after any byte order mark and front matter.
 pub fn content_start(file: &str) -> usize {

@@ -2,9 +2,10 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::blocks::{self, Fences, MAX_PARSED_BYTES};
+use super::blocks::{self, Fences};
 use super::marker::{self, BEGIN, END, Kind};
 use crate::base::text;
+use crate::reconcile::edit::layout::MAX_PARSED_BYTES;
 
 /// How each kind of HTML block starts and ends that a blank line does not end.
 const HTML_BLOCKS: [(&str, &str); 8] = [

@@ -6,7 +6,6 @@
 
 mod blocks;
 mod harmless;
-mod layout;
 mod marker;
 mod placement;
 mod referral;
@@ -16,7 +15,6 @@ use std::ops::Range;
 
 pub use blocks::content_start;
 pub use harmless::harmless;
-pub use layout::is_equivalent;
 pub use marker::{BEGIN, END, Owner};
 pub use placement::is_misplaced;
 pub use referral::Referral;
@@ -95,11 +93,12 @@ fn with_markers(owner: Owner, body: &str) -> String {
 
 /// Whether `edited` has `count` sections of `owner`'s, and all the others that were there `before`.
 fn has_sections(edited: &str, before: &Scan, owner: Owner, count: usize) -> bool {
-    let mut expected = before.owners();
+    let mut expected = before.owners(before);
     expected.retain(|other| *other != owner);
     expected.extend(std::iter::repeat_n(owner, count));
     expected.sort_unstable();
-    Scan::of(edited).is_ok_and(|after| after.spans_of(owner).is_ok() && after.owners() == expected)
+    Scan::of(edited)
+        .is_ok_and(|after| after.spans_of(owner).is_ok() && after.owners(before) == expected)
 }
 
 /// Fails if an edit has left other sections than it should. That happens when the fences around the

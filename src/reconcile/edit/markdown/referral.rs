@@ -3,7 +3,7 @@
 //! Some clients read a fallback file only while their usual one does not exist. So a file that
 //! workban creates for its section can hide what the user has written.
 
-use super::layout;
+use crate::reconcile::edit::layout;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Referral {

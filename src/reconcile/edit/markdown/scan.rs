@@ -75,9 +75,10 @@ impl<'f> Scan<'f> {
         Ok(own.map(|it| it.span.clone()).collect())
     }
 
-    /// The owner of each section, sorted.
-    pub fn owners(&self) -> Vec<Owner<'f>> {
+    /// The owner of each section, sorted. Those whose markers were faulty `before` are left out.
+    pub fn owners(&self, before: &Scan) -> Vec<Owner<'f>> {
         let mut owners: Vec<Owner> = self.sections.iter().map(|it| it.owner).collect();
+        owners.retain(|owner| before.faults.keys().all(|faulty| faulty != owner));
         owners.sort_unstable();
         owners
     }

@@ -1,26 +1,17 @@
-//! Tells whether two Markdown texts say the same, whichever formatter has laid them out.
-//!
-//! Each text is reduced to its words and to the structure around them. An agent reads the source
-//! and not the rendered page, so words that a renderer would hide count too.
+//! The form of Markdown. Words that a renderer would hide count too.
+
+use std::mem::take;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-/// No layout makes a text this many times longer, so a longer one need not be parsed.
-const MAX_GROWTH: usize = 16;
+use super::{code, single_spaced, yaml};
+use crate::reconcile::edit::json::quote;
 
-/// Whether `found` differs from `wanted` in layout at most. Both have LF line endings.
-pub fn is_equivalent(found: &str, wanted: &str) -> bool {
-    if found == wanted {
-        return true;
-    }
-    if found.len() > wanted.len() * MAX_GROWTH {
-        return false;
-    }
-
-    let (found_head, found_body) = split_front_matter(found);
-    let (wanted_head, wanted_body) = split_front_matter(wanted);
-    front_matter(found_head) == front_matter(wanted_head)
-        && pieces(found_body) == pieces(wanted_body)
+/// `depth` counts the code blocks around `text`.
+pub fn form(text: &str, depth: usize) -> String {
+    let (head, body) = split_front_matter(text);
+    let head = yaml::form(head).unwrap_or_else(|| loose_front_matter(head).join("\n"));
+    format!("{}\n{}", quote(&head), body_form(body, depth))
 }
 
 /// Returns the lines between the delimiters of front matter, if there is any, and the rest.
@@ -31,19 +22,11 @@ fn split_front_matter(text: &str) -> (&str, &str) {
     }
 }
 
-#[derive(PartialEq, Eq)]
-enum Piece {
-    Word(String),
-    /// The words of inline code, or of one line of a code block.
-    Code(String),
-    /// An element is named by its end tag, which holds nothing about its layout.
-    Start(TagEnd),
-    End(TagEnd),
-    Rule,
-}
-
-fn pieces(markdown: &str) -> Vec<Piece> {
-    let mut reader = Reader::default();
+fn body_form(markdown: &str, depth: usize) -> String {
+    let mut reader = Reader {
+        depth,
+        ..Reader::default()
+    };
     let mut parser = Parser::new_ext(markdown, Options::ENABLE_TABLES);
     for event in parser.by_ref() {
         reader.read(event);
@@ -57,12 +40,16 @@ fn pieces(markdown: &str) -> Vec<Piece> {
     definitions.sort_unstable();
     reader.text.push_str(&definitions.join(" "));
     reader.end_words();
-    reader.pieces
+    reader.form
 }
 
 #[derive(Default)]
 struct Reader {
-    pieces: Vec<Piece>,
+    /// A line for each word, and one that starts with a space for each other piece.
+    form: String,
+    depth: usize,
+    /// That of the code block that is being read.
+    language: String,
     /// The text since the last piece. An escape splits even one word into several events.
     text: String,
 }
@@ -73,8 +60,8 @@ impl Reader {
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 self.text.push_str(&text);
             }
-            Event::Code(code) => self.push(Piece::Code(single_spaced(&code))),
-            Event::Rule => self.push(Piece::Rule),
+            Event::Code(code) => self.push(&quote(&single_spaced(&code))),
+            Event::Rule => self.push("rule"),
 
             // Blank lines decide where paragraphs are, and list marks where a list ends.
             Event::Start(Tag::Paragraph | Tag::List(_))
@@ -82,7 +69,7 @@ impl Reader {
 
             Event::Start(tag) => self.start(&tag),
             Event::End(TagEnd::CodeBlock) => self.end_code_block(),
-            Event::End(tag) => self.push(Piece::End(tag)),
+            Event::End(tag) => self.push(&format!("end {tag:?}")),
 
             // With the parser's options, only line breaks are left.
             _ => self.text.push(' '),
@@ -90,7 +77,8 @@ impl Reader {
     }
 
     fn start(&mut self, tag: &Tag) {
-        self.push(Piece::Start(tag.to_end()));
+        // An end tag holds nothing about the layout of its element.
+        self.push(&format!("start {:?}", tag.to_end()));
         match tag {
             Tag::Link {
                 dest_url, title, ..
@@ -100,42 +88,37 @@ impl Reader {
             } => self.text = format!("{dest_url} {title} "),
             // The language belongs to the fence, but any words after it do not.
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
-                if let Some((_language, rest)) = info.split_once(char::is_whitespace) {
-                    self.text = format!("{rest}\n");
-                }
+                let (language, rest) = info.split_once(char::is_whitespace).unwrap_or((info, ""));
+                self.language = language.to_ascii_lowercase();
+                rest.clone_into(&mut self.text);
+                self.end_words();
             }
             _ => {}
         }
     }
 
-    /// In code, a line break ends a command, so the lines count.
     fn end_code_block(&mut self) {
-        for line in std::mem::take(&mut self.text).lines() {
-            if !line.trim().is_empty() {
-                self.pieces.push(Piece::Code(single_spaced(line)));
-            }
-        }
-        self.pieces.push(Piece::End(TagEnd::CodeBlock));
+        let (language, code) = (take(&mut self.language), take(&mut self.text));
+        self.push(&quote(&code::form(&language, &code, self.depth)));
     }
 
-    fn push(&mut self, piece: Piece) {
+    fn push(&mut self, piece: &str) {
         self.end_words();
-        self.pieces.push(piece);
+        self.form.extend([" ", piece, "\n"]);
     }
 
     fn end_words(&mut self) {
         for word in self.text.split_ascii_whitespace() {
-            self.pieces.push(Piece::Word(word.to_owned()));
+            self.form.extend([word, "\n"]);
         }
         self.text.clear();
     }
 }
 
-/// The sorted lines of YAML front matter, with each value unfolded and unquoted.
+/// The sorted entries of front matter that is not quite YAML, with each value unfolded and unquoted.
 ///
-/// This understands keys with a text as their value, which is all that workban writes. Any other
-/// line stays as it is, and so makes a difference.
-fn front_matter(head: &str) -> Vec<String> {
+/// Clients forgive a colon in a plain value, for example, and some formatters do too.
+fn loose_front_matter(head: &str) -> Vec<String> {
     let mut entries: Vec<String> = Vec::new();
     for line in head.lines().filter(|line| !line.trim().is_empty()) {
         match entries.last_mut() {
@@ -169,20 +152,9 @@ fn scalar(written: &str) -> String {
     serde_json::from_str(written).unwrap_or_else(|_| written.to_owned())
 }
 
-pub(super) fn single_spaced(text: &str) -> String {
-    let mut spaced = String::new();
-    for word in text.split_ascii_whitespace() {
-        if !spaced.is_empty() {
-            spaced.push(' ');
-        }
-        spaced.push_str(word);
-    }
-    spaced
-}
-
 #[cfg(test)]
 mod tests {
-    use super::is_equivalent;
+    use crate::reconcile::edit::layout::Format;
 
     const TEXT: &str = "---\nname: a\nabout: It's a b\n---\n\n<!-- A note. -->\n\n# Title\n\n\
         Run `a b` with **care** & _x_y_.\n\n1. One\n   - inner\n2. Two\n\n\
@@ -190,7 +162,7 @@ mod tests {
 
     fn is_equivalent_after(old: &str, new: &str) -> bool {
         assert!(TEXT.contains(old), "{old}");
-        is_equivalent(&TEXT.replace(old, new), TEXT)
+        Format::Markdown.is_equivalent(&TEXT.replace(old, new), TEXT)
     }
 
     #[test]
