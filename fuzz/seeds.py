@@ -19,7 +19,8 @@ READERS = {
     "patch": ["src/guard/patch.rs"],
     "tasks": ["src/guard/project/**/*.rs"],
     "tracker": ["src/tracker/*.rs"],
-    "markdown": ["src/reconcile/edit/markdown/*.rs"],
+    "markdown": ["src/reconcile/edit/markdown/*.rs", "src/reconcile/edit/layout/*.rs"],
+    "toml": ["src/reconcile/edit/toml/*.rs", "src/reconcile/edit/tests/table.rs"],
     "json": ["src/reconcile/edit/json/*.rs", "src/reconcile/edit/hooks/*.rs", "src/reconcile/edit/launch/*.rs"],
 }
 MAX_WORD_LENGTH = 24
@@ -100,7 +101,8 @@ def main() -> None:
         "patch": strings_in("src/guard/patch.rs"),
         "tasks": projects(),
         "tracker": strings_in("src/tracker/tests.rs"),
-        "markdown": markdown(),
+        "markdown": [*markdown(), *strings_in("src/reconcile/edit/tests/pack_sections.rs")],
+        "toml": strings_in("src/reconcile/edit/tests/table.rs"),
         "json": [
             *strings_in("src/reconcile/edit/tests/*.rs", "src/reconcile/edit/launch/tests.rs"),
             *files(SOURCE, "embedded/*/hooks/hooks.json"),

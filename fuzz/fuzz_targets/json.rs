@@ -1,11 +1,12 @@
-//! The editors of hook handlers and permission rules, in each client's dialect of JSON.
+//! The editors of hook handlers, permission rules and MCP servers, in each client's dialect of JSON.
 #![no_main]
 
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
 use workban::base::repo::Repo;
-use workban::reconcile::edit::Editor;
+use workban::reconcile::edit::json::{Dialect, Value};
+use workban::reconcile::edit::{Editor, Member};
 use workban::wanted;
 use workban_fuzz::promises;
 
@@ -15,8 +16,18 @@ static EDITORS: LazyLock<Vec<Editor>> = LazyLock::new(|| {
     let parts = wanted::repo_scope(&repo, None).parts;
     let pieces = parts.into_iter().flat_map(|part| part.pieces);
     let in_json = pieces.filter(|piece| piece.path.ends_with(".json"));
-    in_json.map(|piece| piece.editor).collect()
+    let servers = [Dialect::Strict, Dialect::WithComments].map(server);
+    in_json.map(|piece| piece.editor).chain(servers).collect()
 });
+
+fn server(dialect: Dialect) -> Editor {
+    Editor::Member(Member {
+        keys: &["mcpServers"],
+        name: "a".to_owned(),
+        value: Value::object("args", Value::Array(vec![Value::string("x")])),
+        dialect,
+    })
+}
 
 fuzz_target!(|file: &str| {
     for editor in EDITORS.iter() {

@@ -113,3 +113,18 @@ impl Entry {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{mentions_hooks, read};
+
+    #[test]
+    fn the_handlers_of_packs_are_not_workbans_entries() {
+        for (hook, count) in [("session", 1), ("run a 1f 0", 0)] {
+            let handler = serde_json::json!({"command": format!("workban hook {hook}; exit 0")});
+            let file = serde_json::json!({"hooks": {"SessionStart": [{"hooks": [handler]}]}});
+            assert_eq!(read(&file.to_string(), "f").len(), count);
+            assert_eq!(mentions_hooks(&file.to_string()), count > 0);
+        }
+    }
+}

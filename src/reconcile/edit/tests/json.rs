@@ -82,7 +82,7 @@ prop_compose! {
 
 prop_compose! {
     /// A file of foreign settings, in any layout.
-    fn settings_file()(
+    pub(super) fn settings_file()(
         settings in foreign_settings(),
         gaps in vec(select(vec!["", "", " ", "\n", "\n  ", "\n\t", "\n\n    ", " \n "]), 1..6),
         bom in select(vec!["", BOM]),

@@ -54,7 +54,7 @@ fn foreign_line() -> impl Strategy<Value = String> {
 }
 
 prop_compose! {
-    fn foreign_file()(
+    pub(super) fn foreign_file()(
         lines in vec(foreign_line(), 0..9),
         bom in select(vec!["", BOM]),
         has_only_crlf in any::<bool>(),

@@ -1,5 +1,6 @@
 //! Assertions that hold for every editor. The fuzz targets include this file too.
 
+use crate::reconcile::content::Content;
 use crate::reconcile::edit::{Editor, Provenance};
 
 pub fn install(editor: &Editor, file: &str) -> String {
@@ -38,12 +39,43 @@ pub fn assert_round_trip(editors: &[Editor], original: &str) {
     assert_eq!(file, original);
 }
 
+/// Asserts that editors which share a file do not disturb each other, and that removals in `order`
+/// give the original back.
+pub fn assert_shared_round_trip(editors: &[Editor], order: &[usize], original: &str) {
+    let mut provenance = Provenance::default();
+    let mut file = original.to_owned();
+    for editor in editors {
+        file = editor.install(Some(&file), &mut provenance).unwrap();
+    }
+    assert!(is_subsequence(original, &file), "{original:?}: {file:?}");
+    assert!(has_only_crlf(&file) || !has_only_crlf(original), "{file:?}");
+    for editor in editors {
+        assert_eq!(install(editor, &file), file);
+    }
+
+    for (done, &index) in order.iter().enumerate() {
+        for editor in order[done..].iter().map(|&it| &editors[it]) {
+            assert_eq!(editor.found(&file), Ok(Some(editor.wanted())), "{file:?}");
+        }
+        let rest = editors[index].remove(&file, &mut provenance);
+        file = rest.unwrap().unwrap();
+    }
+    assert_eq!(file, original);
+}
+
 /// Asserts that the editor either refuses `file`, or makes its content current in one run and
 /// takes it out in another, whatever state that content is in.
 pub fn assert_refused_or_repaired(editor: &Editor, file: &str) {
+    let content = Content::from(file);
+    if content.as_text().is_some() {
+        assert_eq!(content.found_by(editor), editor.found(file), "{file:?}");
+    }
+
     match editor.found(file) {
-        Ok(None) => assert_round_trip(std::slice::from_ref(editor), file),
-        Ok(Some(_)) => {
+        Ok(None) if !may_move_sections(editor, file) => {
+            assert_round_trip(std::slice::from_ref(editor), file);
+        }
+        Ok(_) => {
             let repaired = install(editor, file);
             assert_eq!(
                 editor.found(&repaired),
@@ -63,6 +95,15 @@ pub fn assert_refused_or_repaired(editor: &Editor, file: &str) {
             assert_eq!(installed, Err(problem));
         }
     }
+}
+
+/// Whether an install may move other sections out of the way, which a removal does not undo.
+fn may_move_sections(editor: &Editor, file: &str) -> bool {
+    let Editor::Section(section) = editor else {
+        return false;
+    };
+    let size = install(editor, file).replace('\n', "\r\n").len();
+    size > section.byte_limit && file.contains("<!-- workban:end")
 }
 
 /// Whether `whole` has all the bytes of `part`, in the same order.

@@ -2,10 +2,14 @@
 
 use proptest::prelude::*;
 
-pub use super::promises::{assert_refused_or_repaired, assert_round_trip, install};
+pub use super::promises::{
+    assert_refused_or_repaired, assert_round_trip, assert_shared_round_trip, install,
+};
 use crate::reconcile::edit::hooks::{Approval, ArgsKey, Format, Wanted};
-use crate::reconcile::edit::json::{Dialect, Json};
-use crate::reconcile::edit::{Editor, Element, Hooks, Provenance, Section, handlers};
+use crate::reconcile::edit::json::{Dialect, Json, Value};
+use crate::reconcile::edit::{
+    Editor, Element, Hooks, Member, Provenance, Section, Table, handlers,
+};
 use crate::testing::{Sandbox, mutations};
 
 /// The name of the file in every message.
@@ -26,6 +30,33 @@ pub fn section(body: &str, byte_limit: usize) -> Editor {
         byte_limit,
         referral: None,
     })
+}
+
+pub fn value(json: &str) -> Value {
+    let json = Json::parse(json).unwrap();
+    json.value_of(&json.root)
+}
+
+pub fn member(name: &str, json: &str) -> Editor {
+    Editor::Member(Member {
+        keys: &["mcpServers"],
+        name: name.to_owned(),
+        value: value(json),
+        dialect: Dialect::WithComments,
+    })
+}
+
+pub fn table(name: &str, json: &str) -> Editor {
+    Editor::Table(Table {
+        key: "servers",
+        name: name.to_owned(),
+        value: value(json),
+    })
+}
+
+/// The numbers below `count`, in any order.
+pub fn any_order(count: usize) -> impl Strategy<Value = Vec<usize>> {
+    Just((0..count).collect::<Vec<_>>()).prop_shuffle()
 }
 
 /// The editors of workban's own parts for which `is_wanted` holds. There is at least one.
