@@ -14,9 +14,9 @@ pub enum Step {
     Repair,
     /// Granting again what someone has revoked.
     Regrant,
-    /// Removing what the user has had there.
+    /// Removing an item that the user has had there.
     Removal,
-    /// Writing what the user has not had there, or removing something on the lock's word alone.
+    /// Changing an item to what the user has not had there, or removing something on the lock's word alone.
     Introduction,
 }
 
@@ -51,6 +51,10 @@ impl Plan<'_> {
                 Some(_) if planned.is_adopted => Step::Removal,
                 Some(_) if piece.wish == Wish::Leftover && !is_known() => Step::Introduction,
                 Some(_) if is_plain_rule => Step::Repair,
+                // Less of an item is a change too, as when a `deny` goes.
+                Some(_) if !item.is_rule && part.part.wanted_pieces().next().is_some() => {
+                    Step::Introduction
+                }
                 Some(_) => Step::Removal,
             };
         }
