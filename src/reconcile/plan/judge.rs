@@ -136,6 +136,12 @@ impl<'s> Plan<'s> {
         self.check_no_competitor(part, piece)?;
 
         let found = match &file.content {
+            // A pack's file may be binary in one version and text in the next.
+            Some(content)
+                if !part.is_own() && !piece.editor.is_shared() && content.as_text().is_none() =>
+            {
+                Some(content.hash().to_owned())
+            }
             Some(content) => piece.found_in(content)?,
             None => None,
         };

@@ -102,6 +102,6 @@ fn a_binary_file_is_compared_by_its_bytes() {
     }
 
     assert!(piece("a.png", "text").found_in(&one).is_err());
-    let locked = piece("a.png", "").with_wish(Wish::Locked);
+    let locked = piece("a.png", "").with_wish(Wish::Leftover);
     assert_eq!(locked.found_in(&one), Ok(Some(one.hash().to_owned())));
 }
