@@ -82,7 +82,7 @@ impl FileChange {
 
 impl Changes {
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
+        self.files.is_empty() && self.leaving_folders.is_empty()
     }
 
     pub fn paths(&self) -> Vec<&str> {

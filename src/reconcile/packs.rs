@@ -70,6 +70,8 @@ fn changes(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Changes>
                 draft.forget(planned);
             }
             _ if planned.part.is_leaving() => draft.remove(planned)?,
+            // This changes no file, and brings the hashes of a run that was killed up to date.
+            _ if planned.status == Status::Current => draft.rewrite(planned)?,
             decision => draft.carry_out(planned, &decision)?,
         }
     }

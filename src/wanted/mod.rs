@@ -230,6 +230,12 @@ impl Wanted {
         format!("{}/{pack}", self.home)
     }
 
+    /// Whether a pack has a folder, or the lock has some part of it.
+    pub fn has_trace_of(&self, pack: &str) -> bool {
+        let mut parts = self.scope.parts.iter();
+        parts.any(|it| it.pack() == Some(pack)) || self.scope.locate(&self.folder_of(pack)).exists()
+    }
+
     /// Returns the commit that the lock says a pack was copied from.
     pub fn revision_of(&self, pack: &str) -> Option<Revision> {
         let source = self.locked_source(pack)?;

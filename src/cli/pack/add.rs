@@ -108,7 +108,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         }
     };
 
-    super::require_free_name(&target, &name)?;
+    super::require_free_name(&target, &name, &config)?;
     super::require_free_folder(&target, &name, &received.arrival.files)?;
     let arrival = Some(received.arrival);
     super::install(

@@ -85,13 +85,17 @@ fn require_pack(target: &Target, name: &str) -> Result<()> {
     Err(Error::invalid(format!("there is no pack `{name}`")).hint(hint))
 }
 
-/// Fails if the config has a pack of this name.
-fn require_free_name(target: &Target, name: &str) -> Result<()> {
-    if !target.packs().contains_key(name) {
+/// Fails if the config has another pack of this name. The same one may be what a killed run has left.
+fn require_free_name(target: &Target, name: &str, config: &PackConfig) -> Result<()> {
+    if target.packs().get(name).is_none_or(|known| known == config) {
         return Ok(());
     }
-    Err(Error::invalid(format!("there is a pack `{name}` already"))
-        .hint("choose another name, or update or remove that one"))
+    Err(name_is_taken(name))
+}
+
+fn name_is_taken(name: &str) -> Error {
+    Error::invalid(format!("there is a pack `{name}` already"))
+        .hint("choose another name, or update or remove that one")
 }
 
 /// Fails if the pack's folder has something other than `files`, which a killed run may have left.
@@ -103,6 +107,9 @@ fn require_free_folder(target: &Target, name: &str, files: &Files) -> Result<()>
     };
     if !folder.exists() || folder::read(&folder, &|_| true).is_ok_and(|it| it.iter().all(is_ours)) {
         return Ok(());
+    }
+    if target.packs().contains_key(name) {
+        return Err(name_is_taken(name));
     }
     let declare = target.scope().command(&format!("pack new {name}"));
     Err(
@@ -132,6 +139,10 @@ fn install(
 
     let edit = |text: Option<&str>| table::set(text, name, config).map(Some);
     let report = change(&target, &[name.to_owned()], command, &edit, flags, env)?;
+    if report.changes.is_empty() {
+        ui::say(format_args!("The pack {name} is there already"));
+        return Ok(());
+    }
     let verb = if flags.dry_run { "Would add" } else { "Added" };
     let headline = format!("{verb} {}", list::title(&target, name, &pending));
     print(&report, &headline, flags, env);

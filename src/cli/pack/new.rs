@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let target = super::find_target(args.flags.global, env)?;
-    super::require_free_name(&target, &args.name)?;
+    super::require_free_name(&target, &args.name, &PackConfig::default())?;
 
     let folder = target.scope().locate(&target.wanted.folder_of(&args.name));
     let mut collected = match args.from {

@@ -124,7 +124,10 @@ pub fn renew_copies(target: &mut Target, env: &Env) -> Result<Vec<Error>> {
         });
         match fetch(git, locked.as_ref(), env).and_then(|it| from_git(name, config, it)) {
             Ok(received) => drop(pending.arrivals.insert(name.clone(), received.arrival)),
-            Err(error) => failures.push(error),
+            Err(error) => failures.push(Error {
+                message: format!("cannot renew {}: {}", placed.root, error.message),
+                ..error
+            }),
         }
     }
 

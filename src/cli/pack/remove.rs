@@ -1,6 +1,7 @@
 //! `workban pack remove`
 
 use super::{Flags, table};
+use crate::base::config::packs::pack_name;
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::cli::Exit;
@@ -17,6 +18,10 @@ pub struct Args {
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let mut target = super::find_target(args.flags.global, env)?;
+    // A run that was killed, or an edit of the config, can leave a pack without its table.
+    if pack_name(&args.name).is_ok() && target.wanted.has_trace_of(&args.name) {
+        target.packs_mut().entry(args.name.clone()).or_default();
+    }
     super::require_pack(&target, &args.name)?;
 
     let pending = Pending {

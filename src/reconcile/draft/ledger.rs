@@ -60,9 +60,11 @@ impl<'p> Ledger<'p> {
 
     /// Records that a part no longer has a piece, and that its file now has these `notes`.
     pub fn leave(&mut self, part: &Part, piece: &Piece, notes: &Notes) {
+        let new_notes = notes - &self.notes_on(piece);
         self.forget_all_but(piece, notes);
 
         let entry = self.entry_of(part);
+        entry.add_notes(&piece.path, new_notes);
         entry.hashes.remove(&*part.key_of(piece));
         let adoption = part.adoption_of(piece);
         entry.retain_notes(&piece.path, |note| Some(note) != adoption.as_ref());

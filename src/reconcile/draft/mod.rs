@@ -173,7 +173,10 @@ impl<'p> Draft<'p> {
             let before = self.files.content(&piece.path)?;
             let after = match before.as_ref().and_then(Content::as_text) {
                 Some(before) => piece.editor.remove(before, &mut provenance),
-                None => Ok(None),
+                None => {
+                    provenance.notes.clear();
+                    Ok(None)
+                }
             };
             let after = after.map_err(|problem| problem.in_file(&piece.path))?;
             let after = after.or_else(|| self.restore(part, piece));
@@ -181,7 +184,28 @@ impl<'p> Draft<'p> {
         }
         self.note_done(part, piece);
         self.ledger.leave(part, piece, &provenance.notes);
+
+        // The file goes on hiding the user's instructions while any section is left in it.
+        if matches!(piece.editor, Editor::Section(_))
+            && let Some((heir, section)) = self.remaining_section(piece)
+        {
+            self.put(heir, section)?;
+        }
         Ok(())
+    }
+
+    /// Returns a current section that stays in the file of `piece`, which has just left it.
+    fn remaining_section(&self, piece: &Piece) -> Option<(&'p PartPlan<'p>, &'p PiecePlan<'p>)> {
+        if !self.plan.snapshot.hides_instructions(&piece.path) {
+            return None;
+        }
+        let staying = self.plan.active().filter(|it| it.status == Status::Current);
+        let mut pieces = staying.flat_map(|part| part.pieces.iter().map(move |it| (part, it)));
+        pieces.find(|(part, other)| {
+            other.piece.path == piece.path
+                && other.piece.slot() != piece.slot()
+                && self.ledger.entries.contains_key(&part.part.lock_key)
+        })
     }
 
     /// Returns the text of the user's file that `piece` once displaced, and records its return.
@@ -319,7 +343,7 @@ impl<'p> Draft<'p> {
 
     fn into_changes(self) -> Result<Changes> {
         let (files, emptied_dirs) = self.files.into_changes();
-        if files.is_empty() {
+        if files.is_empty() && self.changes.leaving_folders.is_empty() {
             return Ok(Changes::default());
         }
 
@@ -364,7 +388,9 @@ fn reconstructed_entries(plan: &Plan) -> Entries {
                 entry.add_notes(&piece.path, provenance.notes);
             }
         }
-        entries.insert(part.lock_key.clone(), entry);
+        if part.is_own() || !entry.hashes.is_empty() {
+            entries.insert(part.lock_key.clone(), entry);
+        }
     }
     entries
 }

@@ -58,6 +58,13 @@ impl Provenance {
         self.notes.contains(note)
     }
 
+    /// Drops the note on something that is gone. A trial removal keeps all that it has found.
+    pub(super) fn forget(&mut self, note: &Note) {
+        if self.occasion != Occasion::LostLock {
+            self.notes.remove(note);
+        }
+    }
+
     /// Whether an empty file or container may be removed, given the note on its `creation`.
     ///
     /// The note goes with it. After a lost lock, whatever held only workban's content gets one.

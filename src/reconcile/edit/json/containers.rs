@@ -123,10 +123,10 @@ pub fn prune(
         let parent_keys = &keys[..depth];
 
         // If someone has removed this container, the one above it may still be left to remove.
-        let Some(parent) = json.at(parent_keys) else {
-            continue;
-        };
-        let Some(index) = node::member_index(parent, key) else {
+        let parent = json.at(parent_keys);
+        let found = parent.and_then(|parent| Some((parent, node::member_index(parent, key)?)));
+        let Some((parent, index)) = found else {
+            provenance.forget(&creation(&keys[..=depth]));
             continue;
         };
 
