@@ -7,10 +7,12 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use bstr::ByteSlice;
 use serde_json::Value;
 
+use crate::packs;
 use crate::user_scope::{USER_SETTINGS, USER_SKILL, home_tree};
-use crate::world::{CODEX_HOOKS, Call, RULE, SETTINGS, Tree, World, assert_has};
+use crate::world::{CODEX_HOOKS, Call, LOCK, RULE, SETTINGS, Tree, World, assert_has};
 
 /// The faults that can strike at any file operation.
 const FAULTS: [&str; 2] = ["KILL", "ENOSPC"];
@@ -147,7 +149,8 @@ fn has_backup_of_hand_edit(world: &World, site: &Site) -> bool {
 fn assert_no_partial_file(found: &Tree, old: &Tree, new: &Tree, fault: &str) {
     for (name, content) in old.iter().chain(new) {
         let is_folder = content.is_none();
-        if is_folder {
+        // A run first notes in the lock what it is about to create. The next run reads that.
+        if is_folder || name == LOCK && found.get(name).is_some_and(Option::is_some) {
             continue;
         }
         let is_whole = found.get(name) == old.get(name) || found.get(name) == new.get(name);
@@ -191,6 +194,14 @@ fn assert_survives(site: &Site, prepare: fn(&World), command: &str, kind: &str) 
         }
 
         let again = world.workban(command).run();
+        // This says that nothing is left to do, so the next session start clears a temporary file.
+        if again.stdout.starts_with("No pack has an update") {
+            assert_eq!(world.start_session(), "");
+        }
+        // A kill after a pack's folder has gone can leave the two above it, which git does not see.
+        for folder in [".workban/packs", ".workban"] {
+            let _ = fs::remove_dir(world.repo.join(folder));
+        }
         let finished = (site.read_tree)(&world);
         assert_eq!(
             finished.keys().collect::<Vec<_>>(),
@@ -198,7 +209,11 @@ fn assert_survives(site: &Site, prepare: fn(&World), command: &str, kind: &str) 
             "after {fault}: {}",
             again.stderr
         );
-        assert!(finished == new, "the run after {fault} did not finish");
+        for (name, content) in &new {
+            let [found, wanted] =
+                [&finished[name], content].map(|it| it.as_deref().map(<[u8]>::as_bstr));
+            assert_eq!(found, wanted, "{name} is unfinished after {fault}");
+        }
     }
 }
 
@@ -220,6 +235,44 @@ fn sync_survives_a_kill_and_a_full_disk() {
 fn uninstall_survives_a_kill_and_a_full_disk() {
     for kind in FAULTS {
         assert_survives(&REPO, set_up_with_drift, "uninstall --yes", kind);
+    }
+}
+
+fn set_up_beside_a_pack(world: &World) {
+    packs::write_foreign_files(world);
+    world.ok("init --yes --modules none");
+    packs::publish(world, packs::PACK, "v1.0.0");
+}
+
+fn set_up_with_outdated_pack(world: &World) {
+    set_up_beside_a_pack(world);
+    world.ok(&format!("pack add {} --yes", packs::url(world)));
+    world.remove(&format!("{}/skills/review/run.sh", packs::SOURCE));
+    packs::publish(
+        world,
+        &[("rules/new.md", b"New.\n"), (".mcp.json", b"{}")],
+        "v1.1.0",
+    );
+}
+
+#[test]
+fn adding_a_pack_survives_a_kill_and_a_full_disk() {
+    for kind in FAULTS {
+        assert_survives(&REPO, set_up_beside_a_pack, "pack add ../acme --yes", kind);
+    }
+}
+
+#[test]
+fn updating_a_pack_survives_a_kill_and_a_full_disk() {
+    for kind in FAULTS {
+        assert_survives(&REPO, set_up_with_outdated_pack, "pack update --yes", kind);
+    }
+}
+
+#[test]
+fn removing_a_pack_survives_a_kill_and_a_full_disk() {
+    for kind in FAULTS {
+        assert_survives(&REPO, set_up_with_outdated_pack, "pack remove acme", kind);
     }
 }
 

@@ -32,6 +32,7 @@ mod network;
 mod never_open;
 mod old_branch;
 mod outbox;
+mod packs;
 mod planning;
 mod platforms;
 mod private;

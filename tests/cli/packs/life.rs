@@ -1,0 +1,261 @@
+//! Adding, adopting and removing packs.
+
+use super::*;
+use crate::world::{CONFIG, LOCK, assert_has, backup_folder};
+
+#[test]
+fn a_pack_comes_and_goes_without_a_trace() {
+    let world = World::new();
+    write_foreign_files(&world);
+    let untouched = world.tree();
+    world.ok(&format!("init --yes {ALL_AGENTS}"));
+    let set_up = world.tree();
+    publish(&world, PACK, "v1.0.0");
+    let add = format!("pack add {} --yes", url(&world));
+
+    world.ok(&add);
+    world.ok("check --strict");
+    assert_has(&world.ok("sync"), &["No drift"]);
+    world.ok("pack remove acme");
+    assert!(world.tree() == set_up, "{}", world.read(LOCK));
+
+    world.ok(&add);
+    world.ok("uninstall --yes");
+    assert!(world.tree() == untouched);
+}
+
+#[test]
+fn workbans_own_parts_can_leave_a_file_before_a_pack_does() {
+    let world = World::new();
+    let untouched = world.tree();
+    world.ok("init --yes");
+    publish(&world, PACK, "v1.0.0");
+    world.ok(&format!("pack add {} --yes", url(&world)));
+
+    world.ok(
+        "uninstall --yes --part claude-hooks,claude-permissions,codex-hooks,codex-instructions",
+    );
+    world.ok("check");
+    world.ok("uninstall --yes");
+    assert!(world.tree() == untouched);
+}
+
+#[test]
+fn a_dry_run_shows_the_changes_and_writes_nothing() {
+    let world = before_adding();
+    let before = world.tree();
+    let output = world.ok(&format!("pack add {} --dry-run", url(&world)));
+    assert_has(
+        &output,
+        &["Would add acme", "+Name things plainly.", "binary"],
+    );
+    assert!(world.tree() == before && !world.has("../.local"));
+}
+
+#[test]
+fn the_list_has_the_source_and_the_items() {
+    let world = with_git_pack();
+    let pack = listed(&world);
+    let commit = world.git(&format!("-C {SOURCE} rev-parse HEAD"));
+    assert_eq!(pack["version"], "v1.0.0");
+    assert_eq!(pack["commit"], commit.trim());
+    let items = [
+        "rules/style",
+        "skills/review",
+        "hooks",
+        "mcp/docs",
+        "permissions",
+    ];
+    assert_eq!(pack["items"], serde_json::json!(items));
+    assert_has(&world.ok("pack list"), &["acme v1.0.0", "skills/review"]);
+}
+
+#[test]
+fn a_pack_that_is_not_from_git_goes_to_the_backups() {
+    let world = with_own_pack();
+    world.write(&format!("{COPY}/notes.txt"), "Ours.\n");
+    world.write(&format!("{COPY}/hooks/hooks.json"), "{ broken");
+
+    let output = world.ok("pack remove acme");
+
+    let backup = format!("{}/{COPY}/notes.txt", backup_folder(&output));
+    assert_eq!(world.read(&backup), "Ours.\n");
+    assert!(!world.has(".workban") && !world.has(SKILL) && !world.has(SERVERS));
+    assert!(!world.read(SETTINGS).contains("hook run"));
+}
+
+#[test]
+fn what_was_there_and_says_the_same_is_adopted_and_stays() {
+    let world = before_adding();
+    world.write(STYLE, "Style\r\n=====\r\n\r\nName things\r\nplainly.\r\n");
+    world.write(
+        SERVERS,
+        r#"{"mcpServers": {"docs": {"args": ["--quiet"], "command": "docs-server"}}}"#,
+    );
+    world.edit(SETTINGS, |it| {
+        it.replacen('{', r#"{"permissions": {"deny": ["Read(.env)"]},"#, 1)
+    });
+    let before = world.tree();
+
+    world.ok(&format!("pack add {} --yes", url(&world)));
+    assert_eq!(world.tree()[STYLE], before[STYLE]);
+    world.ok("pack remove acme");
+    assert!(world.tree() == before);
+}
+
+#[test]
+fn what_claude_has_reaches_the_others_and_outlives_the_pack() {
+    let world = World::new();
+    write_files(&world, ".claude", &PACK[1..5]);
+    world.write(SERVERS, r#"{"mcpServers": {"mine": {"command": "mine"}}}"#);
+    world.ok("init --yes");
+    let before = world.tree();
+
+    world.ok("pack new team --from claude --yes");
+    assert_eq!(
+        listed(&world)["items"],
+        serde_json::json!(["rules/style", "skills/review", "mcp/mine"])
+    );
+    assert!(world.has(".agents/skills/review/logo.png"));
+    assert_has(&world.read("AGENTS.md"), &["Name things plainly."]);
+    world.ok("check --strict");
+
+    world.ok("pack remove team");
+    assert!(world.tree() == before);
+    world.workban("pack new team --from codex").exits(2);
+}
+
+#[test]
+fn two_packs_share_what_they_both_have() {
+    let world = with_git_pack();
+    world.ok(&format!(
+        "pack add {SOURCE} --name second --only skills/* --only mcp/* --yes"
+    ));
+    world.ok("pack remove acme");
+    assert!(world.has(SKILL) && world.has(SERVERS) && !world.has(STYLE));
+    world.ok("check --strict");
+
+    world.ok("pack remove second");
+    assert!(!world.has(SKILL) && !world.has(SERVERS));
+}
+
+#[test]
+fn an_item_can_move_from_one_pack_to_another() {
+    let world = with_own_pack();
+    world.ok("pack new other");
+    let [from, to] = [COPY, ".workban/packs/other"].map(|it| world.repo.join(it).join("skills"));
+    fs::rename(from, to).unwrap();
+
+    world.ok("sync");
+    assert!(world.has(SKILL));
+    world.ok("check");
+    world.ok("pack remove other");
+    assert!(!world.has(SKILL));
+}
+
+#[test]
+fn an_agent_gets_the_packs_while_it_is_set_up() {
+    let world = World::new();
+    world.ok("init --yes --modules none --agents claude");
+    publish(&world, PACK, "v1.0.0");
+    world.ok(&format!("pack add {} --yes", url(&world)));
+    let before = world.tree();
+
+    world.ok("init --yes --agents gemini");
+    assert_has(&world.read("GEMINI.md"), &["Name things plainly."]);
+    world.ok("check");
+
+    world.ok("uninstall --yes --part gemini-hooks,gemini-skill,gemini-instructions");
+    world.ok("sync --yes");
+    assert!(world.tree() == before);
+}
+
+#[test]
+fn a_table_that_is_deleted_by_hand_takes_its_items_along() {
+    let world = with_own_pack();
+    world.edit(CONFIG, |config| config.replace("[packs.acme]", ""));
+    world.workban("check").exits(1);
+
+    world.ok("sync");
+    assert!(!world.has(SKILL) && !world.has(STYLE) && world.has(COPY));
+    world.ok("pack remove acme");
+    assert!(!world.has(COPY));
+}
+
+#[test]
+fn a_kept_item_is_the_teams_own_also_after_its_pack() {
+    let world = with_git_pack();
+    world.edit(CONFIG, |it| {
+        format!("keep = [\"acme:skills/review\"]\n{it}")
+    });
+    world.write(SKILL, "Our own way.\n");
+    assert_eq!(world.drift(), ["acme:skills/review kept"]);
+    assert_eq!(world.start_session(), "");
+
+    world.ok("pack remove acme");
+    assert_eq!(world.read(SKILL), "Our own way.\n");
+    assert!(!world.read(LOCK).contains("acme"));
+}
+
+#[test]
+fn rules_stand_in_full_while_codex_reads_them_and_are_named_otherwise() {
+    let world = World::new();
+    world.write("AGENTS.md", "Ours.\n".repeat(2000));
+    world.ok("init --yes");
+    for pack in ["one", "two"] {
+        for number in 0..12 {
+            let text = format!("# {pack} {number}\n\n{}", "Keep it small.\n".repeat(100));
+            world.write(
+                &format!(".workban/packs/{pack}/rules/{pack}-{number}.md"),
+                text,
+            );
+        }
+        world.ok(&format!("pack new {pack}"));
+    }
+
+    let count_full_rules = |named: &[&str]| {
+        world.ok("check");
+        let text = world.read("AGENTS.md");
+        assert!(text.replace('\n', "\r\n").len() <= 32 * 1024);
+        for rule in named
+            .iter()
+            .flat_map(|pack| (0..12).map(move |it| (pack, it)))
+        {
+            let (pack, number) = rule;
+            let is_full = text.contains(&format!("# {pack} {number}\n"));
+            assert!(
+                is_full != text.contains(&format!("/{pack}-{number}.md`")),
+                "{rule:?}"
+            );
+        }
+        text.matches("\n# two").count()
+    };
+    assert_eq!(count_full_rules(&["one", "two"]), 0);
+    world.ok("pack remove one");
+    assert!(count_full_rules(&["two"]) > 8);
+    world.ok("init --yes --modules none");
+    assert!(count_full_rules(&["two"]) > 8);
+}
+
+#[test]
+fn the_referral_to_the_users_instructions_outlives_the_section_that_had_it() {
+    let world = World::new();
+    world.write("CLAUDE.md", "Ours.\n");
+    world.ok("init --yes");
+    publish(&world, PACK, "v1.0.0");
+    world.ok(&format!("pack add {} --yes", url(&world)));
+
+    for command in [
+        "check",
+        "init --yes --modules none",
+        "init --yes --modules tasks",
+    ] {
+        world.ok(command);
+        world.ok("check");
+        assert_eq!(
+            world.read("AGENTS.md").matches("`CLAUDE.md`").count(),
+            1,
+            "{command}"
+        );
+    }
+}

@@ -1,0 +1,155 @@
+//! What `pack add` refuses, and that it then writes nothing.
+
+use super::*;
+use crate::world::{CONFIG, assert_has};
+
+#[track_caller]
+fn assert_refused(world: &World, options: &str, cause: &[&str]) {
+    let before = world.tree();
+    let command = format!("pack add {} --yes {options}", url(world));
+    assert_has(&world.workban(&command).exits(2), cause);
+    assert!(world.tree() == before);
+}
+
+#[test]
+fn a_place_that_the_user_has_filled_otherwise() {
+    for (file, text) in [
+        (SKILL, "Ours.\n"),
+        (".agents/skills/review/logo.png", "Ours.\n"),
+        (STYLE, "Ours.\n"),
+        (SERVERS, r#"{"mcpServers": {"docs": {"command": "ours"}}}"#),
+        (
+            ".codex/config.toml",
+            "[mcp_servers.docs]\ncommand = \"ours\"\n",
+        ),
+    ] {
+        let world = before_adding();
+        world.write(file, text);
+        assert_refused(&world, "", &[file, "is yours"]);
+    }
+}
+
+#[test]
+fn a_place_that_another_pack_or_workban_has() {
+    let world = with_git_pack();
+    publish(&world, &[("rules/style.md", b"Other.\n")], "v2.0.0");
+    assert_refused(
+        &world,
+        "--name b",
+        &[STYLE, "acme:rules/style and b:rules/style"],
+    );
+    assert_refused(&world, "", &["a pack `acme` already"]);
+
+    publish(&world, &[("rules/Style-2.md", b"A.\n")], "v3.0.0");
+    world.write(".workban/packs/a/rules/style-2.md", "A.\n");
+    world.ok("pack new a");
+    assert_refused(
+        &world,
+        "--name b --skip rules/style",
+        &["differs only in case"],
+    );
+
+    let world = World::set_up();
+    publish(&world, &[("rules/workban.md", b"No tasks.\n")], "v1.0.0");
+    assert_refused(&world, "", &["claude-rule and acme:rules/workban"]);
+}
+
+#[test]
+fn a_link_out_of_the_pack_unless_it_is_not_copied() {
+    let world = before_adding();
+    world.link(&format!("{SOURCE}/skills/out"), "../../shop");
+    world.link(&format!("{SOURCE}/CLAUDE.md"), "../.gitconfig");
+    world.link(&format!("{SOURCE}/rules/same.md"), "style.md");
+    publish(&world, &[], "v1.1.0");
+
+    assert_refused(&world, "", &["skills/out"]);
+    world.ok(&format!("pack add {} --yes --skip skills/out", url(&world)));
+    assert_eq!(
+        world.read(&format!("{COPY}/rules/same.md")),
+        world.read(STYLE)
+    );
+}
+
+#[test]
+fn hidden_text_unless_the_user_allows_it() {
+    let world = with_git_pack();
+    publish(
+        &world,
+        &[("rules/a.md", "Be kind.\u{e0041}\n".as_bytes())],
+        "v1.1.0",
+    );
+
+    assert_refused(&world, "--name b", &["rules/a.md", "--allow-hidden-text"]);
+    world.workban("pack update --yes").exits(2);
+    world.ok("pack update acme --yes --allow-hidden-text");
+    world.ok("check --strict");
+}
+
+#[test]
+fn a_source_or_a_choice_that_gives_nothing() {
+    let world = before_adding();
+    assert_refused(&world, "--version ^2", &["v1.0.0"]);
+    assert_refused(&world, "--ref nowhere", &["nowhere"]);
+    assert_refused(&world, "--path ../shop", &["../shop"]);
+    assert_refused(&world, "--only skill/*", &["no item", "`skill/*`"]);
+    assert_refused(&world, "--name ../up", &["cannot name a pack"]);
+    world.write(&format!("{COPY}/notes.txt"), "Ours.\n");
+    assert_refused(&world, "", &["has other files"]);
+    remove_folder(&world, SOURCE);
+    assert_refused(&world, "", &["acme"]);
+}
+
+#[test]
+fn without_consent_nothing_is_written() {
+    let world = before_adding();
+    let before = world.tree();
+    let output = world.workban(&format!("pack add {}", url(&world))).exits(1);
+    assert_has(&output, &["make lint", "docs-server --quiet", "--yes"]);
+    assert!(world.tree() == before);
+
+    // Rules need none.
+    world.ok(&format!("pack add {} --only rules/*", url(&world)));
+}
+
+#[test]
+fn a_config_names_no_path_and_no_command() {
+    let world = before_adding();
+    let config = world.read(CONFIG);
+    for (table, cause) in [
+        ("[packs.\"../up\"]", "cannot name a pack"),
+        ("[packs.a]\nversion = \"1\"", "`version` needs `git`"),
+        (
+            "[packs.a]\ngit = \"x\"\nversion = \"one\"",
+            "`version` must be a range",
+        ),
+        ("[packs.a]\ngit = \"ext::sh -c touch% ran\"", "cannot renew"),
+        (
+            "[packs.a]\ngit = \"--upload-pack=touch ran\"",
+            "cannot renew",
+        ),
+    ] {
+        world.write(CONFIG, format!("{config}{table}\n"));
+        assert_has(&world.workban("sync --yes").exits(2), &[cause]);
+        assert!(!world.has("ran"));
+    }
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_failure_halfway_leaves_everything_as_it_was() {
+    let world = before_adding();
+    write_foreign_files(&world);
+    world.ok("sync");
+    let add = format!("pack add {} --yes", url(&world));
+
+    for command in [add.as_str(), "pack update --yes", "pack remove acme"] {
+        let before = world.tree();
+        for path in ["/.agents/skills/review", "/.claude/rules"] {
+            crate::faults::failing(world.workban(command), path, 1, "EACCES").exits(2);
+            assert!(world.tree() == before, "{command} at {path}");
+        }
+        world.ok(command);
+        let next: &[(&str, &[u8])] = &[("rules/style.md", b"New.\n"), ("skills/review/a.txt", b"")];
+        publish(&world, next, &format!("v1.{}.0", command.len()));
+    }
+}

@@ -1,0 +1,114 @@
+//! Following a pack's source, in one repo and in many.
+
+use super::*;
+use crate::world::{CONFIG, assert_has};
+
+const NEW_RULE: &[(&str, &[u8])] = &[("rules/style.md", b"Second edition.\n")];
+
+#[test]
+fn an_update_follows_the_range_and_takes_out_what_has_gone() {
+    let world = with_git_pack();
+    world.remove(&format!("{SOURCE}/skills/review/logo.png"));
+    publish(&world, NEW_RULE, "v1.10.0");
+    publish(&world, &[("rules/style.md", b"Third edition.\n")], "v2.0.0");
+    world.ok("check");
+
+    assert_has(
+        &world.workban("pack update --check").exits(1),
+        &["v1.0.0 to v1.10.0"],
+    );
+    world.ok("pack update --dry-run");
+    world.workban("pack update").exits(1);
+    assert_eq!(changed_files(&world), "");
+
+    let output = world.ok("pack update --yes");
+    assert_has(
+        &output,
+        &["Updated acme from v1.0.0 to v1.10.0", "logo.png"],
+    );
+    assert!(!output.contains("Saved a copy"), "{output}");
+    assert_eq!(world.read(STYLE), "Second edition.\n");
+    assert!(!world.tree().keys().any(|name| name.contains("logo")));
+    world.ok("pack update --check");
+    world.ok("check --strict");
+}
+
+#[test]
+fn an_update_of_rules_alone_needs_no_consent() {
+    let world = with_git_pack();
+    publish(&world, NEW_RULE, "v1.0.1");
+    world.ok("pack update");
+    assert_eq!(listed(&world)["version"], "v1.0.1");
+}
+
+#[test]
+fn sync_follows_an_edited_table_and_keeps_the_commit_while_that_fits() {
+    let world = with_git_pack();
+    publish(&world, NEW_RULE, "v1.1.0");
+    publish(&world, &[], "v2.0.0");
+
+    world.edit(CONFIG, |config| config + "skip = [\"skills/*\"]\n");
+    world.workban("check").exits(1);
+    world.ok("sync --yes");
+    assert!(!world.has(SKILL) && !world.has(&format!("{COPY}/skills")));
+    assert_eq!(listed(&world)["version"], "v1.0.0");
+
+    world.edit(CONFIG, |config| config.replace("^1", "^2"));
+    world.ok("sync --yes");
+    assert_eq!(listed(&world)["version"], "v2.0.0");
+    world.ok("check --strict");
+}
+
+#[test]
+fn a_pack_that_is_not_from_git_has_no_updates() {
+    let world = with_own_pack();
+    world.ok("pack update --check");
+    assert_has(
+        &world.workban("pack update acme").exits(2),
+        &["not from git"],
+    );
+    assert_has(
+        &world.workban("pack update acne").exits(2),
+        &["the packs are acme"],
+    );
+}
+
+/// The loop that the manual shows: one pack, many repos, and an update for each.
+#[test]
+fn a_company_publishes_once_and_updates_many_repos() {
+    let world = World::new();
+    publish(&world, PACK, "v1.0.0");
+    for repo in ["api", "web", "plain"] {
+        world.git(&format!("init -q ../code/{repo}"));
+        world.ok(&format!("-C ../code/{repo} init --yes"));
+    }
+    for repo in ["api", "web"] {
+        world.ok(&format!(
+            "-C ../code/{repo} pack add {} --version ^1 --yes",
+            url(&world)
+        ));
+    }
+    world.ok("-C ../code pack update --recursive --check");
+
+    publish(&world, NEW_RULE, "v1.1.0");
+    let output = world
+        .workban("-C ../code pack update --recursive --check")
+        .exits(1);
+    assert_has(
+        &output,
+        &[
+            "outdated  api: acme from v1.0.0 to v1.1.0",
+            "ok        plain",
+        ],
+    );
+
+    assert_has(
+        &world.ok("-C ../code pack update --recursive --yes"),
+        &["updated   web"],
+    );
+    assert_eq!(
+        world.read(&format!("../code/api/{STYLE}")),
+        "Second edition.\n"
+    );
+    world.ok("-C ../code check --recursive --strict");
+}
