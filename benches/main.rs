@@ -14,6 +14,7 @@ mod crowd;
 mod fleet;
 mod growth;
 mod hooks;
+mod packs;
 mod samples;
 mod scopes;
 mod server;
@@ -23,8 +24,9 @@ mod transcript;
 mod workspace;
 mod world;
 
-const BENCHMARKS: [(&str, fn()); 8] = [
+const BENCHMARKS: [(&str, fn()); 9] = [
     ("hooks", hooks::run),
+    ("packs", packs::run),
     ("audit", audit::run),
     ("workspace", workspace::run),
     ("fleet", fleet::run),
