@@ -163,7 +163,7 @@ pub fn run(
     match hook {
         Hook::Session => start_session(&call),
         Hook::Guard => before_call(&call, action),
-        Hook::Audit => after_call(&call),
+        Hook::Audit => audit(&call),
         Hook::State if call.event.kind.is_after_call() => {
             Outcome::new(Answer::Nothing, reporting::after_call(&call, action))
         }
@@ -200,7 +200,7 @@ fn before_call(call: &HookCall, action: Option<Action>) -> Outcome {
 }
 
 /// Both modules look for a note of their own before they read whether they are on.
-fn after_call(call: &HookCall) -> Outcome {
+fn audit(call: &HookCall) -> Outcome {
     let job = reporting::end_call(call);
     Outcome::new(guard::audit::run(call), job)
 }

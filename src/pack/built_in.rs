@@ -2,7 +2,7 @@
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-use super::{File, Files, Item, Pack};
+use super::{File, Files, Item, Kind, Pack};
 use crate::base::config::packs::PackConfig;
 use crate::base::config::{Module, Modules};
 
@@ -29,8 +29,9 @@ pub fn of(modules: &Modules) -> Pack {
 
     let mut pack = load(folders[0]);
     for item in folders[1..].iter().flat_map(|folder| load(folder).items) {
-        match (item, &mut pack.items[0]) {
-            (Item::Hooks(more), Item::Hooks(hooks)) => hooks.extend(more),
+        let hooks = pack.items.iter_mut().find(|it| it.kind() == Kind::Hooks);
+        match (item, hooks) {
+            (Item::Hooks(more), Some(Item::Hooks(hooks))) => hooks.extend(more),
             (item, _) => pack.items.push(item),
         }
     }

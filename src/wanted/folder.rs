@@ -7,6 +7,7 @@ use crate::agent::place::whole_file;
 use crate::base::config::packs::PackConfig;
 use crate::base::error::{Error, Result};
 use crate::base::fs;
+use crate::base::repo::Repo;
 use crate::pack::source::Revision;
 use crate::pack::{File, Files, folder};
 use crate::reconcile::content::Content;
@@ -98,7 +99,7 @@ impl Question<'_> {
                 self.compare(&mut folder, found.unwrap_or_default());
             }
             (Ok(Some(found)), None) => folder.files = Some(found),
-            (Ok(None), None) if self.scope.work_tree().is_some_and(|it| it.is_sparse()) => {
+            (Ok(None), None) if self.scope.work_tree().is_some_and(Repo::is_sparse) => {
                 folder.part.frozen_by = Some(Freeze {
                     reason: format!("the sparse checkout lacks {}", self.root),
                     hint: "bring it in with `git sparse-checkout add`".to_owned(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::folder::{self, Folder, Question};
-use super::sections::{self, Rules};
+use super::sections::{self, OfPack};
 use super::{Agents, PACKS_VERSION, Pending, effects};
 use crate::agent::Agent;
 use crate::agent::place::SectionFile;
@@ -170,7 +170,7 @@ impl Builder<'_> {
             .rules
             .iter()
             .filter(|(it, _)| !all[**it].is_leaving);
-        let (indices, rules): (Vec<usize>, Vec<Rules>) = staying
+        let (indices, rules): (Vec<usize>, Vec<OfPack>) = staying
             .map(|(&index, positions)| (index, all[index].rules_at(positions)))
             .unzip();
         let filled = sections::fill(self.scope, &in_section.file, &rules);
@@ -311,12 +311,12 @@ impl Building {
             .extend(pieces.into_iter().map(|it| it.with_wish(wish)));
     }
 
-    fn rules_at(&self, positions: &[usize]) -> Rules<'_> {
+    fn rules_at(&self, positions: &[usize]) -> OfPack<'_> {
         let rule = |&position: &usize| match &self.placed.pack.items[position] {
             Item::Rule(rule) => Some(rule),
             _ => None,
         };
-        Rules {
+        OfPack {
             pack: &self.placed.name,
             root: &self.placed.root,
             rules: positions.iter().filter_map(rule).collect(),

@@ -18,7 +18,7 @@ use crate::reconcile::part::Piece;
 const RESERVED_BYTES: usize = 1536;
 
 /// The rules of one pack that go into one file.
-pub struct Rules<'p> {
+pub struct OfPack<'p> {
     pub pack: &'p str,
     /// The pack's folder.
     pub root: &'p str,
@@ -38,7 +38,7 @@ pub fn own(file: SectionFile, rule: &Rule) -> Piece {
 }
 
 /// Returns a section for each of `packs`, which share the room that the user's text leaves.
-pub fn fill(scope: &Scope, file: &SectionFile, packs: &[Rules]) -> Vec<Filled> {
+pub fn fill(scope: &Scope, file: &SectionFile, packs: &[OfPack]) -> Vec<Filled> {
     // Every rule gets at least its line.
     let mut used = RESERVED_BYTES + size_of_users_text(scope, file);
     let mut ends = Vec::new();
@@ -71,7 +71,7 @@ pub fn fill(scope: &Scope, file: &SectionFile, packs: &[Rules]) -> Vec<Filled> {
 }
 
 /// `texts` has the text of each rule that stands in full.
-fn body(pack: &Rules, texts: &[Option<String>]) -> String {
+fn body(pack: &OfPack, texts: &[Option<String>]) -> String {
     let mut body = String::new();
     let (mut always, mut by_path) = (String::new(), String::new());
     for (index, rule) in pack.rules.iter().enumerate() {
@@ -104,7 +104,7 @@ fn text_of(rule: &Rule) -> String {
     }
 }
 
-fn line(pack: &Rules, rule: &Rule) -> String {
+fn line(pack: &OfPack, rule: &Rule) -> String {
     let as_code = |text: &str| format!("`{}`", one_line(text, usize::MAX).replace('`', "'"));
     let file = as_code(&format!("{}/{}", pack.root, rule.prompt.path));
     let globs: Vec<String> = rule.globs.iter().map(|glob| as_code(glob)).collect();

@@ -8,8 +8,6 @@ use crate::agent::selection::{Start, Trigger};
 use crate::base::config::Origin;
 use crate::base::finding::{Checks, Finding};
 
-/// A call that every working guard is asked about.
-
 pub fn diagnose(setup: &Setup, checks: &mut Checks) {
     checks.add("claude-hooks", hooks_at_the_root(setup));
     checks.add("claude-directory", directory(setup));

@@ -171,12 +171,12 @@ impl<'p> Draft<'p> {
         // What several parts have goes with the last of them.
         if !piece_plan.is_adopted && !self.ledger.is_held_by_other(part, piece) {
             let before = self.files.content(&piece.path)?;
+            if before.is_none() {
+                provenance.notes.clear();
+            }
             let after = match before.as_ref().and_then(Content::as_text) {
                 Some(before) => piece.editor.remove(before, &mut provenance),
-                None => {
-                    provenance.notes.clear();
-                    Ok(None)
-                }
+                None => Ok(None),
             };
             let after = after.map_err(|problem| problem.in_file(&piece.path))?;
             let after = after.or_else(|| self.restore(part, piece));
