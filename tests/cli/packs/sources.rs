@@ -1,7 +1,7 @@
 //! Following a pack's source, in one repo and in many.
 
 use super::*;
-use crate::world::{CONFIG, assert_has};
+use crate::world::{CONFIG, Call, assert_has};
 
 const NEW_RULE: &[(&str, &[u8])] = &[("rules/style.md", b"Second edition.\n")];
 
@@ -111,4 +111,30 @@ fn a_company_publishes_once_and_updates_many_repos() {
         "Second edition.\n"
     );
     world.ok("-C ../code check --recursive --strict");
+}
+
+#[test]
+fn the_manuals_script_for_ci_pushes_an_update_and_otherwise_nothing() {
+    let manual = include_str!("../../../docs/packs.md");
+    let start = manual.find("workban pack update --yes\n").unwrap();
+    let (script, _) = manual[start..].split_once("```").unwrap();
+
+    let world = with_git_pack();
+    world.git("clone -q --bare . ../origin.git");
+    world.git("remote add origin ../origin.git");
+    write_files(&world, "../bin", &[("gh", b"#!/bin/sh\necho \"gh $*\"\n")]);
+    let run_job = || {
+        let mut shell = Call::new(world.program("sh")).args("-e");
+        shell
+            .0
+            .arg("-c")
+            .arg(format!("PATH=\"$HOME/bin:$PATH\"\n{script}"));
+        shell.ok()
+    };
+    assert!(!run_job().contains("gh pr"));
+
+    publish(&world, NEW_RULE, "v1.1.0");
+    assert_has(&run_job(), &["gh pr create"]);
+    let pushed = world.git(&format!("-C ../origin.git show update-packs:{STYLE}"));
+    assert_eq!(pushed, "Second edition.\n");
 }
