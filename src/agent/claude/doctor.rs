@@ -1,6 +1,6 @@
 //! The checks that concern Claude Code alone: its settings, its start directory and its sandbox.
 
-use super::hooks;
+use super::selection;
 use super::settings::{Layer, Owner, PROJECT_FILE, Settings, covers_task_start};
 use crate::agent::Setup;
 use crate::agent::entries;
@@ -38,7 +38,7 @@ fn hooks_at_the_root(setup: &Setup) -> Finding {
         return Finding::from(cause);
     }
 
-    let selection = hooks::select(main_trigger(setup), start);
+    let selection = selection::select(main_trigger(setup), start);
     if selection.running.is_empty() {
         return Finding::from(selection.skipped.first().unwrap_or(&setup.no_hooks));
     }
@@ -50,7 +50,10 @@ fn directory(setup: &Setup) -> Option<Finding> {
     if start.env.cwd == start.repo.root {
         return None;
     }
-    if !hooks::select(main_trigger(setup), start).running.is_empty() {
+    if !selection::select(main_trigger(setup), start)
+        .running
+        .is_empty()
+    {
         let message = "Claude Code loads the hooks in this subdirectory too";
         return Some(Finding::ok(message));
     }
@@ -63,7 +66,7 @@ fn directory(setup: &Setup) -> Option<Finding> {
     {
         return None;
     }
-    Some(Finding::from(&hooks::started_in_subdirectory(start)).at_most_a_warning())
+    Some(Finding::from(&selection::started_in_subdirectory(start)).at_most_a_warning())
 }
 
 /// A rule that denies wins over every rule that allows, in whichever file.

@@ -3,10 +3,10 @@
 mod collect;
 mod doctor;
 mod headless;
-mod hooks;
 mod place;
 mod plans;
 mod schema;
+mod selection;
 mod settings;
 pub(super) mod switches;
 mod transcript;
@@ -102,7 +102,7 @@ impl Adapter for Claude {
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {
-        hooks::select(trigger, start)
+        selection::select(trigger, start)
     }
 
     fn plan_folder(&self, repo: &Repo, env: &Env) -> Option<PathBuf> {

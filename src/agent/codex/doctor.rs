@@ -1,7 +1,7 @@
 //! The checks of whether Codex runs the hooks and reads the section in AGENTS.md.
 
-use super::hooks::{APPROVE, Found, Hooks};
 use super::layers::Owner;
+use super::selection::{APPROVE, Found, Hooks};
 use super::settings::Approval;
 use super::{INSTRUCTIONS_FILE, INSTRUCTIONS_LIMIT};
 use crate::agent::Setup;

@@ -4,9 +4,9 @@ mod approval;
 mod doctor;
 mod fallback;
 mod hook_file;
-mod hooks;
 mod layers;
 mod place;
+mod selection;
 mod settings;
 mod switches;
 mod transcript;
@@ -97,7 +97,7 @@ impl Adapter for Codex {
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {
-        hooks::select(trigger, start)
+        selection::select(trigger, start)
     }
 
     fn diagnose(&self, setup: &Setup, checks: &mut Checks) {

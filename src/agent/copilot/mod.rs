@@ -3,9 +3,9 @@
 //! Besides its own hook files, the client runs the hooks in a repo's `.claude/settings.json`. Those
 //! name no agent, so it is recognised there by its payload and its variables.
 
-mod hooks;
 mod payload;
 mod place;
+mod selection;
 mod settings;
 mod switches;
 #[cfg(test)]
@@ -110,7 +110,7 @@ impl Adapter for Copilot {
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {
-        hooks::select(trigger, start)
+        selection::select(trigger, start)
     }
 
     fn read_line(&self, line: Line, _context: &mut Context) -> Reading {

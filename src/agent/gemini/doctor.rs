@@ -1,7 +1,7 @@
 //! The check of whether the client's filter hides a variable that workban reads.
 
 use super::filter::{FOR_HOOKS, FOR_SERVER, hides, is_carried};
-use super::{hooks, protocol, settings};
+use super::{protocol, selection, settings};
 use crate::agent::Setup;
 use crate::agent::selection::Trigger;
 use crate::base::env::Env;
@@ -28,7 +28,7 @@ pub fn diagnose(setup: &Setup) -> Option<Finding> {
         Trigger::SessionStart(None),
         Trigger::Tool(protocol::WRITE_TOOL),
     ] {
-        handlers.extend(hooks::select(trigger, setup.start).running);
+        handlers.extend(selection::select(trigger, setup.start).running);
     }
     for handler in &handlers {
         if !hidden.iter().all(|it| is_carried(it, &handler.variables)) {

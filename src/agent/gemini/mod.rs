@@ -2,10 +2,10 @@
 
 mod doctor;
 mod filter;
-mod hooks;
 mod place;
 mod plans;
 mod protocol;
+mod selection;
 mod settings;
 mod switches;
 mod transcript;
@@ -92,7 +92,7 @@ impl Adapter for Gemini {
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {
-        hooks::select(trigger, start)
+        selection::select(trigger, start)
     }
 
     fn plan_folder(&self, _repo: &Repo, env: &Env) -> Option<PathBuf> {

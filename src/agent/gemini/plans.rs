@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::protocol::{self, WRITE_TOOL};
-use super::{filter, hooks};
+use super::{filter, selection};
 use crate::agent::event::{Action, Answer, Event, EventKind};
 use crate::agent::plans::without_links;
 use crate::agent::selection::Start;
@@ -142,7 +142,8 @@ impl<'a> PossiblePlan<'a> {
     /// The client keeps the entries that it started with, and those of 0.2.0 look after no write.
     /// They also lack the carrier.
     fn is_looked_after(&self) -> bool {
-        self.start.env.var_os(filter::CARRIER).is_some() && hooks::audits(WRITE_TOOL, self.start)
+        self.start.env.var_os(filter::CARRIER).is_some()
+            && selection::audits(WRITE_TOOL, self.start)
     }
 
     fn leave_note(&self, reason: &str) -> Result<PathBuf> {
