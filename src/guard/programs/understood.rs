@@ -121,7 +121,14 @@ fn is_understood(name: &str, words: &[Text]) -> bool {
 
     match name {
         "git" => is_understood_git(words),
-        "workban" => !is_next(&mut operands(words, "-C"), "update"),
+        // `hook run` and `pack serve` start a pack's scripts.
+        "workban" => {
+            let mut operands = operands(words, "-C");
+            match operands.next() {
+                Some(first) if first.is_one_of("hook pack") => !is_next(&mut operands, "run serve"),
+                first => first.is_none_or(|it| it != "update"),
+            }
+        }
         "gh" => {
             let mut operands = operands(words, "-R --repo");
             is_next(&mut operands, "pr issue run repo release workflow auth")

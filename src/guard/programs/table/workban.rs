@@ -21,6 +21,10 @@ pub const ROWS: &[Row] = &[
     WORKBAN
         .subcommands("init uninstall")
         .writes(WorkingDirectory),
+    WORKBAN
+        .subcommands("pack:add pack:new pack:update pack:remove")
+        .unless("-h --check --global")
+        .writes(WorkingDirectory),
 ];
 
 fn start_task(call: &mut Call, _: &Args) {
