@@ -21,16 +21,27 @@ pub enum Dialect {
 }
 
 impl Syntax {
+    /// How Claude Code reads a matcher, and so how a pack's is read.
+    pub const NATIVE: Self = Self {
+        separators: &['|', ',', ' '],
+        dialect: Dialect::JavaScript,
+    };
+
     /// Whether `pattern` matches one of `names`, or `None` if the expression is invalid.
     pub fn matches_any(self, pattern: &str, names: &[&str]) -> Option<bool> {
+        match self.listed(pattern) {
+            Some(listed) => Some(listed.iter().any(|name| names.contains(name))),
+            None => self.dialect.matches_any(pattern, names),
+        }
+    }
+
+    /// Returns the names in `pattern`, unless it is an expression.
+    pub fn listed(self, pattern: &str) -> Option<Vec<&str>> {
         let is_list = pattern
             .chars()
             .all(|letter| is_in_name(letter) || self.separators.contains(&letter));
-        if is_list {
-            let mut listed = pattern.split(self.separators);
-            return Some(listed.any(|name| names.contains(&name)));
-        }
-        self.dialect.matches_any(pattern, names)
+        let names = pattern.split(self.separators).filter(|it| !it.is_empty());
+        is_list.then(|| names.collect())
     }
 }
 

@@ -12,6 +12,7 @@ pub mod event;
 mod gemini;
 mod matcher;
 mod mcp;
+pub mod pack_hook;
 pub mod place;
 mod plans;
 mod protocol;
@@ -32,6 +33,7 @@ use clap::builder::PossibleValue;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use self::event::{Answer, Event};
+use self::pack_hook::Translator;
 use self::place::{Destination, PartSpec, Placement, Placing};
 use self::selection::{Selection, Start, Trigger};
 use self::transcript::{Line, Reading};
@@ -112,6 +114,11 @@ pub trait Adapter: Sync {
 
     /// Turns a hook's answer into what the client expects on stdout.
     fn encode(&self, answer: &Answer) -> Option<String>;
+
+    /// Returns what translates for a pack's hooks, if `place` writes entries for them.
+    fn pack_hooks(&self) -> Option<&'static dyn Translator> {
+        None
+    }
 
     /// Says why the client would ignore the whole of a hook file with this text, if it would.
     fn reason_to_ignore(&self, hook_file: &str) -> Option<String>;

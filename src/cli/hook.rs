@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::{Exit, hook_worker};
+use super::{Exit, hook_run, hook_worker};
 use crate::agent::Agent;
 use crate::agent::event::{Action, Answer, Event};
 use crate::agent::selection::Start;
@@ -60,7 +60,11 @@ pub fn intercept(arguments: &[OsString]) -> bool {
         // A panic goes to the log only, since a client may show stderr to the user.
         std::panic::set_hook(Box::new(|_| {}));
         logging::init(&env);
-        run(&args, &env);
+        if args.name == hook_run::NAME {
+            hook_run::run(words, args.agent, &env);
+        } else {
+            run(&args, &env);
+        }
     }
     true
 }

@@ -8,6 +8,7 @@ mod doctor;
 mod explain;
 mod fleet;
 mod hook;
+mod hook_run;
 mod hook_worker;
 mod init;
 mod login;

@@ -5,6 +5,7 @@
 //!
 //! A hook never fails, and outside a workban repo it does nothing. It starts no process either:
 //! what has to be reported is returned as jobs, which the caller starts after it has answered.
+//! `pack_hook` is apart from all that: it runs a pack's script, in any directory.
 
 mod briefing;
 mod call;
@@ -19,6 +20,7 @@ use std::cell::OnceCell;
 use jiff::Timestamp;
 
 use self::call::HookCall;
+pub use self::core::pack_hook;
 use crate::agent::Agent;
 use crate::agent::event::{Action, Answer, Event};
 use crate::base::config::{self, Module};

@@ -13,6 +13,7 @@ pub mod layout;
 pub mod listing;
 mod load;
 pub mod secrets;
+pub mod pin;
 pub mod source;
 
 use std::collections::BTreeMap;

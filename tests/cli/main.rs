@@ -33,6 +33,7 @@ mod never_open;
 mod old_branch;
 mod outbox;
 mod packs;
+mod pack_hooks;
 mod planning;
 mod platforms;
 mod private;

@@ -3,6 +3,7 @@
 mod collect;
 mod doctor;
 mod headless;
+mod pack_hooks;
 mod place;
 mod plans;
 mod schema;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::transcript::Memory;
 use super::event::{Answer, Event};
+use super::pack_hook::Translator;
 use super::place::{Destination, PartSpec, Placement, Placing};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
@@ -99,6 +101,10 @@ impl Adapter for Claude {
 
     fn find_switches(&self, search: &mut Search) {
         switches::find(search);
+    }
+
+    fn pack_hooks(&self) -> Option<&'static dyn Translator> {
+        Some(&pack_hooks::PackHooks)
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {

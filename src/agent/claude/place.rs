@@ -82,7 +82,9 @@ const OWN_EVENTS: &Events = &[
 
 pub fn place(item: &Item, placing: &Placing) -> Placement {
     let pieces = match item {
-        Item::Hooks(_) if !placing.is_built_in() => Vec::new(),
+        Item::Hooks(hooks) if !placing.is_built_in() => {
+            return super::pack_hooks::place(hooks, placing, &HOOKS);
+        }
         Item::Rule(rule) => placing.file(
             &RULES,
             &rule.prompt.name,

@@ -4,15 +4,12 @@ use serde_json::Value;
 
 use super::settings::{Layer, Owner, PROJECT_FILE, Settings};
 use crate::agent::entries::{self, Entry};
-use crate::agent::matcher::{Dialect, Syntax};
+use crate::agent::matcher::Syntax;
 use crate::agent::selection::{Selection, Start, Trigger};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 
-const MATCHERS: Syntax = Syntax {
-    separators: &['|', ',', ' '],
-    dialect: Dialect::JavaScript,
-};
+const MATCHERS: Syntax = Syntax::NATIVE;
 /// Handlers that agree in these keys run once, and the one of the winning layer counts.
 const IDENTITY_KEYS: [&str; 4] = ["command", "args", "shell", "if"];
 const TRUE_WORDS: [&str; 4] = ["1", "true", "yes", "on"];

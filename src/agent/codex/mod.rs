@@ -5,6 +5,7 @@ mod doctor;
 mod fallback;
 mod hook_file;
 mod layers;
+mod pack_hooks;
 mod place;
 mod selection;
 mod settings;
@@ -16,6 +17,7 @@ use std::path::Path;
 
 pub use self::transcript::Memory;
 use super::event::{Action, Answer, Event};
+use super::pack_hook::Translator;
 use super::place::shared::{INSTRUCTIONS_FILE, INSTRUCTIONS_LIMIT};
 use super::place::{Destination, PartSpec, Placement, Placing};
 use super::selection::{Selection, Start, Trigger};
@@ -94,6 +96,10 @@ impl Adapter for Codex {
 
     fn find_switches(&self, search: &mut Search) {
         switches::find(search);
+    }
+
+    fn pack_hooks(&self) -> Option<&'static dyn Translator> {
+        Some(&pack_hooks::PackHooks)
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {

@@ -79,7 +79,10 @@ const TOOLS: &Tools = &[
 
 pub fn place(item: &Item, placing: &Placing) -> Placement {
     let pieces = match item {
-        Item::Hooks(_) | Item::Permissions(_) if !placing.is_built_in() => Vec::new(),
+        Item::Hooks(hooks) if !placing.is_built_in() => {
+            return super::pack_hooks::place(hooks, placing, &HOOKS);
+        }
+        Item::Permissions(_) if !placing.is_built_in() => Vec::new(),
         Item::Rule(_) => return placing.section(&INSTRUCTIONS),
         Item::Skill(skill) => placing.skill(&SKILLS, skill),
         Item::Hooks(hooks) => placing.piece(&HOOKS, own_hooks(hooks)),

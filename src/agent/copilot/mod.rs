@@ -3,6 +3,7 @@
 //! Besides its own hook files, the client runs the hooks in a repo's `.claude/settings.json`. Those
 //! name no agent, so it is recognised there by its payload and its variables.
 
+mod pack_hooks;
 mod payload;
 mod place;
 mod selection;
@@ -19,6 +20,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::event::{Answer, Event};
+use super::pack_hook::Translator;
 use super::place::{Destination, PartSpec, Placement, Placing, shared};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
@@ -107,6 +109,13 @@ impl Adapter for Copilot {
 
     fn find_switches(&self, search: &mut Search) {
         switches::find(search);
+    }
+
+    fn pack_hooks(&self) -> Option<&'static dyn Translator> {
+        Some(match self {
+            Self::OwnHooks => &pack_hooks::PackHooks { is_guest: false },
+            Self::ClaudeSettings => &pack_hooks::PackHooks { is_guest: true },
+        })
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {

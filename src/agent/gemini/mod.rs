@@ -2,6 +2,7 @@
 
 mod doctor;
 mod filter;
+mod pack_hooks;
 mod place;
 mod plans;
 mod protocol;
@@ -16,6 +17,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::event::{Answer, Event};
+use super::pack_hook::Translator;
 use super::place::{Destination, PartSpec, Placement, Placing};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
@@ -89,6 +91,10 @@ impl Adapter for Gemini {
 
     fn find_switches(&self, search: &mut Search) {
         switches::find(search);
+    }
+
+    fn pack_hooks(&self) -> Option<&'static dyn Translator> {
+        Some(&pack_hooks::PackHooks)
     }
 
     fn select(&self, trigger: Trigger, start: Start) -> Selection {

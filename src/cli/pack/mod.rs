@@ -5,6 +5,7 @@ mod list;
 mod new;
 pub(super) mod receive;
 mod remove;
+mod serve;
 pub(super) mod table;
 mod update;
 
@@ -33,6 +34,9 @@ pub enum Command {
     Update(update::Args),
     /// Take a pack out again
     Remove(remove::Args),
+    /// Start one of a pack's MCP servers for a client
+    #[command(hide = true)]
+    Serve(serve::Args),
 }
 
 /// The flags of every command that changes a pack.
@@ -56,6 +60,7 @@ pub fn run(command: &Command, env: &Env) -> Result<Exit> {
         Command::List(args) => list::run(args, env),
         Command::Update(args) => update::run(args, env),
         Command::Remove(args) => remove::run(args, env),
+        Command::Serve(args) => serve::run(args, env),
     }
 }
 

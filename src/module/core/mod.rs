@@ -1,5 +1,8 @@
 //! What every session start does, whichever modules are on: the repair and the upgrade.
+//!
+//! The hooks of packs need no module either, so `pack_hook` is here too.
 
+pub mod pack_hook;
 mod repair;
 mod upgrade;
 
