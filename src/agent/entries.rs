@@ -21,15 +21,20 @@ pub struct Entry {
 
 /// Returns workban's own handlers in the text of a hook file, without those of packs.
 pub fn read(text: &str, file: &str) -> Vec<Entry> {
+    let mut entries = read_with_packs(text, file);
+    entries.retain(|entry| entry.launch.pack().is_none());
+    entries
+}
+
+/// Returns every handler that calls workban.
+pub fn read_with_packs(text: &str, file: &str) -> Vec<Entry> {
     let Ok(json) = Json::parse(text) else {
         return Vec::new();
     };
 
     let mut entries = Vec::new();
     for handler in handlers::all(&json) {
-        if let Some(launch) = handler.launch.clone()
-            && launch.pack().is_none()
-        {
+        if let Some(launch) = handler.launch.clone() {
             entries.push(Entry {
                 file: file.to_owned(),
                 handler,

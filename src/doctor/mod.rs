@@ -5,6 +5,7 @@
 //! with its adapter in `agent`.
 
 mod choices;
+mod packs;
 mod runtime;
 mod scopes;
 mod setup;
@@ -66,6 +67,7 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
     } else if let Err(error) = &user_plan {
         checks.add("user-drift", Finding::from(error));
     }
+    checks.add("packs", packs::check(scopes, env));
 
     checks.add("state-directory", runtime::state_directory(repo));
     if let Some(config) = config.filter(|config| config.modules.use_board()) {

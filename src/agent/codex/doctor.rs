@@ -10,7 +10,7 @@ use crate::base::finding::Finding;
 use crate::base::text;
 use crate::reconcile::edit::markdown;
 
-/// Checks that Codex would run all of workban's handlers, in either scope.
+/// Checks that Codex would run all handlers of workban and of the packs, in either scope.
 pub fn approval(setup: &Setup) -> Finding {
     judge_approval(setup).unwrap_or_else(|error| Finding::from(&error))
 }
@@ -94,16 +94,24 @@ fn faults_of(handlers: &[Found]) -> Vec<String> {
         (Approval::Changed, "changed since approval"),
         (Approval::Disabled, "disabled"),
     ] {
-        let events: Vec<&str> = handlers
+        let events: Vec<String> = handlers
             .iter()
             .filter(|found| found.approval == approval)
-            .map(|found| found.entry.handler.event.as_str())
+            .map(title)
             .collect();
         if !events.is_empty() {
             faults.push(format!("{label}: {}", events.join(", ")));
         }
     }
     faults
+}
+
+fn title(found: &Found) -> String {
+    let event = &found.entry.handler.event;
+    match found.entry.launch.pack() {
+        Some(pack) => format!("{event} of the pack `{}`", text::one_line(pack, 80)),
+        None => event.clone(),
+    }
 }
 
 pub fn instructions(setup: &Setup) -> Option<Finding> {

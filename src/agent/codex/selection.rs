@@ -112,7 +112,7 @@ impl Hooks {
             text,
             content,
         } = source;
-        for entry in entries::read(text, &start.display(path)) {
+        for entry in entries::read_with_packs(text, &start.display(path)) {
             if trigger.is_some_and(|trigger| !entry.is_meant_for(trigger)) {
                 continue;
             }

@@ -1,0 +1,73 @@
+//! Whether the packs' hooks and servers would run.
+
+use std::collections::BTreeSet;
+
+use regex_lite::Regex;
+
+use super::scopes::Scopes;
+use crate::base::env::Env;
+use crate::base::finding::Finding;
+use crate::base::{fs, text};
+use crate::pack::Kind;
+use crate::pack::pin::Pin;
+use crate::reconcile::plan::Plan;
+use crate::reconcile::{ScopeKind, part};
+
+/// The pack and the digest in a call of `hook run` or `pack serve`, as a line or as a list of words.
+const CALL: &str = r"\b(?:hook\W+run|pack\W+serve)\W+([\w-]+)\W+([0-9a-f]{32})\b";
+
+/// Checks each digest that stands in a client's file, as the entry itself would.
+pub fn check(scopes: Scopes, env: &Env) -> Option<Finding> {
+    let mut packs = BTreeSet::new();
+    let (mut faults, mut fixes) = (BTreeSet::new(), BTreeSet::new());
+    for plan in scopes.plans() {
+        let is_global = plan.scope.kind == ScopeKind::User;
+        for (name, digest) in pins_in(plan) {
+            let pin = Pin {
+                name: &name,
+                digest: &digest,
+                is_global,
+            };
+            if let Err(cause) = pin.open(&plan.scope.root, env) {
+                faults.insert(format!(
+                    "the hooks of `{name}` and the servers in its folder do not run, because {}",
+                    cause.message
+                ));
+                fixes.extend(cause.hints);
+            }
+            packs.insert((name, is_global));
+        }
+    }
+
+    if !faults.is_empty() {
+        let joined = |texts: BTreeSet<String>| Vec::from_iter(texts).join("; ");
+        return Some(Finding::fail(joined(faults), joined(fixes)));
+    }
+    let count = text::count(packs.len(), "pack");
+    let message = format!("the scripts of {count} are those that the entries were written for");
+    (!packs.is_empty()).then(|| Finding::ok(message))
+}
+
+/// Returns each name and digest in the files that have the packs' hooks and servers.
+fn pins_in(plan: &Plan) -> BTreeSet<(String, String)> {
+    let starts_something = |name: &str| {
+        let kind = part::split_name(name).and_then(|(_, item)| Kind::of_item(item));
+        matches!(kind, Some(Kind::Hooks | Kind::Server))
+    };
+    let parts = plan
+        .scope
+        .parts
+        .iter()
+        .filter(|it| starts_something(&it.name));
+    let paths: BTreeSet<&String> = parts.flat_map(|it| &it.pieces).map(|it| &it.path).collect();
+
+    let call = Regex::new(CALL).expect("the expression is valid");
+    let mut pins = BTreeSet::new();
+    for path in paths {
+        if let Ok(Some(text)) = fs::read_text(&plan.scope.locate(path)) {
+            let found = call.captures_iter(&text);
+            pins.extend(found.map(|it| (it[1].to_owned(), it[2].to_owned())));
+        }
+    }
+    pins
+}
