@@ -90,6 +90,10 @@ impl Translator for PackHooks {
         if let Some(output) = own["tool_response"].as_str() {
             call.set_result(output);
         }
+        // In Claude Code, the job that a subagent is given is no prompt.
+        if call.event == pack_hook::PROMPT && own["agent_id"].is_string() {
+            call.payloads.clear();
+        }
         Some(call)
     }
 
