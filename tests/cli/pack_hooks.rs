@@ -371,8 +371,8 @@ fn a_patch_is_one_call_for_each_file() {
                  *** Update File: old\n*** Move to: locked\n@@\n-one\n+uno\n";
     let calls = || {
         let describe = |it: &Value| {
-            let path = it["tool_input"]["file_path"].as_str().unwrap();
-            let name = path.strip_prefix(world.repo.to_str().unwrap()).unwrap();
+            let file = it["tool_input"]["file_path"].as_str().unwrap();
+            let name = file.strip_prefix(world.repo.to_str().unwrap()).unwrap();
             format!("{} {name} {}", it["tool_name"], it["tool_input"]["content"]).replace('"', "")
         };
         received(&world).iter().map(describe).collect::<Vec<_>>()
