@@ -31,14 +31,14 @@ use crate::pack::Item;
 
 /// The client always reads this file. `context.fileName` only adds others, and a project's value
 /// would replace the user's, so workban leaves that setting alone.
-const INSTRUCTIONS_FILE: &str = "GEMINI.md";
+const CONTEXT_FILE: &str = "GEMINI.md";
 const PROJECT_SETTINGS: &str = ".gemini/settings.json";
 
 static FACTS: Facts = Facts {
     name: "gemini",
     title: "Gemini CLI",
     is_set_up_by_default: false,
-    instructions: INSTRUCTIONS_FILE,
+    instructions: CONTEXT_FILE,
     read_limit: Some(usize::MAX),
     session_variable: SessionVariable::None,
     project_dir_variable: Some("GEMINI_PROJECT_DIR"),

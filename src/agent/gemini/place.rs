@@ -2,7 +2,7 @@
 
 use semver::Version;
 
-use super::{FACTS, INSTRUCTIONS_FILE, PROJECT_SETTINGS, filter, protocol};
+use super::{CONTEXT_FILE, FACTS, PROJECT_SETTINGS, filter, protocol};
 use crate::agent::place::hooks::{self, Events, SUFFIX, Tools};
 use crate::agent::place::shared::{self, SKILLS};
 use crate::agent::place::{self, Destination, Form, PartSpec, Placement, Placing};
@@ -12,9 +12,9 @@ use crate::reconcile::edit::json::Dialect;
 use crate::reconcile::edit::{Editor, Hooks};
 use crate::reconcile::part::Permission;
 
-const INSTRUCTIONS: Destination = Destination {
+const CONTEXT: Destination = Destination {
     kind: Kind::Rule,
-    repo: Some(INSTRUCTIONS_FILE),
+    repo: Some(CONTEXT_FILE),
     user: None,
     form: Form::Section {
         byte_limit: usize::MAX,
@@ -35,10 +35,10 @@ const POLICIES: Destination = Destination {
     form: Form::File,
 };
 
-pub static DESTINATIONS: &[&Destination] = &[&INSTRUCTIONS, &SKILLS, &HOOKS, &POLICIES];
+pub static DESTINATIONS: &[&Destination] = &[&CONTEXT, &SKILLS, &HOOKS, &POLICIES];
 
 pub static PARTS: [PartSpec; 4] = [
-    shared::rule_part("gemini-instructions", &INSTRUCTIONS),
+    shared::rule_part("gemini-instructions", &CONTEXT),
     shared::skill_part("gemini-skill", &SKILLS),
     PartSpec {
         name: "gemini-hooks",
@@ -87,7 +87,7 @@ pub fn place(item: &Item, placing: &Placing) -> Placement {
             return super::pack_hooks::place(hooks, placing, &HOOKS);
         }
         Item::Permissions(_) if !placing.is_built_in() => Vec::new(),
-        Item::Rule(_) => return placing.section(&INSTRUCTIONS),
+        Item::Rule(_) => return placing.section(&CONTEXT),
         Item::Skill(skill) => placing.skill(&SKILLS, skill),
         Item::Hooks(hooks) => placing.piece(&HOOKS, own_hooks(hooks)),
         Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
