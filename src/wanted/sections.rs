@@ -5,13 +5,13 @@
 
 use std::fmt::Write;
 
-use crate::agent::place::{SectionFile, shared};
+use crate::agent::place::{SectionFile, shared, variables};
 use crate::base::fs;
 use crate::base::text::one_line;
-use crate::pack::Rule;
-use crate::reconcile::Scope;
+use crate::pack::{Rule, layout};
 use crate::reconcile::edit::{Provenance, markdown};
 use crate::reconcile::part::Piece;
+use crate::reconcile::{Scope, ScopeKind};
 
 /// The room that is kept for workban's own section and the referral, whether the file has them or
 /// not. So turning a module on or off changes no pack's section.
@@ -43,7 +43,7 @@ pub fn fill(scope: &Scope, file: &SectionFile, packs: &[OfPack]) -> Vec<Filled> 
     let mut used = RESERVED_BYTES + size_of_users_text(scope, file);
     let mut ends = Vec::new();
     for pack in packs {
-        used += markdown::size_of_section(pack.pack, &body(pack, &[]));
+        used += markdown::size_of_section(pack.pack, &body(scope, pack, &[]));
         ends.push(used);
     }
 
@@ -51,7 +51,7 @@ pub fn fill(scope: &Scope, file: &SectionFile, packs: &[OfPack]) -> Vec<Filled> 
     for (pack, end) in packs.iter().zip(ends) {
         let mut texts = Vec::new();
         for rule in &pack.rules {
-            let text = rule.globs.is_empty().then(|| text_of(rule));
+            let text = rule.globs.is_empty().then(|| text_of(scope, pack, rule));
             let fitting = text.filter(|text| {
                 let grown = used + size(text).saturating_sub(size(&line(pack, rule)));
                 let fits = grown <= file.byte_limit;
@@ -61,7 +61,7 @@ pub fn fill(scope: &Scope, file: &SectionFile, packs: &[OfPack]) -> Vec<Filled> 
             texts.push(fitting);
         }
 
-        let editor = shared::section(Some(pack.pack), &body(pack, &texts), file.byte_limit);
+        let editor = shared::section(Some(pack.pack), &body(scope, pack, &texts), file.byte_limit);
         filled.push(Filled {
             piece: Piece::new(file.path.clone(), editor),
             is_cut_off: end > file.byte_limit,
@@ -71,7 +71,7 @@ pub fn fill(scope: &Scope, file: &SectionFile, packs: &[OfPack]) -> Vec<Filled> 
 }
 
 /// `texts` has the text of each rule that stands in full.
-fn body(pack: &OfPack, texts: &[Option<String>]) -> String {
+fn body(scope: &Scope, pack: &OfPack, texts: &[Option<String>]) -> String {
     let mut body = String::new();
     let (mut always, mut by_path) = (String::new(), String::new());
     for (index, rule) in pack.rules.iter().enumerate() {
@@ -83,21 +83,39 @@ fn body(pack: &OfPack, texts: &[Option<String>]) -> String {
     }
 
     for (heading, lines) in [
-        ("Also read and follow these rules:", always),
+        ("Also read and follow these rules:", &always),
         (
             "Before you work on a file that matches, read its rule:",
-            by_path,
+            &by_path,
         ),
     ] {
         if !lines.is_empty() {
             let _ = write!(body, "{heading}\n\n{lines}\n");
         }
     }
+
+    // The files that the lines name are the pack's own, with its variable in them.
+    let is_named = |index| !matches!(texts.get(index), Some(Some(_)));
+    let has_variable = |rule: &Rule| rule.prompt.document.body().contains(layout::ROOT_VARIABLE);
+    let mut rules = pack.rules.iter().enumerate();
+    if rules.any(|(index, rule)| is_named(index) && has_variable(rule)) {
+        let root = variables::for_shell(scope.kind, pack.root);
+        let _ = write!(
+            body,
+            "In those files, `${{{}}}` stands for `{root}`.\n\n",
+            variables::ROOT
+        );
+    }
+    if scope.kind != ScopeKind::User && !(always.is_empty() && by_path.is_empty()) {
+        body += "These paths start at the root of the repo.\n\n";
+    }
     body
 }
 
-fn text_of(rule: &Rule) -> String {
-    let text = markdown::harmless(rule.prompt.document.body());
+fn text_of(scope: &Scope, pack: &Rules, rule: &Rule) -> String {
+    let root = variables::for_shell(scope.kind, pack.root);
+    let text = variables::with_root(rule.prompt.document.body(), &root);
+    let text = markdown::harmless(&text);
     match text.trim_start_matches('\n').trim_end() {
         "" => String::new(),
         text => format!("{text}\n\n"),

@@ -34,6 +34,7 @@ mod old_branch;
 mod outbox;
 mod packs;
 mod pack_hooks;
+mod pack_items;
 mod planning;
 mod platforms;
 mod private;

@@ -1,15 +1,18 @@
 //! Where Claude Code reads each kind of item. A pack is written in its forms already.
 
+mod prompts;
+mod settings;
+
 use semver::Version;
 
 use super::settings::PROJECT_FILE;
 use crate::agent::place::hooks::{self, Events};
 use crate::agent::place::{Destination, Form, PartSpec, Placement, Placing, shared};
-use crate::pack::{Hook, Item, Kind, Permissions};
+use crate::pack::{Hook, Item, Kind};
 use crate::reconcile::edit::hooks::{ArgsKey, Format, Wanted};
 use crate::reconcile::edit::json::{Dialect, Value};
-use crate::reconcile::edit::{Editor, Element, Hooks};
-use crate::reconcile::part::{Permission, Piece};
+use crate::reconcile::edit::{Editor, Hooks};
+use crate::reconcile::part::Permission;
 
 pub const HOOKS_PART: &str = "claude-hooks";
 const USER_SETTINGS: &str = "~/.claude/settings.json";
@@ -17,7 +20,7 @@ const USER_SETTINGS: &str = "~/.claude/settings.json";
 const RULES: Destination = Destination {
     kind: Kind::Rule,
     repo: Some(".claude/rules/{name}.md"),
-    user: None,
+    user: Some("~/.claude/rules/{name}.md"),
     form: Form::File,
 };
 const SKILLS: Destination = Destination {
@@ -25,6 +28,28 @@ const SKILLS: Destination = Destination {
     repo: Some(".claude/skills/{name}"),
     user: Some("~/.claude/skills/{name}"),
     form: Form::Folder,
+};
+const SUBAGENTS: Destination = Destination {
+    kind: Kind::Subagent,
+    repo: Some(".claude/agents/{name}.md"),
+    user: Some("~/.claude/agents/{name}.md"),
+    form: Form::File,
+};
+const COMMANDS: Destination = Destination {
+    kind: Kind::Command,
+    repo: Some(".claude/commands/{name}.md"),
+    user: Some("~/.claude/commands/{name}.md"),
+    form: Form::File,
+};
+const COMMAND_SKILLS: Destination = Destination {
+    kind: Kind::Command,
+    ..SKILLS
+};
+const SERVERS: Destination = Destination {
+    kind: Kind::Server,
+    repo: Some(".mcp.json"),
+    user: Some("~/.claude.json"),
+    form: Form::Member(&["mcpServers"], Dialect::Strict),
 };
 const HOOKS: Destination = Destination {
     kind: Kind::Hooks,
@@ -36,10 +61,24 @@ const PERMISSIONS: Destination = Destination {
     kind: Kind::Permissions,
     repo: Some(PROJECT_FILE),
     user: Some(USER_SETTINGS),
-    form: Form::Elements(&[&["permissions", "allow"]], FORMAT.dialect),
+    form: Form::Elements(LISTS, FORMAT.dialect),
 };
+const LISTS: &[&[&str]] = &[
+    &["permissions", "allow"],
+    &["permissions", "ask"],
+    &["permissions", "deny"],
+];
 
-pub static DESTINATIONS: &[&Destination] = &[&RULES, &SKILLS, &HOOKS, &PERMISSIONS];
+pub static DESTINATIONS: &[&Destination] = &[
+    &RULES,
+    &SKILLS,
+    &SUBAGENTS,
+    &COMMANDS,
+    &COMMAND_SKILLS,
+    &SERVERS,
+    &HOOKS,
+    &PERMISSIONS,
+];
 
 pub static PARTS: [PartSpec; 4] = [
     shared::rule_part("claude-rule", &RULES),
@@ -85,15 +124,13 @@ pub fn place(item: &Item, placing: &Placing) -> Placement {
         Item::Hooks(hooks) if !placing.is_built_in() => {
             return super::pack_hooks::place(hooks, placing, &HOOKS);
         }
-        Item::Rule(rule) => placing.file(
-            &RULES,
-            &rule.prompt.name,
-            rule.prompt.document.content.clone(),
-        ),
-        Item::Skill(skill) => placing.skill(&SKILLS, skill),
+        Item::Rule(rule) => return prompts::rule(rule, placing),
+        Item::Skill(skill) => return prompts::skill(skill, placing),
         Item::Hooks(hooks) => placing.piece(&HOOKS, own_hooks(hooks)),
-        Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
-        Item::Permissions(permissions) => place_permissions(permissions, placing),
+        Item::Subagent(subagent) => return prompts::subagent(subagent, placing),
+        Item::Command(command) => return prompts::command(command, placing),
+        Item::Server(server) => return settings::server(server, placing).into(),
+        Item::Permissions(permissions) => return settings::permissions(permissions, placing),
     };
     pieces.into()
 }
@@ -110,17 +147,4 @@ fn own_hooks(hooks: &[Hook]) -> Editor {
         });
     }
     Editor::Hooks(Hooks::new(wanted, FORMAT))
-}
-
-fn place_permissions(permissions: &Permissions, placing: &Placing) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    for rule in &permissions.allow {
-        let element = Element {
-            keys: &["permissions", "allow"],
-            value: rule.clone(),
-            dialect: FORMAT.dialect,
-        };
-        pieces.extend(placing.piece(&PERMISSIONS, Editor::Element(element)));
-    }
-    pieces
 }

@@ -1,20 +1,50 @@
 //! Where Codex reads each kind of item, and in what form.
 
+mod rules;
+mod server;
+mod subagent;
+
 use semver::Version;
 
 use super::FACTS;
 use crate::agent::place::hooks::{self, Events, SUFFIX, Tools, USAGE_SUFFIX};
-use crate::agent::place::shared::{self, INSTRUCTIONS, SKILLS};
-use crate::agent::place::{self, Destination, Form, PartSpec, Placement, Placing};
-use crate::pack::{Hook, Item, Kind, Permissions};
+use crate::agent::place::shared::{self, SKILLS};
+use crate::agent::place::skill::{self, Hiding};
+use crate::agent::place::{Destination, Form, PartSpec, Placement, Placing, command};
+use crate::pack::{Hook, Item, Kind};
 use crate::reconcile::edit::hooks::{Approval, ArgsKey, Format, Wanted};
-use crate::reconcile::edit::json::{Dialect, Value};
+use crate::reconcile::edit::json::Dialect;
 use crate::reconcile::edit::{Editor, Hooks};
 use crate::reconcile::part::Permission;
 
 pub const INSTRUCTIONS_PART: &str = "codex-instructions";
 pub const HOOKS_PART: &str = "codex-hooks";
 
+const SERVERS_KEY: &str = "mcp_servers";
+
+const INSTRUCTIONS: Destination = Destination {
+    user: Some("~/.codex/AGENTS.md"),
+    ..shared::INSTRUCTIONS
+};
+const SUBAGENTS: Destination = Destination {
+    kind: Kind::Subagent,
+    repo: Some(".codex/agents/{name}.toml"),
+    user: Some("~/.codex/agents/{name}.toml"),
+    form: Form::File,
+};
+/// A command is a skill here. In `.agents/skills`, Gemini CLI would get it a second time.
+const COMMANDS: Destination = Destination {
+    kind: Kind::Command,
+    repo: Some(".codex/skills/{name}"),
+    user: Some("~/.codex/skills/{name}"),
+    form: Form::Folder,
+};
+const SERVERS: Destination = Destination {
+    kind: Kind::Server,
+    repo: Some(".codex/config.toml"),
+    user: Some("~/.codex/config.toml"),
+    form: Form::Table(SERVERS_KEY),
+};
 const HOOKS: Destination = Destination {
     kind: Kind::Hooks,
     repo: Some(".codex/hooks.json"),
@@ -28,7 +58,15 @@ const COMMAND_RULES: Destination = Destination {
     form: Form::File,
 };
 
-pub static DESTINATIONS: &[&Destination] = &[&INSTRUCTIONS, &SKILLS, &HOOKS, &COMMAND_RULES];
+pub static DESTINATIONS: &[&Destination] = &[
+    &INSTRUCTIONS,
+    &SKILLS,
+    &SUBAGENTS,
+    &COMMANDS,
+    &SERVERS,
+    &HOOKS,
+    &COMMAND_RULES,
+];
 
 pub static PARTS: [PartSpec; 4] = [
     shared::rule_part(INSTRUCTIONS_PART, &INSTRUCTIONS),
@@ -82,15 +120,15 @@ pub fn place(item: &Item, placing: &Placing) -> Placement {
         Item::Hooks(hooks) if !placing.is_built_in() => {
             return super::pack_hooks::place(hooks, placing, &HOOKS);
         }
-        Item::Permissions(_) if !placing.is_built_in() => Vec::new(),
-        Item::Rule(_) => return placing.section(&INSTRUCTIONS),
-        Item::Skill(skill) => placing.skill(&SKILLS, skill),
+        Item::Rule(rule) => return placing.rule_in_section(rule, &INSTRUCTIONS),
+        Item::Skill(skill) => return skill::place(skill, &SKILLS, Hiding::PolicyFile, placing),
         Item::Hooks(hooks) => placing.piece(&HOOKS, own_hooks(hooks)),
-        Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
-        Item::Permissions(permissions) => {
-            let rules = own_rules(permissions).into();
-            placing.file(&COMMAND_RULES, &placing.pack.name, rules)
+        Item::Subagent(subagent) => return subagent::place(subagent, placing).into(),
+        Item::Command(command) => {
+            return command::place_as_skill(command, &COMMANDS, Hiding::PolicyFile, placing);
         }
+        Item::Server(server) => return server::place(server, placing).into(),
+        Item::Permissions(permissions) => return rules::place(permissions, placing),
     };
     pieces.into()
 }
@@ -116,28 +154,4 @@ fn own_hooks(hooks: &[Hook]) -> Editor {
         });
     }
     Editor::Hooks(Hooks::new(wanted, FORMAT))
-}
-
-/// Without `host_executable`, any script with the program's name would leave the sandbox.
-fn own_rules(permissions: &Permissions) -> String {
-    let mut rules = Vec::new();
-    for command in permissions
-        .allow
-        .iter()
-        .filter_map(|it| place::command_prefix(it))
-    {
-        let words: Vec<&str> = command.split(' ').collect();
-        let program = words[0];
-        let quoted = |word| Value::string(word).canonical();
-        let pattern: Vec<String> = words.into_iter().map(quoted).collect();
-        rules.push(format!(
-            "# Managed by workban. Lets `{command}` reach the board from Codex's sandbox.\n\
-             prefix_rule(pattern = [{}], decision = \"allow\")\n\
-             # Only the {program} on PATH qualifies, not any script of that name.\n\
-             host_executable(name = {}, paths = [])\n",
-            pattern.join(", "),
-            pattern[0]
-        ));
-    }
-    rules.concat()
 }

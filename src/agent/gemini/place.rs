@@ -1,12 +1,18 @@
 //! Where Gemini CLI reads each kind of item, and in what form.
 
+mod policy;
+mod prompts;
+mod server;
+mod tools;
+
 use semver::Version;
 
 use super::{CONTEXT_FILE, FACTS, PROJECT_SETTINGS, filter, protocol};
 use crate::agent::place::hooks::{self, Events, SUFFIX, Tools};
 use crate::agent::place::shared::{self, SKILLS};
-use crate::agent::place::{self, Destination, Form, PartSpec, Placement, Placing};
-use crate::pack::{Hook, Item, Kind, Permissions};
+use crate::agent::place::skill::{self, Hiding};
+use crate::agent::place::{Destination, Form, PartSpec, Placement, Placing};
+use crate::pack::{Hook, Item, Kind};
 use crate::reconcile::edit::hooks::{ArgsKey, Format, Wanted};
 use crate::reconcile::edit::json::Dialect;
 use crate::reconcile::edit::{Editor, Hooks};
@@ -15,10 +21,27 @@ use crate::reconcile::part::Permission;
 const CONTEXT: Destination = Destination {
     kind: Kind::Rule,
     repo: Some(CONTEXT_FILE),
-    user: None,
+    user: Some("~/.gemini/GEMINI.md"),
     form: Form::Section {
         byte_limit: usize::MAX,
     },
+};
+const SUBAGENTS: Destination = Destination {
+    kind: Kind::Subagent,
+    repo: Some(".gemini/agents/{name}.md"),
+    user: Some("~/.gemini/agents/{name}.md"),
+    form: Form::File,
+};
+const COMMANDS: Destination = Destination {
+    kind: Kind::Command,
+    repo: Some(".gemini/commands/{name}.toml"),
+    user: Some("~/.gemini/commands/{name}.toml"),
+    form: Form::File,
+};
+const SERVERS: Destination = Destination {
+    kind: Kind::Server,
+    form: Form::Member(&["mcpServers"], FORMAT.dialect),
+    ..HOOKS
 };
 const HOOKS: Destination = Destination {
     kind: Kind::Hooks,
@@ -34,8 +57,15 @@ const POLICIES: Destination = Destination {
     user: Some("~/.gemini/policies/{name}.toml"),
     form: Form::File,
 };
+/// A pack's `allow` rules have a file of their own, so that a session start can restore the others.
+const GRANTS: Destination = Destination {
+    user: Some("~/.gemini/policies/{name}.allow.toml"),
+    ..POLICIES
+};
 
-pub static DESTINATIONS: &[&Destination] = &[&CONTEXT, &SKILLS, &HOOKS, &POLICIES];
+pub static DESTINATIONS: &[&Destination] = &[
+    &CONTEXT, &SKILLS, &SUBAGENTS, &COMMANDS, &SERVERS, &HOOKS, &POLICIES, &GRANTS,
+];
 
 pub static PARTS: [PartSpec; 4] = [
     shared::rule_part("gemini-instructions", &CONTEXT),
@@ -86,15 +116,13 @@ pub fn place(item: &Item, placing: &Placing) -> Placement {
         Item::Hooks(hooks) if !placing.is_built_in() => {
             return super::pack_hooks::place(hooks, placing, &HOOKS);
         }
-        Item::Permissions(_) if !placing.is_built_in() => Vec::new(),
-        Item::Rule(_) => return placing.section(&CONTEXT),
-        Item::Skill(skill) => placing.skill(&SKILLS, skill),
+        Item::Rule(rule) => return prompts::rule(rule, placing),
+        Item::Skill(skill) => return skill::place(skill, &SKILLS, Hiding::Nothing, placing),
         Item::Hooks(hooks) => placing.piece(&HOOKS, own_hooks(hooks)),
-        Item::Subagent(_) | Item::Command(_) | Item::Server(_) => Vec::new(),
-        Item::Permissions(permissions) => {
-            let policy = own_policy(permissions).into();
-            placing.file(&POLICIES, &placing.pack.name, policy)
-        }
+        Item::Subagent(subagent) => return prompts::subagent(subagent, placing).into(),
+        Item::Command(command) => return prompts::command(command, placing),
+        Item::Server(server) => return server::place(server, placing).into(),
+        Item::Permissions(permissions) => return policy::place(permissions, placing),
     };
     pieces.into()
 }
@@ -119,25 +147,4 @@ fn own_hooks(hooks: &[Hook]) -> Editor {
         });
     }
     Editor::Hooks(Hooks::new(wanted, FORMAT))
-}
-
-fn own_policy(permissions: &Permissions) -> String {
-    let mut rules = Vec::new();
-    for command in permissions
-        .allow
-        .iter()
-        .filter_map(|it| place::command_prefix(it))
-    {
-        rules.push(format!(
-            "# Written by workban. It lets Gemini CLI run `{command} …` without asking.\n\
-             [[rule]]\n\
-             toolName = \"{}\"\n\
-             commandPrefix = {}\n\
-             decision = \"allow\"\n\
-             priority = 100\n",
-            protocol::SHELL_TOOL,
-            toml_edit::Value::from(command)
-        ));
-    }
-    rules.concat()
 }

@@ -1,18 +1,28 @@
 //! What the adapters share in saying where a pack's items go, and in what form.
 
+pub mod command;
 mod destination;
 pub mod hooks;
+pub mod names;
+pub mod permission;
+pub mod prompt;
+pub mod server;
 pub mod shared;
+pub mod skill;
+pub mod subagent;
+pub mod variables;
 
 use semver::Version;
 
 pub use self::destination::{Destination, Form};
 use super::Agent;
-use crate::pack::{Pack, Skill, built_in};
+use crate::pack::{Pack, Rule, built_in, layout};
 use crate::reconcile::ScopeKind;
 use crate::reconcile::content::Content;
 use crate::reconcile::edit::{Editor, WholeFile};
 use crate::reconcile::part::{Permission, Piece};
+
+const NO_PLACE: &str = "this client has no place for it in this scope";
 
 /// The name under which people know what one kind of workban's own items becomes for one agent.
 #[derive(Debug)]
@@ -61,14 +71,30 @@ impl Placement {
             ..Self::default()
         }
     }
+
+    /// Adds the reasons for what is lost of an item.
+    pub fn without(mut self, reasons: impl IntoIterator<Item = String>) -> Self {
+        self.not_carried.extend(reasons);
+        self
+    }
 }
 
+/// An item that comes to no piece is never dropped in silence.
 impl From<Vec<Piece>> for Placement {
     fn from(pieces: Vec<Piece>) -> Self {
+        if pieces.is_empty() {
+            return Self::not_carried(NO_PLACE);
+        }
         Self {
             pieces,
             ..Self::default()
         }
+    }
+}
+
+impl From<Result<Self, String>> for Placement {
+    fn from(placed: Result<Self, String>) -> Self {
+        placed.unwrap_or_else(Self::not_carried)
     }
 }
 
@@ -87,25 +113,35 @@ impl Placing<'_> {
 
     /// Has a rule join the pack's section at `destination`.
     pub fn section(&self, destination: &Destination) -> Placement {
-        let section = match (self.path(destination, ""), destination.form) {
-            (Some(path), Form::Section { byte_limit }) => Some(SectionFile { path, byte_limit }),
-            _ => None,
-        };
-        Placement {
-            section,
-            ..Placement::default()
+        match (self.path(destination, ""), destination.form) {
+            (Some(path), Form::Section { byte_limit }) => Placement {
+                section: Some(SectionFile { path, byte_limit }),
+                ..Placement::default()
+            },
+            _ => Placement::not_carried(NO_PLACE),
         }
+    }
+
+    /// As `section`, and says what is lost of the rule.
+    pub fn rule_in_section(&self, rule: &Rule, destination: &Destination) -> Placement {
+        let unfilled = variables::unfilled(rule.prompt.document.body());
+        self.section(destination).without(unfilled)
     }
 
     /// As `Destination::path`, but follows a folder that has been moved.
     pub fn path(&self, destination: &Destination, name: &str) -> Option<String> {
         let path = destination.path(self.scope, name)?;
-        match self.moved_dir {
-            Some(moved) if let Some(rest) = path.strip_prefix(moved.from) => {
-                Some(format!("{}{rest}", moved.to))
-            }
-            _ => Some(path),
+        let Some((moved, rest)) = self
+            .moved_dir
+            .and_then(|it| Some((it, path.strip_prefix(it.from)?)))
+        else {
+            return Some(path);
+        };
+        if rest.starts_with('/') {
+            return Some(format!("{}{rest}", moved.to));
         }
+        // A file that lies beside the usual folder, as `~/.claude.json` does, lies in a moved one.
+        Some(format!("{}/{}", moved.to, layout::file_name(&path)))
     }
 
     /// Returns the piece that `editor` keeps in the pack's place at `destination`.
@@ -120,28 +156,9 @@ impl Placing<'_> {
         let piece = path.map(|path| whole_file(path, content, false));
         piece.into_iter().collect()
     }
-
-    /// Returns a piece for each file of a skill.
-    pub fn skill(&self, destination: &Destination, skill: &Skill) -> Vec<Piece> {
-        let Some(folder) = self.path(destination, &skill.name) else {
-            return Vec::new();
-        };
-        let mut pieces = Vec::new();
-        for (name, file) in &skill.files {
-            let path = format!("{folder}/{name}");
-            pieces.push(whole_file(path, file.content.clone(), file.is_executable));
-        }
-        pieces
-    }
 }
 
 pub fn whole_file(path: String, content: Content, is_executable: bool) -> Piece {
     let editor = Editor::File(WholeFile::new(&path, content, is_executable));
     Piece::new(path, editor)
-}
-
-/// Returns the command that a permission such as `Bash(make test *)` covers with any arguments.
-pub fn command_prefix(permission: &str) -> Option<&str> {
-    let pattern = permission.strip_prefix("Bash(")?.strip_suffix(')')?;
-    pattern.strip_suffix(" *")
 }
