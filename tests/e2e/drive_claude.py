@@ -166,7 +166,7 @@ def run_session(
     *,
     home: Path,
     path: Sequence[str] = (),
-    env: Mapping[str, str] | None = None,
+    env: Mapping[str, str | None] | None = None,  # None takes a variable out
     args: Sequence[str] = DEFAULT_ARGS,
     prompt: str = "Do the work.",
     timeout: float = 120,
@@ -177,11 +177,12 @@ def run_session(
     output = ["--output-format", "stream-json", "--verbose", "--include-hook-events"]
     model, home = Model(script), home.resolve()
     with serve(model) as base_url:
+        variables = {**client_env(home, base_url, path), **(env or {})}
         done = subprocess.run(
             [os.path.abspath(binary), "-p", *output, *args],
             input=prompt,
             cwd=repo,
-            env={**client_env(home, base_url, path), **(env or {})},
+            env={name: value for name, value in variables.items() if value is not None},
             capture_output=True,
             encoding="utf-8",
             timeout=timeout,
