@@ -112,7 +112,7 @@ fn body(scope: &Scope, pack: &OfPack, texts: &[Option<String>]) -> String {
     body
 }
 
-fn text_of(scope: &Scope, pack: &Rules, rule: &Rule) -> String {
+fn text_of(scope: &Scope, pack: &OfPack, rule: &Rule) -> String {
     let root = variables::for_shell(scope.kind, pack.root);
     let text = variables::with_root(rule.prompt.document.body(), &root);
     let text = markdown::harmless(&text);
