@@ -12,8 +12,8 @@ mod item;
 pub mod layout;
 pub mod listing;
 mod load;
-pub mod secrets;
 pub mod pin;
+pub mod secrets;
 pub mod source;
 
 use std::collections::BTreeMap;

@@ -147,7 +147,7 @@ impl Wanted {
             // A client refuses to start if a variable names a folder for it that does not exist.
             scope.permanent_dirs.extend(fs::real_path(&folder));
             let moved = moved_dir(agent, &env.cwd.join(folder), &home)?;
-            moved_dirs.extend(moved.map(|moved| (agent, moved)));
+            moved_dirs.push((agent, moved));
         }
 
         let (mut wanted, agents) =
@@ -269,7 +269,7 @@ pub fn user_scope(config: &UserConfig, env: &Env) -> Result<Scope> {
 }
 
 /// Says that the agent's variable names `folder`, unless that is the usual one.
-fn moved_dir(agent: Agent, folder: &Path, home: &Path) -> Result<Option<MovedDir>> {
+fn moved_dir(agent: Agent, folder: &Path, home: &Path) -> Result<MovedDir> {
     let facts = agent.facts();
     let folder: PathBuf = folder.components().collect();
     if folder.to_str().is_none() {
@@ -278,5 +278,5 @@ fn moved_dir(agent: Agent, folder: &Path, home: &Path) -> Result<Option<MovedDir
     }
 
     let (from, to) = (facts.replaced_dir, text::with_tilde(&folder, home));
-    Ok((to != from).then_some(MovedDir { from, to }))
+    Ok(MovedDir { from, to })
 }
