@@ -56,6 +56,10 @@ impl Destination {
     /// Returns the piece that the lock has under `key`, if the item `name` could have had it here.
     pub fn locked_piece(&self, key: &str, name: &str, placing: &Placing) -> Option<Piece> {
         let piece = match self.form {
+            // The lock has the hash of such a file's meaning, and not that of its text.
+            Form::File if self.kind == Kind::Hooks && self.could_have(key, name, placing) => {
+                Piece::new(key.to_owned(), Editor::HookFile(Value::Object(Vec::new())))
+            }
             Form::File | Form::Folder if self.could_have(key, name, placing) => {
                 super::whole_file(key.to_owned(), "".into(), false)
             }
