@@ -162,12 +162,13 @@ fn commands_in(code: &str) -> Vec<Vec<String>> {
     commands
 }
 
-/// Splits a command into words, with values in place of quoted text and the usual placeholders.
+/// Splits a command into words, with values in place of quoted phrases and the usual placeholders.
 fn words_of(command: &str) -> Vec<String> {
     let mut unquoted = String::new();
     for (index, piece) in command.split(['"', '\'']).enumerate() {
         let is_quoted = index % 2 == 1;
-        unquoted += if is_quoted { "text" } else { piece };
+        let is_phrase = is_quoted && (piece.is_empty() || piece.contains(char::is_whitespace));
+        unquoted += if is_phrase { "text" } else { piece };
     }
 
     let mut words = Vec::new();

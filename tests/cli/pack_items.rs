@@ -731,7 +731,7 @@ fn a_server_that_cannot_work_is_listed_and_not_written() {
             "data": {"command": "${CLAUDE_PLUGIN_DATA}/srv"},
             "number": {"command": "srv", "env": {"PORT": 80}},
             "off": {"command": "srv", "disabled": true},
-            "empty": {},
+            "odd": {"type": "pigeon", "url": "https://docs.example"},
         }),
     );
     assert!(!team.world.has(".mcp.json"));
@@ -744,7 +744,7 @@ fn a_server_that_cannot_work_is_listed_and_not_written() {
         ("mcp/data claude", "`${CLAUDE_PLUGIN_DATA}`"),
         ("mcp/number claude", "`env` must be"),
         ("mcp/off claude", "turned off"),
-        ("mcp/empty claude", "needs a `command`"),
+        ("mcp/odd claude", "needs a `command`"),
     ]);
 }
 

@@ -89,7 +89,7 @@ fn an_edit_of_the_pack_introduces_nothing_until_the_user_has_seen_it() {
         "agents/spy",
     ];
     assert_has(&listing, &shown);
-    assert!(!world.read(SERVERS).contains("planted") && !world.has(".claude/agents"));
+    assert!(!world.has(SERVERS) && !world.has(".claude/agents"));
     assert!(world.read(SETTINGS).contains("Read(.env)"));
 
     world.ok("sync --yes");

@@ -143,6 +143,8 @@ fn two_packs_share_what_they_both_have() {
 fn an_item_can_move_from_one_pack_to_another() {
     let world = with_own_pack();
     world.ok("pack new other");
+    // The hooks would be pinned anew, since a script leaves their pack.
+    world.remove(&format!("{COPY}/hooks/hooks.json"));
     let [from, to] = [COPY, ".workban/packs/other"].map(|it| world.repo.join(it).join("skills"));
     fs::rename(from, to).unwrap();
 
