@@ -4,7 +4,7 @@ use serde::de::IgnoredAny;
 
 use super::{File, Files, layout};
 use crate::base::{crypto, text};
-use crate::reconcile::content;
+use crate::reconcile::edit::content;
 
 /// 128 bits.
 const HEX_DIGITS: usize = 32;

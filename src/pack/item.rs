@@ -3,7 +3,7 @@
 use super::Files;
 use super::front_matter::{self, FrontMatter};
 use crate::base::text;
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 use crate::reconcile::edit::json::Value;
 
 #[derive(Clone, Debug)]

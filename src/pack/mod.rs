@@ -24,7 +24,7 @@ pub use self::digest::{counts_for_digest, digest};
 pub use self::front_matter::FrontMatter;
 pub use self::item::{Document, Hook, Item, Kind, Permissions, Prompt, Rule, Server, Skill};
 use crate::base::config::packs::PackConfig;
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 
 /// The files of a folder, by their paths in it. A path has `/` between its names on every platform.
 pub type Files = BTreeMap<String, File>;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::backups::Backups;
 use super::changes::{Changes, FileChange, LeavingFolder};
-use super::content::Content;
+use super::edit::content::Content;
 use super::plan::Plan;
 use crate::base::error::{IoContext, Result};
 use crate::base::fs::replace::{self, Manner, Replaced};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::content;
+use super::edit::content;
 use super::part::Piece;
 
 /// Texts are compared by their phrases of this many words, which nobody repeats by chance.

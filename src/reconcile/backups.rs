@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use jiff::Timestamp;
 
 use super::changes::{Changes, FileChange};
-use super::content::Content;
+use super::edit::content::Content;
 use crate::base::crypto;
 use crate::base::error::{IoContext, Result};
 use crate::base::fs::{Access, write_atomic};

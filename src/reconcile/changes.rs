@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::content::Content;
+use super::edit::content::Content;
 use super::edit::hooks::{Approval, Unapproved};
 use super::part::{Part, Piece};
 

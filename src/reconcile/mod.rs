@@ -26,7 +26,6 @@ mod authorship;
 mod backups;
 pub mod changes;
 mod check;
-pub mod content;
 mod displaced;
 mod draft;
 pub mod edit;

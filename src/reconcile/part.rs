@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use semver::Version;
 
-use super::content::{self, Content};
+use super::edit::content::{self, Content};
 use super::edit::hooks::Approval;
 use super::edit::{Editor, Note};
 use crate::base::error::{Error, Problem};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::content::Content;
+use super::edit::content::Content;
 use super::in_place;
 use super::lock::Lock;
 use super::part::{Freeze, Part};

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::content::Content;
+use super::edit::content::Content;
 use super::edit::markdown::Referral;
 use super::edit::{Editor, Section};
 use super::links::{Owner, Resolved, Resolver};

@@ -10,7 +10,7 @@ use crate::base::fs;
 use crate::base::repo::Repo;
 use crate::pack::source::Revision;
 use crate::pack::{File, Files, folder};
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 use crate::reconcile::edit::layout_free_hash;
 use crate::reconcile::lock::Entry;
 use crate::reconcile::part::{self, FolderOrigin, Freeze, Origin, Part, Piece, Source, Wish};

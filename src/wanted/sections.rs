@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use crate::agent::place::{SectionFile, shared, variables};
+use crate::agent::place::{SectionFile, instructions, variables};
 use crate::base::fs;
 use crate::base::text::one_line;
 use crate::pack::{Rule, layout};
@@ -34,7 +34,10 @@ pub struct Filled {
 /// Returns the section of workban's own rule.
 pub fn own(file: SectionFile, rule: &Rule) -> Piece {
     let text = rule.prompt.document.body();
-    Piece::new(file.path, shared::section(None, text, file.byte_limit))
+    Piece::new(
+        file.path,
+        instructions::section(None, text, file.byte_limit),
+    )
 }
 
 /// Returns a section for each of `packs`, which share the room that the user's text leaves.
@@ -61,7 +64,8 @@ pub fn fill(scope: &Scope, file: &SectionFile, packs: &[OfPack]) -> Vec<Filled> 
             texts.push(fitting);
         }
 
-        let editor = shared::section(Some(pack.pack), &body(scope, pack, &texts), file.byte_limit);
+        let editor =
+            instructions::section(Some(pack.pack), &body(scope, pack, &texts), file.byte_limit);
         filled.push(Filled {
             piece: Piece::new(file.path.clone(), editor),
             is_cut_off: end > file.byte_limit,
@@ -145,7 +149,7 @@ fn size_of_users_text(scope: &Scope, file: &SectionFile) -> usize {
     // The plan says what is wrong with a file that cannot be read.
     let text = fs::read_text(&scope.locate(&file.path)).ok().flatten();
     let text = text.unwrap_or_default();
-    let own = shared::section(None, "", file.byte_limit);
+    let own = instructions::section(None, "", file.byte_limit);
     let rest = own.remove(&text, &mut Provenance::default()).ok().flatten();
     markdown::size_without_packs(rest.as_ref().unwrap_or(&text))
 }

@@ -10,10 +10,11 @@ use crate::agent::Agent;
 use crate::agent::place::whole_file;
 use crate::base::config::{Config, Modules, UserConfig};
 use crate::pack::{Item, built_in};
+use crate::reconcile::edit::content;
 use crate::reconcile::part::Part;
 use crate::reconcile::plan::{Plan, Status};
 use crate::reconcile::policy::Versions;
-use crate::reconcile::{self, Report, Scope, content};
+use crate::reconcile::{self, Report, Scope};
 use crate::testing::{self, Sandbox};
 
 const RULE: &str = ".claude/rules/workban.md";

@@ -2,7 +2,7 @@
 
 use super::place::INSTRUCTIONS_PART;
 use super::settings::Settings;
-use crate::agent::place::shared::{INSTRUCTIONS_FILE, REFERRAL};
+use crate::agent::place::instructions::{INSTRUCTIONS_FILE, REFERRAL};
 use crate::base::env::Env;
 use crate::base::error::Error;
 use crate::base::repo::Repo;

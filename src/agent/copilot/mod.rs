@@ -21,6 +21,7 @@ use serde_json::json;
 
 use super::event::{Answer, Event};
 use super::pack_hook::Translator;
+use super::place::instructions::INSTRUCTIONS_FILE;
 use super::place::{Destination, PartSpec, Placement, Placing, shared};
 use super::selection::{Selection, Start, Trigger};
 use super::switches::Search;
@@ -39,7 +40,7 @@ static FACTS: Facts = Facts {
     name: "copilot",
     title: "Copilot CLI",
     is_set_up_by_default: false,
-    instructions: shared::INSTRUCTIONS_FILE,
+    instructions: INSTRUCTIONS_FILE,
     read_limit: Some(shared::INSTRUCTIONS_LIMIT),
     session_variable: SessionVariable::InCommands("COPILOT_AGENT_SESSION_ID"),
     project_dir_variable: Some("COPILOT_PROJECT_DIR"),

@@ -99,7 +99,7 @@ impl Destination {
         match self.form {
             Form::File | Form::Folder => Vec::new(),
             Form::Section { byte_limit } => {
-                vec![super::shared::section(Some(pack), "", byte_limit)]
+                vec![super::instructions::section(Some(pack), "", byte_limit)]
             }
             Form::Handlers(format) => vec![Editor::Hooks(Hooks::of_pack(pack, Vec::new(), format))],
             Form::Elements(lists, dialect) => {

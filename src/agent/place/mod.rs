@@ -3,6 +3,7 @@
 pub mod command;
 mod destination;
 pub mod hooks;
+pub mod instructions;
 pub mod names;
 pub mod permission;
 pub mod prompt;
@@ -18,7 +19,7 @@ pub use self::destination::{Destination, Form};
 use super::Agent;
 use crate::pack::{Pack, Rule, built_in, layout};
 use crate::reconcile::ScopeKind;
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 use crate::reconcile::edit::{Editor, WholeFile};
 use crate::reconcile::part::{Permission, Piece};
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::base::text;
 use crate::pack::{Document, FrontMatter};
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 use crate::reconcile::edit::json::Value;
 
 /// Returns `content` after a change to its text. If that changes nothing, the two share their hash.

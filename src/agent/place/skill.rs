@@ -6,7 +6,7 @@ use super::{Destination, Placement, Placing, names, prompt, variables, whole_fil
 use crate::base::text;
 use crate::pack::layout::{self, SKILL_FILE};
 use crate::pack::{Document, File, Skill};
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 use crate::reconcile::edit::json::Value;
 
 /// The key that leaves it to the user to call a skill.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::base::error::Result;
 use crate::reconcile::changes::FileChange;
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 use crate::reconcile::snapshot::{File, Snapshot};
 
 pub struct Files<'p> {

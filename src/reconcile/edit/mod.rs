@@ -11,6 +11,7 @@
 //! from the wanted content only in layout or spelling, the wanted meaning is reported instead.
 
 mod conflict;
+pub mod content;
 mod element;
 pub mod excerpt;
 pub mod handlers;

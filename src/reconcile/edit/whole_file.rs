@@ -1,10 +1,10 @@
 //! Edits a file that is all workban's.
 
+use super::content::{self, Content};
 use super::layout::Format;
 use super::markdown;
 use crate::base::error::Problem;
 use crate::base::text;
-use crate::reconcile::content::{self, Content};
 
 #[derive(Clone, Debug)]
 pub struct WholeFile {

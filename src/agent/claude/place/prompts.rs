@@ -6,7 +6,7 @@ use crate::agent::place::{Destination, Placement, Placing, command, names, promp
 use crate::pack::layout::{self, SKILL_FILE};
 use crate::pack::{Document, File, Prompt, Rule, Skill};
 use crate::reconcile::ScopeKind;
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 use crate::reconcile::edit::json::Value;
 
 /// Other clients' ways to say where a rule applies. Claude Code ignores them.

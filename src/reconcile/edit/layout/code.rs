@@ -3,10 +3,7 @@
 //! Prettier reformats the blocks whose language it knows. In any other, the lines count, since a
 //! line break ends a command.
 
-use super::{markdown, single_spaced, yaml};
-
-/// How many levels of Markdown within a code block are read as Markdown.
-const MAX_DEPTH: usize = 3;
+use super::{single_spaced, yaml};
 
 /// The names of the languages of braces that Prettier formats.
 const BRACED: &[&str] = &[
@@ -32,10 +29,8 @@ const BRACED: &[&str] = &[
     "vue",
 ];
 
-/// `depth` counts the code blocks around this one.
-pub fn form(language: &str, code: &str, depth: usize) -> String {
+pub fn form(language: &str, code: &str) -> String {
     let formatted = match language {
-        "markdown" | "md" if depth < MAX_DEPTH => Some(markdown::form(code, depth + 1)),
         "yaml" | "yml" => yaml::form(code),
         _ if BRACED.contains(&language) => Some(tokens(code)),
         _ => None,

@@ -7,6 +7,9 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use super::{code, single_spaced, yaml};
 use crate::reconcile::edit::json::quote;
 
+/// How many levels of Markdown within a code block are read as Markdown.
+const MAX_DEPTH: usize = 3;
+
 /// `depth` counts the code blocks around `text`.
 pub fn form(text: &str, depth: usize) -> String {
     let (head, body) = split_front_matter(text);
@@ -99,7 +102,11 @@ impl Reader {
 
     fn end_code_block(&mut self) {
         let (language, code) = (take(&mut self.language), take(&mut self.text));
-        self.push(&quote(&code::form(&language, &code, self.depth)));
+        let block = match language.as_str() {
+            "markdown" | "md" if self.depth < MAX_DEPTH => form(&code, self.depth + 1),
+            _ => code::form(&language, &code),
+        };
+        self.push(&quote(&block));
     }
 
     fn push(&mut self, piece: &str) {

@@ -1,6 +1,6 @@
 //! Assertions that hold for every editor. The fuzz targets include this file too.
 
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 use crate::reconcile::edit::{Editor, Provenance};
 
 pub fn install(editor: &Editor, file: &str) -> String {

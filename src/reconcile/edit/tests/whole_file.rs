@@ -1,7 +1,7 @@
 //! Tests the editor of a file that is all workban's.
 
 use super::support::assert_refused;
-use crate::reconcile::content::Content;
+use crate::reconcile::edit::content::Content;
 use crate::reconcile::edit::{Editor, WholeFile, layout_free_hash};
 use crate::reconcile::part::{Piece, Wish};
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 
-use super::edit::{Editor, Readings};
+use super::{Editor, Readings};
 use crate::base::error::Problem;
 use crate::base::{crypto, text};
 
