@@ -23,7 +23,7 @@ use self::packs::Builder;
 pub use self::packs::{NotCarried, Placed};
 use crate::VERSION;
 use crate::agent::Agent;
-use crate::agent::place::{MovedDir, Placing};
+use crate::agent::place::{MovedDir, Placing, shared};
 use crate::base::config::packs::{Packs, REPO_FOLDER, USER_FOLDER};
 use crate::base::config::user::USER_CONFIG_FILE;
 use crate::base::config::{Config, Modules, Source, UserConfig};
@@ -32,7 +32,7 @@ use crate::base::error::{Error, Result};
 use crate::base::repo::Repo;
 use crate::base::{fs, text};
 use crate::pack::source::Revision;
-use crate::pack::{Files, Pack};
+use crate::pack::{Files, Kind, Pack};
 use crate::reconcile::lock::Lock;
 use crate::reconcile::part::{self, Freeze, Part};
 use crate::reconcile::plan::Plan;
@@ -73,6 +73,7 @@ struct Agents {
     scope: ScopeKind,
     set_up: Vec<Agent>,
     moved_dirs: Vec<(Agent, MovedDir)>,
+    with_linked_skills: Vec<Agent>,
 }
 
 impl Agents {
@@ -84,7 +85,29 @@ impl Agents {
             scope: self.scope,
             agents: &self.set_up,
             moved_dir: moved.map(|(_, moved)| moved),
+            has_linked_skills: self.with_linked_skills.contains(&agent),
         }
+    }
+
+    /// Returns the agents whose own folder of skills is, by a link, the one that others share.
+    fn find_linked_skills(&self, scope: &Scope) -> Vec<Agent> {
+        let pack = Pack::empty("");
+        let folder = |agent: Agent| {
+            let mut destinations = agent.adapter().destinations().iter();
+            let skills = destinations.find(|it| it.kind == Kind::Skill)?;
+            self.placing(agent, &pack, "").path(skills, "")
+        };
+        let real = |path: &str| fs::real_path(&scope.locate(path)).ok();
+
+        let shared = shared::SKILLS.path(self.scope, "");
+        let (sharing, mut others): (Vec<Agent>, Vec<Agent>) =
+            self.set_up.iter().partition(|&&it| folder(it) == shared);
+        if sharing.is_empty() || others.is_empty() {
+            return Vec::new();
+        }
+        let shared = shared.as_deref().and_then(real);
+        others.retain(|&it| shared.is_some() && folder(it).as_deref().and_then(real) == shared);
+        others
     }
 }
 
@@ -167,6 +190,7 @@ impl Wanted {
             scope: scope.kind,
             set_up: Vec::new(),
             moved_dirs,
+            with_linked_skills: Vec::new(),
         };
         scope.use_record_of(env);
         own::add_parts(&mut scope, modules, &agents, lock.as_deref());
@@ -189,6 +213,7 @@ impl Wanted {
         }
 
         agents.set_up = self.agents_with_parts(&pending.agents);
+        agents.with_linked_skills = agents.find_linked_skills(&self.scope);
         let builder = Builder {
             scope: &self.scope,
             lock,
@@ -268,7 +293,7 @@ pub fn user_scope(config: &UserConfig, env: &Env) -> Result<Scope> {
     Ok(Wanted::for_user(config, &Pending::default(), env)?.scope)
 }
 
-/// Says that the agent's variable names `folder`, unless that is the usual one.
+/// Says that the agent's variable names `folder` in place of the usual one.
 fn moved_dir(agent: Agent, folder: &Path, home: &Path) -> Result<MovedDir> {
     let facts = agent.facts();
     let folder: PathBuf = folder.components().collect();

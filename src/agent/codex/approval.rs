@@ -130,6 +130,7 @@ mod tests {
             root: "",
             agents: &[],
             moved_dir: None,
+            has_linked_skills: false,
         };
         let editor = &super::super::place::place(hooks.unwrap(), &placing).pieces[0].editor;
         let text = editor.install(None, &mut Provenance::default()).unwrap();

@@ -47,6 +47,8 @@ pub struct Placing<'a> {
     /// Every agent that gets the pack. Some clients also read what is written for another.
     pub agents: &'a [Agent],
     pub moved_dir: Option<&'a MovedDir>,
+    /// Whether a link makes this client's folder of skills the one that other agents share.
+    pub has_linked_skills: bool,
 }
 
 /// What becomes of one item in one client.

@@ -1,8 +1,11 @@
 //! Rules, skills, subagents and commands for Claude Code. Each keeps the pack's bytes where it can.
 
 use super::{COMMAND_SKILLS, COMMANDS, RULES, SKILLS, SUBAGENTS};
+use crate::agent::place::skill::{self, Hiding};
 use crate::agent::place::variables::{self, SKILL_DIR};
-use crate::agent::place::{Destination, Placement, Placing, command, names, prompt, whole_file};
+use crate::agent::place::{
+    Destination, Placement, Placing, command, names, prompt, shared, whole_file,
+};
 use crate::pack::layout::{self, SKILL_FILE};
 use crate::pack::{Document, File, Prompt, Rule, Skill};
 use crate::reconcile::ScopeKind;
@@ -26,7 +29,24 @@ pub fn rule(rule: &Rule, placing: &Placing) -> Placement {
 }
 
 pub fn skill(skill: &Skill, placing: &Placing) -> Placement {
-    folder(&SKILLS, skill, placing)
+    if !placing.has_linked_skills {
+        return folder(&SKILLS, skill, placing);
+    }
+
+    // One folder can hold only one form, and Claude Code also loads that of the other clients.
+    let pieces = skill::place(skill, &shared::SKILLS, Hiding::FrontMatter, placing).pieces;
+    let files = skill.files.iter();
+    let mut main = files.filter(|(name, _)| name.eq_ignore_ascii_case(SKILL_FILE));
+    let main = main
+        .next()
+        .map(|(_, file)| Document::new(file.content.clone()));
+    let unfilled = main.as_ref().and_then(|it| variables::unfilled(it.text()));
+    let lost_root = main.filter(acts_on_root).map(|_| {
+        "its folder is linked to the other agents', \
+         so Claude Code runs and allows no command in the pack's folder for it"
+            .to_owned()
+    });
+    Placement::from(pieces).without(unfilled).without(lost_root)
 }
 
 /// Claude Code drops a subagent without a name or a description.
