@@ -42,6 +42,9 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     target::require_set_up(&report.plan)?;
 
     print(&report, args.dry_run);
+    if let Some(repo) = report.plan.scope.work_tree() {
+        reconciling::warn_of_new_files(&report, repo, env);
+    }
     Ok(exit_status(&report))
 }
 

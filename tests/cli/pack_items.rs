@@ -794,3 +794,45 @@ fn a_session_start_restores_a_denial_but_no_grant() {
         json!({"allow": ["Other(make *)"], "deny": ["Other(git push:*)", "Bash(git push:*)"]});
     assert_eq!(team.json(SETTINGS)["permissions"], rules);
 }
+
+#[test]
+fn linked_folders_of_skills_get_the_form_that_every_client_loads() {
+    for (link, target) in [
+        (".claude/skills", ".agents/skills"),
+        (".agents/skills", ".claude/skills"),
+    ] {
+        let world = World::new();
+        world.write(&format!("{target}/mine/SKILL.md"), "Ours.\n");
+        world.link(link, &format!("../{target}"));
+        world.ok(&format!("init --yes --agents {ALL}"));
+        let before = world.tree();
+
+        let team = Team::add(world, IN_REPO, "", &[("skills/bare/SKILL.md", "Do it.\n")]);
+        assert!(
+            team.read(".claude/skills/bare/SKILL.md")
+                .starts_with("---\n")
+        );
+        team.assert_not_carried(&[]);
+
+        team.world.ok("pack remove team");
+        assert!(team.world.tree() == before);
+    }
+}
+
+#[test]
+fn a_new_file_of_servers_that_hides_copilots_own_is_named() {
+    let world = World::new();
+    world.write(".github/mcp.json", r#"{"mcpServers": {}}"#);
+    world.ok("init --yes --modules none --agents claude");
+    world.ok("pack new team");
+    world.write(
+        &format!("{IN_REPO}/.mcp.json"),
+        r#"{"a": {"command": "a"}}"#,
+    );
+
+    let output = world.ok("sync --yes");
+    assert!(
+        output.contains("no longer reads .github/mcp.json"),
+        "{output}"
+    );
+}

@@ -28,6 +28,8 @@ use super::switches::Search;
 use super::transcript::{Line, Reading};
 use super::{Adapter, Context, Facts, SessionVariable, protocol};
 use crate::base::env::Env;
+use crate::base::error::Error;
+use crate::base::repo::Repo;
 use crate::pack::Item;
 
 /// The client sets this for its hooks and its shell. A client that is started from that shell
@@ -101,6 +103,10 @@ impl Adapter for Copilot {
             }
         };
         Some(output.to_string())
+    }
+
+    fn warning_about_new_file(&self, path: &str, repo: &Repo, _env: &Env) -> Option<Error> {
+        place::hidden_servers(path, repo)
     }
 
     /// The hook file is all workban's, so nothing that others wrote can make the client drop it.

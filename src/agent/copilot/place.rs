@@ -3,6 +3,7 @@
 mod prompts;
 mod server;
 
+pub use self::server::hidden_servers;
 use semver::Version;
 
 use super::FACTS;

@@ -3,8 +3,12 @@
 use super::SERVERS;
 use crate::agent::place::server::{self, Transport};
 use crate::agent::place::{Placement, Placing};
+use crate::base::error::Error;
+use crate::base::repo::Repo;
 use crate::pack::Server;
 
+/// The client reads this file only in a repo without the one that it shares with Claude Code.
+const FALLBACK_FILE: &str = ".github/mcp.json";
 const SERVER_KEYS: [&str; 2] = ["timeout", "tools"];
 
 pub fn place(server: &Server, placing: &Placing) -> Result<Placement, String> {
@@ -20,4 +24,13 @@ pub fn place(server: &Server, placing: &Placing) -> Result<Placement, String> {
     Ok(placement
         .without(transport.losses(server, &SERVER_KEYS))
         .without(changed_text))
+}
+
+/// Warns if a new file at `path` keeps the client from the servers that it has had.
+pub fn hidden_servers(path: &str, repo: &Repo) -> Option<Error> {
+    if Some(path) != SERVERS.repo || !repo.root.join(FALLBACK_FILE).is_file() {
+        return None;
+    }
+    let message = format!("{path} is new, so Copilot CLI no longer reads {FALLBACK_FILE}");
+    Some(Error::new(message).hint(format!("move the servers from {FALLBACK_FILE} into {path}")))
 }
