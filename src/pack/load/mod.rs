@@ -24,7 +24,7 @@ use std::sync::OnceLock;
 use self::survey::Survey;
 use super::{Files, Pack, layout};
 use crate::base::config::packs::{PackConfig, Selection};
-use crate::base::error::Result;
+use crate::base::error::{Problem, Result};
 
 impl Pack {
     /// Finds the items that `config` chooses. An error names the file by its path in the pack.
@@ -68,6 +68,11 @@ fn check(survey: &Survey, config: &PackConfig) -> Result<()> {
         let bytes = file.content.bytes();
         if runs_scripts && bytes.starts_with(b"#!") && kept.contains(path.as_str()) {
             return Err(scripts::in_disguise(path, "it starts with `#!`"));
+        }
+        // No client finds the front matter of such a file, so a rule would lose its paths.
+        if bytes.starts_with(b"---\r") && !bytes.contains(&b'\n') && kept.contains(path.as_str()) {
+            let problem = Problem::new("its lines end with CR alone");
+            return Err(offer::refusal(path, &problem).hint("save it with LF or CRLF"));
         }
         if !config.allows_hidden_text
             && let Some(problem) = hidden_text::find(bytes)

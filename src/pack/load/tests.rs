@@ -259,6 +259,11 @@ fn a_refusal_names_the_file_and_the_cause() {
         ),
         (".mcp.json", "[]", ":1:1: the top level must be an object"),
         (
+            "rules/a.md",
+            "---\rpaths: web/**\r---\rText.\r",
+            ": its lines end with CR alone",
+        ),
+        (
             ".mcp.json",
             "{\"a\":\n{}}",
             ":2:1: the server `a` must have a `command` or a `url`",
