@@ -729,7 +729,6 @@ fn a_server_that_cannot_work_is_listed_and_not_written() {
             "relative": {"command": "python3", "args": ["./server.py"]},
             "setting": {"command": "srv", "env": {"KEY": "${user_config.key}"}},
             "data": {"command": "${CLAUDE_PLUGIN_DATA}/srv"},
-            "number": {"command": "srv", "env": {"PORT": 80}},
             "off": {"command": "srv", "disabled": true},
             "odd": {"type": "pigeon", "url": "https://docs.example"},
         }),
@@ -742,7 +741,6 @@ fn a_server_that_cannot_work_is_listed_and_not_written() {
         ),
         ("mcp/setting claude", "`${user_config.key}`"),
         ("mcp/data claude", "`${CLAUDE_PLUGIN_DATA}`"),
-        ("mcp/number claude", "`env` must be"),
         ("mcp/off claude", "turned off"),
         ("mcp/odd claude", "needs a `command`"),
     ]);

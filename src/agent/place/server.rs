@@ -44,7 +44,7 @@ pub struct Remote {
 }
 
 impl Transport {
-    /// Fails for a server that no client could use, or that would make one reject its whole file.
+    /// Fails for a server that no client could use. The loader has checked the types of its values.
     pub fn of(server: &Server, placing: &Placing) -> Result<Self, String> {
         let definition = &server.definition;
         let is =
@@ -53,19 +53,19 @@ impl Transport {
             return Err("it is turned off in the pack".to_owned());
         }
 
-        let (command, url) = (string(definition, "command")?, string(definition, "url")?);
-        let transport = match (string(definition, "type")?.as_deref(), command, url) {
+        let (command, url) = (string(definition, "command"), string(definition, "url"));
+        let transport = match (string(definition, "type").as_deref(), command, url) {
             (None | Some("stdio"), Some(command), _) if !command.is_empty() => Self::Local(Local {
                 command,
-                args: list(definition, "args")?,
-                env: pairs(definition, "env")?,
-                cwd: string(definition, "cwd")?,
+                args: list(definition, "args"),
+                env: pairs(definition, "env"),
+                cwd: string(definition, "cwd"),
             }),
             (kind, _, Some(url))
                 if !url.is_empty()
                     && let Some(protocol) = protocol(kind) =>
             {
-                let headers = pairs(definition, "headers")?;
+                let headers = pairs(definition, "headers");
                 Self::Remote(Remote {
                     protocol,
                     url,
@@ -271,29 +271,19 @@ fn protocol(kind: Option<&str>) -> Option<&'static str> {
     }
 }
 
-fn string(definition: &Value, key: &str) -> Result<Option<String>, String> {
-    let read = |it: &Value| {
-        it.as_string()
-            .ok_or_else(|| format!("its `{key}` must be a string"))
-    };
-    definition.member(key).map(read).transpose()
+fn string(definition: &Value, key: &str) -> Option<String> {
+    definition.member(key)?.as_string()
 }
 
-fn list(definition: &Value, key: &str) -> Result<Vec<String>, String> {
-    let strings = match definition.member(key) {
-        None => Some(Vec::new()),
-        Some(Value::Array(elements)) => elements.iter().map(Value::as_string).collect(),
-        Some(_) => None,
-    };
-    strings.ok_or_else(|| format!("its `{key}` must be a list of strings"))
+fn list(definition: &Value, key: &str) -> Vec<String> {
+    match definition.member(key) {
+        Some(Value::Array(elements)) => elements.iter().filter_map(Value::as_string).collect(),
+        _ => Vec::new(),
+    }
 }
 
-fn pairs(definition: &Value, key: &str) -> Result<Pairs, String> {
+fn pairs(definition: &Value, key: &str) -> Pairs {
     let pair = |(name, value): &(String, Value)| Some((name.clone(), value.as_string()?));
-    let pairs = match definition.member(key) {
-        None => Some(Vec::new()),
-        Some(Value::Object(members)) => members.iter().map(pair).collect(),
-        Some(_) => None,
-    };
-    pairs.ok_or_else(|| format!("its `{key}` must be an object of strings"))
+    let members = definition.member(key).map(members).unwrap_or_default();
+    members.iter().filter_map(pair).collect()
 }

@@ -98,6 +98,7 @@ fn check<'f>(file: &JsonFile<'f>, name: &str, server: &Node<'f>) -> Result<()> {
     let what = format!("the server `{}`", shown(name));
     file.members(server, &what)?;
     file.string_at(server, "type")?;
+    file.string_at(server, "cwd")?;
     file.strings_at(server, "args")?;
     for key in ["env", "headers"] {
         let Some(object) = member(server, key) else {
