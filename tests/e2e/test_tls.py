@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 
 from conftest import eventually
+from tls import free_port, is_listening, make_certificate
 
 UNTRUSTED = "its certificate is not trusted"
 
@@ -16,13 +17,8 @@ UNTRUSTED = "its certificate is not trusted"
 @pytest.fixture
 def tls_port(world):
     """The port of a TLS front whose certificate, for 127.0.0.1, is signed by ca.pem in the home."""
-    key = ["-newkey", "rsa:2048", "-nodes", "-x509", "-days", "1"]
-    world.run("openssl", "req", *key, "-subj", "/CN=Test CA", "-keyout", "../ca.key", "-out", "../ca.pem")
-    signed = ["-CA", "../ca.pem", "-CAkey", "../ca.key", "-keyout", "../site.key", "-out", "../site.pem"]
-    names = ["-subj", "/CN=site", "-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:false"]
-    world.run("openssl", "req", *key, *signed, *names)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    make_certificate(world)
+    port = free_port()
 
     with world.listening("serve", "--listen", "127.0.0.1:0") as server:
         front = f"OPENSSL-LISTEN:{port},bind=127.0.0.1,fork,cert=site.pem,key=site.key,verify=0"
@@ -32,11 +28,6 @@ def tls_port(world):
                 yield port
             finally:
                 proxy.terminate()
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def pipe(source, target):
