@@ -6,6 +6,7 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::model::{Actor, TrackedTask};
+use super::revisions::Conflict;
 use crate::base::error::Kind;
 
 /// The first release whose server understands all that this CLI sends.
@@ -54,6 +55,16 @@ pub struct Acting<T> {
     pub request: T,
     #[serde(default)]
     pub actor: Actor,
+}
+
+/// The body of a request that may name the revision of the task on which it is based.
+#[derive(Deserialize)]
+pub struct Conditional<T> {
+    #[serde(flatten)]
+    pub request: T,
+    #[serde(default)]
+    pub actor: Actor,
+    pub if_revision: Option<i64>,
 }
 
 /// A request to start a backlog task.
@@ -124,6 +135,9 @@ pub struct Empty {}
 #[derive(Serialize, Deserialize)]
 pub struct ErrorBody {
     pub error: ErrorDetails,
+    /// Only a request with `if_revision` can get this, and the CLI sends none.
+    #[serde(flatten, skip_deserializing)]
+    pub conflict: Option<Conflict>,
 }
 
 #[derive(Serialize, Deserialize)]

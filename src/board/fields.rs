@@ -5,7 +5,7 @@ use super::model::{Edit, Task};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 
-/// Replaces the given fields. Returns their old values as text, so that the history keeps them.
+/// Replaces the given fields. Returns their old and new values as text, for the history.
 pub fn apply(task: &mut Task, edit: &Edit) -> Result<String> {
     limits::check_edit(edit)?;
     let before = task.clone();
@@ -27,7 +27,7 @@ pub fn apply(task: &mut Task, edit: &Edit) -> Result<String> {
     }
     change_waits(task, edit)?;
 
-    Ok(describe_old_values(&before, task))
+    Ok(describe_changes(&before, task))
 }
 
 fn unless_blank(value: &str) -> Option<String> {
@@ -48,27 +48,34 @@ fn change_waits(task: &mut Task, edit: &Edit) -> Result<()> {
     limits::check_wait_count(task.after.len())
 }
 
-fn describe_old_values(before: &Task, after: &Task) -> String {
-    let mut old_values = Vec::new();
+fn describe_changes(before: &Task, after: &Task) -> String {
+    let mut changes = Vec::new();
     for ((field, old), (_, new)) in text_fields(before).into_iter().zip(text_fields(after)) {
-        if old == new {
-            continue;
-        }
-        if old.is_empty() {
-            old_values.push(format!("the {field} was empty"));
-        } else {
-            old_values.push(format!("the {field} was \"{old}\""));
+        if old != new {
+            let [old, new] = [old, new].map(quoted);
+            changes.push(format!("the {field} was {old} and is now {new}"));
         }
     }
 
     if before.after != after.after {
-        if before.after.is_empty() {
-            old_values.push("it waited for no task".to_owned());
-        } else {
-            old_values.push(format!("it waited for {}", text::numbers(&before.after)));
-        }
+        let [old, new] = [before, after].map(awaited);
+        changes.push(format!("it waited for {old} and now waits for {new}"));
     }
-    old_values.join("; ")
+    changes.join("; ")
+}
+
+fn quoted(value: &str) -> String {
+    if value.is_empty() {
+        return "empty".to_owned();
+    }
+    format!("\"{value}\"")
+}
+
+fn awaited(task: &Task) -> String {
+    if task.after.is_empty() {
+        return "no task".to_owned();
+    }
+    text::numbers(&task.after)
 }
 
 fn text_fields(task: &Task) -> [(&'static str, &str); 5] {

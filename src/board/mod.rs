@@ -20,6 +20,7 @@ mod priority;
 mod remainder;
 pub mod remote;
 mod reports;
+pub mod revisions;
 mod rules;
 pub mod spool;
 pub mod sqlite;

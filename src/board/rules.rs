@@ -49,6 +49,7 @@ pub fn create(number: i64, new: &NewTask, actor: &Actor, now: Timestamp) -> Resu
         assignee: None,
         reference: None,
         archived: false,
+        revision: 0,
         commits: Vec::new(),
         silent: false,
         silent_since: None,
@@ -232,18 +233,23 @@ fn archive(task: &mut Task) -> String {
 /// Gives the task another status, and returns the details for its history.
 fn move_to(task: &mut Task, status: Status) -> String {
     let details = format!("from {} to {}", task.status.title(), status.title());
-    let is_reopened = task.status == Status::Done && status != Status::Done;
-    task.status = status.into();
-
-    // Anyone may claim a task in the backlog, so it belongs to no session there. The session that
-    // finished a task has gone on to other work, whose tokens must not count for it.
-    if status == Status::Backlog || is_reopened {
+    if releases_session(task, status) {
         task.session = None;
         task.client = None;
         task.work_tree = None;
         task.branch = None;
     }
+    task.status = status.into();
     details
+}
+
+/// Whether a move to `status` takes the task from its session.
+///
+/// Anyone may claim a task in the backlog, so it belongs to no session there. The session that
+/// finished a task has gone on to other work, whose tokens must not count for it.
+pub fn releases_session(task: &Task, status: Status) -> bool {
+    let is_reopened = task.status == Status::Done && status != Status::Done;
+    status == Status::Backlog || is_reopened
 }
 
 /// Binds the task to the actor, and returns the details for its history.

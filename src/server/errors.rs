@@ -25,6 +25,7 @@ impl IntoResponse for Error {
 
 pub fn error_response(status: StatusCode, error: Error) -> Response {
     let body = ErrorBody {
+        conflict: error.source_as().cloned(),
         error: ErrorDetails {
             message: error.message,
             hints: error.hints,

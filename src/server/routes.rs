@@ -22,7 +22,7 @@ use super::{middleware, page, prices, transfer};
 use crate::agent::Agent;
 use crate::base::error::Result;
 use crate::board::Board;
-use crate::board::api::{Acting, Claim, Empty, MAX_BODY_BYTES, Named, PageQuery};
+use crate::board::api::{Acting, Claim, Conditional, Empty, MAX_BODY_BYTES, Named, PageQuery};
 use crate::board::api::{Health, MAX_PRICE_LIST_BYTES, MAX_TRACKED_BYTES, TrackedTasks};
 use crate::board::model::{
     Actor, Change, NewTask, PAGE_SIZE, StateReport, TaskFilter, UsageFilter, UsageReport,
@@ -158,18 +158,23 @@ async fn task_history(
 async fn change_task(
     project: ProjectRequest,
     task: TaskPath,
-    Json(body): Json<Acting<Change>>,
+    Json(body): Json<Conditional<Change>>,
 ) -> Result<Response> {
     let actor = project.actor(body.actor);
     project
-        .respond(move |board| board.change(task.number, &body.request, &actor))
+        .respond(move |board| {
+            board.change_as_seen(task.number, &body.request, body.if_revision, &actor)
+        })
         .await
 }
 
-async fn claim_task(project: ProjectRequest, Json(body): Json<Acting<Claim>>) -> Result<Response> {
+async fn claim_task(
+    project: ProjectRequest,
+    Json(body): Json<Conditional<Claim>>,
+) -> Result<Response> {
     let actor = project.actor(body.actor);
     project
-        .respond(move |board| board.claim(body.request.number, &actor))
+        .respond(move |board| board.claim_as_seen(body.request.number, body.if_revision, &actor))
         .await
 }
 

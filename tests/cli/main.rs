@@ -41,6 +41,7 @@ mod private;
 mod released;
 mod reports;
 mod retries;
+mod revisions;
 mod server;
 mod setup;
 mod sharing;

@@ -80,6 +80,10 @@ pub struct Task {
     #[serde(rename = "ref")]
     pub reference: Option<String>,
     pub archived: bool,
+    /// It rises with each change of the task. Comments and reports leave it as it is.
+    // The result that an earlier release stored for a repeated write has none.
+    #[serde(default)]
+    pub revision: i64,
     /// The commits that were made in the task's work tree while it ran, oldest first.
     pub commits: Vec<String>,
     /// Whether the session is `working`, but has not been heard from for a long time.

@@ -224,7 +224,7 @@ impl Connection {
             return self.files.login_error(message);
         }
 
-        let Ok(ErrorBody { error: details }) = serde_json::from_str(body) else {
+        let Ok(ErrorBody { error: details, .. }) = serde_json::from_str(body) else {
             return Error::new(format!("{} answered {status}", self.files.origin))
                 .hint("look for the cause in the server's log");
         };

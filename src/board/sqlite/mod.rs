@@ -22,6 +22,7 @@ mod page;
 mod prices;
 mod queries;
 mod reports;
+mod revisions;
 mod rows;
 mod runs;
 mod schema;
@@ -231,10 +232,7 @@ impl<D: Database> Board for SqliteBoard<D> {
     }
 
     fn change(&self, number: i64, change: &Change, actor: &Actor) -> Result<Task> {
-        self.run(Access::Write, |tx| {
-            let task = tx.task(number)?;
-            tx.change(&task, change, actor)
-        })
+        self.change_as_seen(number, change, None, actor)
     }
 
     fn claim(&self, number: Option<i64>, actor: &Actor) -> Result<Task> {

@@ -73,14 +73,17 @@ impl Transaction<'_> {
     }
 
     pub fn task(&self, number: i64) -> DbResult<Task> {
-        let params = named_params! { ":project": self.project, ":number": number };
-        let mut found = self.select_tasks(Descriptions::Include, "number = :number", params)?;
-
-        let Some(task) = found.pop() else {
+        let Some(task) = self.find_task(number)? else {
             let error = Error::of(Kind::NotFound, format!("there is no task {number}"));
             return Err(error.hint("see `workban task list`").into());
         };
         Ok(task)
+    }
+
+    pub fn find_task(&self, number: i64) -> DbResult<Option<Task>> {
+        let params = named_params! { ":project": self.project, ":number": number };
+        let mut found = self.select_tasks(Descriptions::Include, "number = :number", params)?;
+        Ok(found.pop())
     }
 
     /// Reads the `limit` tasks of a status that were created first, without their descriptions.
@@ -165,7 +168,7 @@ fn task_query(descriptions: Descriptions, clauses: &str) -> String {
                 (SELECT group_concat(at || ' ' || hash)
                  FROM commits
                  WHERE project = :project AND task = tasks.number),
-                sessions.heard_at
+                sessions.heard_at, revision
          FROM tasks
          LEFT JOIN sessions
            ON sessions.project = tasks.project AND sessions.session = tasks.session
@@ -194,6 +197,7 @@ fn read_task(row: &Row, now: Timestamp) -> rusqlite::Result<Task> {
         assignee: row.get(18)?,
         reference: row.get(19)?,
         archived: row.get(20)?,
+        revision: row.get(25)?,
         after: rows::sorted_numbers(row, 21)?,
         waits_for: rows::sorted_numbers(row, 22)?,
         commits: read_commits(row, 23)?,

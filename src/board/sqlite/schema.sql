@@ -47,7 +47,7 @@ CREATE TABLE waits (
   PRIMARY KEY (project, task, awaited)
 ) STRICT, WITHOUT ROWID;
 
--- `revision` is the task's after the event, and `fields` names those that the event changed.
+-- `revision` is the task's after the event, and `fields` names those that it changed, with commas.
 CREATE TABLE events (
   id INTEGER PRIMARY KEY,
   project TEXT NOT NULL,

@@ -8,9 +8,10 @@ use super::runs::running_session;
 use super::transaction::Transaction;
 use crate::agent::activity::AgentState;
 use crate::board::model::{Actor, AgentName, Change, Event, NewTask, Task};
+use crate::board::revisions::{self, Field};
 use crate::board::rules::{self, SessionState, Update};
 
-const START: Change = Change::Start { take_over: false };
+pub const START: Change = Change::Start { take_over: false };
 
 impl Transaction<'_> {
     pub fn create(&self, new: &NewTask, actor: &Actor) -> DbResult<Task> {
@@ -135,23 +136,35 @@ impl Transaction<'_> {
         self.execute(sql, params)
     }
 
-    /// Writes a task's row and its history entry. Its waits are stored apart.
+    /// Writes a task's row and its history entry. Its waits are stored apart, after this.
+    ///
+    /// The revision is worked out here, from the stored task, so that no kind of change can miss it.
     pub fn store(&self, update: &Update) -> DbResult<()> {
-        self.upsert_task(&update.task)?;
-        self.insert_event(update.task.number, &update.event)
+        let Update { task, event } = update;
+        let (revision, fields) = match self.find_task(task.number)? {
+            None => (1, Vec::new()),
+            Some(stored) if stored == *task => (stored.revision, Vec::new()),
+            Some(stored) => (
+                stored.revision + 1,
+                revisions::changed_fields(&stored, task),
+            ),
+        };
+
+        self.upsert_task(task, revision)?;
+        self.insert_event(task.number, event, revision, &fields)
     }
 
-    fn upsert_task(&self, task: &Task) -> DbResult<()> {
+    fn upsert_task(&self, task: &Task, revision: i64) -> DbResult<()> {
         let sql = "
             INSERT INTO tasks (
                 project, number, created_at, title, description, status, status_since,
                 owner, session, client, work_tree, branch,
-                priority, assignee, ref, archived
+                priority, assignee, ref, archived, revision
             )
             VALUES (
                 :project, :number, :created_at, :title, :description, :status, :status_since,
                 :owner, :session, :client, :work_tree, :branch,
-                :priority, :assignee, :ref, :archived
+                :priority, :assignee, :ref, :archived, :revision
             )
             ON CONFLICT DO UPDATE SET
                 title = :title,
@@ -166,7 +179,8 @@ impl Transaction<'_> {
                 priority = :priority,
                 assignee = :assignee,
                 ref = :ref,
-                archived = :archived";
+                archived = :archived,
+                revision = :revision";
         let params = named_params! {
             ":project": self.project,
             ":number": task.number,
@@ -184,14 +198,22 @@ impl Transaction<'_> {
             ":assignee": task.assignee,
             ":ref": task.reference,
             ":archived": task.archived,
+            ":revision": revision,
         };
         self.execute(sql, params)
     }
 
-    fn insert_event(&self, task: i64, event: &Event) -> DbResult<()> {
+    fn insert_event(
+        &self,
+        task: i64,
+        event: &Event,
+        revision: i64,
+        fields: &[Field],
+    ) -> DbResult<()> {
+        let names: Vec<&str> = fields.iter().map(|field| field.name()).collect();
         let sql = "
-            INSERT INTO events (project, task, at, user, session, kind, text)
-            VALUES (:project, :task, :at, :user, :session, :kind, :text)";
+            INSERT INTO events (project, task, at, user, session, kind, text, revision, fields)
+            VALUES (:project, :task, :at, :user, :session, :kind, :text, :revision, :fields)";
         let params = named_params! {
             ":project": self.project,
             ":task": task,
@@ -200,6 +222,8 @@ impl Transaction<'_> {
             ":session": event.session,
             ":kind": event.kind,
             ":text": event.text,
+            ":revision": revision,
+            ":fields": (!names.is_empty()).then(|| names.join(",")),
         };
         self.execute(sql, params)
     }

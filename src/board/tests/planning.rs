@@ -128,7 +128,10 @@ fn the_history_keeps_the_old_plan(board: &dyn Board) {
     assert_eq!(history.len(), 2);
     assert_eq!(
         history[1].text,
-        "the priority was \"high\"; the assignee was empty; the ref was \"SHOP-7\"; it waited for 1"
+        "the priority was \"high\" and is now \"normal\"; \
+         the assignee was empty and is now \"ada\"; \
+         the ref was \"SHOP-7\" and is now empty; \
+         it waited for 1 and now waits for no task"
     );
 }
 

@@ -54,7 +54,8 @@ fn the_history_keeps_what_edits_replace(board: &dyn Board) {
         [
             "created ",
             "started on main",
-            "edited the title was \"Old\"; the description was empty",
+            "edited the title was \"Old\" and is now \"New\"; \
+             the description was empty and is now \"Text\"",
             "commented Why",
             "moved from In Progress to Done"
         ]

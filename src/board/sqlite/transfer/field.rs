@@ -43,6 +43,7 @@ pub enum FieldKind {
     TaskNumber,
     /// A task's number, which is 0 in the database where there is none.
     TaskOrNone,
+    Revision,
     Status,
     AgentState,
     AgentName,
@@ -87,9 +88,11 @@ impl Field {
     fn default(&self) -> Option<i64> {
         match self.kind {
             FieldKind::Priority => Some(Priority::default().rank()),
-            FieldKind::Flag | FieldKind::Number | FieldKind::TokenCount | FieldKind::TaskOrNone => {
-                Some(0)
-            }
+            FieldKind::Flag
+            | FieldKind::Number
+            | FieldKind::TokenCount
+            | FieldKind::TaskOrNone
+            | FieldKind::Revision => Some(0),
             _ => None,
         }
     }
@@ -159,6 +162,7 @@ impl Field {
             | FieldKind::Number
             | FieldKind::Nanodollars
             | FieldKind::TaskOrNone
+            | FieldKind::Revision
             | FieldKind::TaskNumber => return None,
         };
         Some(SqlValue::Text(stored.to_owned()))
@@ -185,6 +189,7 @@ impl Field {
             FieldKind::TokenCount => limits::is_token_count(number),
             FieldKind::Number => number.unsigned_abs() <= MAX_NUMBER,
             FieldKind::Nanodollars => number >= 0,
+            FieldKind::Revision => u64::try_from(number).is_ok_and(|it| it <= MAX_NUMBER),
             FieldKind::TaskNumber | FieldKind::TaskOrNone => {
                 (1..=MAX_TASK_NUMBER).contains(&number)
             }
@@ -202,6 +207,7 @@ impl Field {
             FieldKind::TokenCount => "a token count",
             FieldKind::Number | FieldKind::Nanodollars => "a whole number",
             FieldKind::TaskNumber | FieldKind::TaskOrNone => "a task's number",
+            FieldKind::Revision => "a task's revision",
             FieldKind::Status => "a status",
             FieldKind::AgentState => "an agent state",
             FieldKind::AgentName => "a client's name",

@@ -64,6 +64,7 @@ pub const TASKS: Table = Table {
         Field::rare("assignee", FieldKind::User),
         Field::rare("ref", FieldKind::Reference),
         Field::rare("archived", FieldKind::Flag),
+        Field::rare("revision", FieldKind::Revision),
     ],
 };
 
@@ -122,6 +123,8 @@ const EVENTS: Table = Table {
         Field::optional("session", FieldKind::Text),
         Field::required("kind", FieldKind::Text),
         Field::required("text", FieldKind::Text),
+        Field::rare("revision", FieldKind::Revision),
+        Field::rare("fields", FieldKind::Text),
     ],
 };
 

@@ -15,7 +15,7 @@ use crate::board::model::Status;
 use crate::board::spool::{self, Export};
 use crate::board::sqlite::error::{DbError, DbResult};
 
-/// This is more than twice the longest line that a board within its limits can give.
+/// The longest line that a board can give is the edit of a description, with up to 800 KiB.
 const MAX_LINE_BYTES: usize = 1 << 20;
 /// How much of the export's own text an error repeats.
 const MAX_QUOTED_BYTES: usize = 40;
