@@ -120,6 +120,12 @@ pub struct Named {
     pub name: String,
 }
 
+/// Whether a board has seen a user.
+#[derive(Serialize, Deserialize)]
+pub struct Known {
+    pub known: bool,
+}
+
 /// The response to an import.
 #[derive(Serialize, Deserialize)]
 pub struct Imported {

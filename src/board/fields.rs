@@ -48,7 +48,8 @@ fn change_waits(task: &mut Task, edit: &Edit) -> Result<()> {
     limits::check_wait_count(task.after.len())
 }
 
-fn describe_changes(before: &Task, after: &Task) -> String {
+/// Gives the old and the new value of each field that differs.
+pub fn describe_changes(before: &Task, after: &Task) -> String {
     let mut changes = Vec::new();
     for ((field, old), (_, new)) in text_fields(before).into_iter().zip(text_fields(after)) {
         if old != new {
@@ -78,12 +79,13 @@ fn awaited(task: &Task) -> String {
     text::numbers(&task.after)
 }
 
-fn text_fields(task: &Task) -> [(&'static str, &str); 5] {
+fn text_fields(task: &Task) -> [(&'static str, &str); 6] {
     [
         ("title", &task.title),
         ("description", &task.description),
         ("priority", task.priority.name()),
         ("assignee", task.assignee.as_deref().unwrap_or_default()),
+        ("owner", &task.owner),
         ("ref", task.reference.as_deref().unwrap_or_default()),
     ]
 }

@@ -10,6 +10,8 @@ pub struct TaskFilter {
     pub status: Option<Status>,
     /// Whether to list only the tasks that the actor's user owns or is assigned.
     pub mine: bool,
+    /// Only the tasks that this user owns or is assigned.
+    pub person: Option<String>,
     /// Whether to leave out the tasks that are Done.
     pub open: bool,
     /// Whether to list the archived tasks in place of the others.
@@ -18,6 +20,11 @@ pub struct TaskFilter {
     pub search: Option<String>,
     /// The `next` of the previous page, or 0 for the first page.
     pub after: i64,
+}
+
+/// Whether two names differ at most in letter case.
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    one.to_uppercase() == other.to_uppercase()
 }
 
 /// Words that all have to occur, in any order and any letter case, also inside longer words.

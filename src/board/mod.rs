@@ -12,6 +12,7 @@ pub mod commits;
 pub mod costs;
 mod fields;
 mod filter;
+mod hand_over;
 pub mod limits;
 pub mod model;
 pub mod money;
@@ -37,8 +38,9 @@ use semver::Version;
 
 pub use self::address::Address;
 use self::model::{
-    Actor, Briefing, Change, Event, NewTask, Page, PriceList, Quotes, Standing, StateReport, Task,
-    TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage, UsageReport,
+    Actor, Briefing, Change, Event, HandOver, HandedOver, NewTask, Page, PriceList, Quotes,
+    Standing, StateReport, Task, TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage,
+    UsageReport,
 };
 use self::remote::RemoteBoard;
 use self::remote::logins::ServerFiles;
@@ -69,6 +71,12 @@ pub trait Board {
     /// Starts task `number` if it is in the backlog. Without a number, starts the most
     /// pressing one that waits for nothing and is not assigned to someone else.
     fn claim(&self, number: Option<i64>, actor: &Actor) -> Result<Task>;
+
+    /// Gives one user's open tasks to another.
+    fn hand_over(&self, request: &HandOver, actor: &Actor) -> Result<HandedOver>;
+
+    /// Whether the board has seen a user of this name, as far as the actor may know.
+    fn knows_user(&self, name: &str, actor: &Actor) -> Result<bool>;
 
     /// Adds tasks from another tracker, except those whose `ref` the board has already.
     fn add_tracked(&self, tasks: &[TrackedTask], actor: &Actor) -> Result<TrackerImport>;

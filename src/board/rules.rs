@@ -323,7 +323,7 @@ fn check_not_held(
     Err(Error::refused(message).hint(hint))
 }
 
-fn history_entry(kind: &str, text: String, actor: &Actor, at: Timestamp) -> Event {
+pub fn history_entry(kind: &str, text: String, actor: &Actor, at: Timestamp) -> Event {
     Event {
         at,
         user: actor.user.clone(),

@@ -14,6 +14,7 @@ mod lanes;
 mod limits;
 mod middleware;
 mod page;
+mod people;
 mod prices;
 mod routes;
 mod signals;

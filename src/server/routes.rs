@@ -18,7 +18,7 @@ use super::extract::{ProjectRequest, TaskPath};
 use super::idempotency::attach_key;
 use super::lanes::{READS, WRITES};
 use super::site::Site;
-use super::{middleware, page, prices, transfer};
+use super::{middleware, page, people, prices, transfer};
 use crate::agent::Agent;
 use crate::base::error::Result;
 use crate::board::Board;
@@ -40,6 +40,8 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/tasks/{number}/changes", post(change_task))
         .route("/tracked-tasks", post(add_tracked).layer(tracked_limit))
         .route("/claims", post(claim_task))
+        .route("/reassignments", post(people::hand_over))
+        .route("/known-user", get(people::is_known))
         .route("/standing", get(standing))
         .route("/briefing", get(briefing))
         .route("/states", post(report_state))

@@ -38,6 +38,7 @@ mod packs;
 mod planning;
 mod platforms;
 mod private;
+mod refs;
 mod released;
 mod reports;
 mod retries;

@@ -47,6 +47,11 @@ impl Shared {
         }
     }
 
+    pub fn on_every_board(test: fn(&Self)) {
+        test(&Self::on_local_board());
+        test(&Self::on_server());
+    }
+
     /// Returns the status and the body. `route` lies below `/api/v1/projects/`.
     pub fn post(&self, route: &str, body: &Value) -> (u16, Value) {
         let request = format!("POST /api/v1/projects/{route}");
@@ -81,7 +86,7 @@ fn move_to(status: &str) -> Value {
 
 #[test]
 fn a_conflict_has_the_task_and_says_who_changed_each_field() {
-    for board in [Shared::on_server(), Shared::on_local_board()] {
+    Shared::on_every_board(|board| {
         let world = &board.world;
         let seen = board.revision();
         assert_eq!(seen, 1);
@@ -109,7 +114,7 @@ fn a_conflict_has_the_task_and_says_who_changed_each_field() {
 
         let (status, task) = board.change(&stored["revision"], change);
         assert_eq!((status, &task["revision"]), (200, &json!(4)));
-    }
+    });
 }
 
 #[test]

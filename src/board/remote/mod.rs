@@ -15,11 +15,12 @@ use self::connection::{Connection, NO_QUERY};
 use self::logins::{Login, ServerFiles};
 use super::Board;
 use super::api::{
-    Acting, Claim, Empty, ImportedPrices, Named, PageQuery, PriceQuery, Prices, TrackedTasks,
+    Acting, Claim, Empty, ImportedPrices, Known, Named, PageQuery, PriceQuery, Prices, TrackedTasks,
 };
 use super::model::{
-    Actor, Briefing, Change, Event, NewTask, Page, PriceList, Quotes, Standing, StateReport, Task,
-    TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage, UsageReport,
+    Actor, Briefing, Change, Event, HandOver, HandedOver, NewTask, Page, PriceList, Quotes,
+    Standing, StateReport, Task, TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage,
+    UsageReport,
 };
 use super::spool::Export;
 use crate::base::config::prices::PriceTable;
@@ -139,6 +140,18 @@ impl Board for RemoteBoard {
     fn claim(&self, number: Option<i64>, actor: &Actor) -> Result<Task> {
         let body = with_actor(Claim { number }, actor);
         self.connection.post(&self.route(&["claims"]), &body)
+    }
+
+    fn hand_over(&self, request: &HandOver, actor: &Actor) -> Result<HandedOver> {
+        let body = with_actor(request, actor);
+        self.connection.post(&self.route(&["reassignments"]), &body)
+    }
+
+    fn knows_user(&self, name: &str, _actor: &Actor) -> Result<bool> {
+        let name = name.to_owned();
+        let route = self.route(&["known-user"]);
+        let Known { known } = self.connection.get(&route, &Named { name })?;
+        Ok(known)
     }
 
     fn add_tracked(&self, tasks: &[TrackedTask], actor: &Actor) -> Result<TrackerImport> {

@@ -19,6 +19,7 @@ mod keys;
 mod local;
 mod migration;
 mod page;
+mod people;
 mod prices;
 mod queries;
 mod reports;
@@ -60,8 +61,9 @@ use self::transaction::Transaction;
 use super::Board;
 use super::costs::Costs;
 use super::model::{
-    Actor, Briefing, Change, Event, NewTask, Page, PriceList, Quotes, Standing, StateReport, Task,
-    TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage, UsageReport,
+    Actor, Briefing, Change, Event, HandOver, HandedOver, NewTask, Page, PriceList, Quotes,
+    Standing, StateReport, Task, TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage,
+    UsageReport,
 };
 use super::spool::Export;
 use crate::base::config::prices::PriceTable;
@@ -237,6 +239,14 @@ impl<D: Database> Board for SqliteBoard<D> {
 
     fn claim(&self, number: Option<i64>, actor: &Actor) -> Result<Task> {
         self.run(Access::Write, |tx| tx.claim(number, actor))
+    }
+
+    fn hand_over(&self, request: &HandOver, actor: &Actor) -> Result<HandedOver> {
+        self.run(Access::Write, |tx| tx.hand_over(request, actor))
+    }
+
+    fn knows_user(&self, name: &str, actor: &Actor) -> Result<bool> {
+        self.run(Access::Read, |tx| tx.knows_user(name, actor))
     }
 
     fn add_tracked(&self, tasks: &[TrackedTask], actor: &Actor) -> Result<TrackerImport> {

@@ -111,6 +111,8 @@ impl Transaction<'_> {
         let clauses = format!(
             "number > :after
                AND (:user IS NULL OR +owner = :user OR is_same_name(assignee, :user))
+               AND (:person IS NULL
+                    OR is_same_name(owner, :person) OR is_same_name(assignee, :person))
                AND {}
              ORDER BY number
              LIMIT {PAGE_QUERY_LIMIT}",
@@ -120,6 +122,7 @@ impl Transaction<'_> {
             ":project": self.project,
             ":after": filter.after,
             ":user": filter.mine.then_some(&actor.user),
+            ":person": filter.person.as_deref().map(str::trim),
         };
 
         let mut tasks = Vec::new();

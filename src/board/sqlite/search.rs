@@ -7,13 +7,13 @@ use rusqlite::functions::{Context, FunctionFlags};
 
 use super::error::DbResult;
 use super::transaction::Transaction;
-use crate::board::model::Search;
+use crate::board::model::{Search, is_same_name};
 
 /// Gives a new connection the SQL function `is_same_name`, which is false if either is NULL.
 pub fn with_name_function(connection: Connection) -> DbResult<Connection> {
     let is_same = |call: &mut Context| {
-        let [one, other] = [0, 1].map(|index| call.get_raw(index).as_str().map(str::to_uppercase));
-        Ok(matches!((one, other), (Ok(one), Ok(other)) if one == other))
+        let [one, other] = [0, 1].map(|index| call.get_raw(index).as_str());
+        Ok(matches!((one, other), (Ok(one), Ok(other)) if is_same_name(one, other)))
     };
 
     connection.create_scalar_function("is_same_name", 2, FunctionFlags::SQLITE_UTF8, is_same)?;

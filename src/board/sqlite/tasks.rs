@@ -77,7 +77,7 @@ impl Transaction<'_> {
     }
 
     /// What a session last reported. Returns `None` if it has reported no state that is known here.
-    fn session_state(&self, session: &str) -> DbResult<Option<SessionState>> {
+    pub fn session_state(&self, session: &str) -> DbResult<Option<SessionState>> {
         let sql = "
             SELECT state, since, heard_at
             FROM sessions

@@ -1,5 +1,7 @@
 //! The arguments of `workban task`. The doc comments in this file are its help text.
 
+use clap::builder::NonEmptyStringValueParser;
+
 use crate::agent::Agent;
 use crate::board::model::{Priority, Status, task_number};
 
@@ -87,6 +89,13 @@ pub(super) enum Command {
         #[arg(long)]
         undo: bool,
     },
+    /// Hand all open tasks that one user owns or is assigned to another
+    Reassign {
+        /// The user who has them
+        from: String,
+        /// The user who gets them
+        to: String,
+    },
     /// Add the issues on stdin: JSON from `gh issue list`, or CSV from Jira or Linear
     Import,
 }
@@ -130,6 +139,9 @@ pub(super) struct ListArgs {
     /// Only the tasks that you own or are assigned
     #[arg(long)]
     pub(super) mine: bool,
+    /// Only the tasks that this user owns or is assigned
+    #[arg(long, value_name = "USER", value_parser = NonEmptyStringValueParser::new())]
+    pub(super) person: Option<String>,
     /// Only the tasks that are not Done
     #[arg(long)]
     pub(super) open: bool,

@@ -6,6 +6,7 @@
 mod args;
 mod input;
 mod view;
+mod warnings;
 
 use jiff::Timestamp;
 
@@ -19,7 +20,7 @@ use crate::base::config::Module;
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::board::model::{Actor, Change, Edit, NewTask, Status, Task, TaskFilter};
+use crate::board::model::{Actor, Change, Edit, HandOver, NewTask, Status, Task, TaskFilter};
 use crate::board::{Board, all_pages, first_items};
 use crate::session::cache::GuardCache;
 use crate::session::commits::Journal;
@@ -86,6 +87,7 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
             tasks.change(task.number, &Change::Comment { text })?;
         }
         Command::Archive { task, undo } => tasks.change(task.number, &Change::Archive { undo })?,
+        Command::Reassign { from, to } => tasks.hand_over(&HandOver { from, to })?,
         Command::Import => tasks.import()?,
         Command::Start { task, take_over } => {
             tasks.change(task.number, &Change::Start { take_over })?;
@@ -125,6 +127,7 @@ impl TaskCommands<'_> {
         let mut filter = TaskFilter {
             status: args.status,
             mine: args.mine,
+            person: args.person,
             open: args.open,
             archived: args.archived,
             search: args.search,
@@ -161,6 +164,16 @@ impl TaskCommands<'_> {
         Ok(())
     }
 
+    fn hand_over(&self, request: &HandOver) -> Result<()> {
+        let result = self.board.hand_over(request, &self.actor)?;
+        view::print_hand_over(request, &result, self.format);
+
+        if !result.reassigned.is_empty() {
+            warnings::of_unknown_user(&*self.board, &request.to, &self.actor);
+        }
+        Ok(())
+    }
+
     fn show(&self, number: i64) -> Result<()> {
         let mut task = self.board.task(number)?;
         self.drop_stale_state(&mut task);
@@ -177,7 +190,9 @@ impl TaskCommands<'_> {
             Action::Created
         };
         let result = self.board.create(new, &self.actor);
-        self.finish_write(action, result)
+        self.finish_write(action, result)?;
+        self.warn_of_values(&new.as_edit());
+        Ok(())
     }
 
     fn claim(&self, number: Option<i64>) -> Result<()> {
@@ -195,7 +210,17 @@ impl TaskCommands<'_> {
             Change::Move { .. } | Change::Revert { .. } => Action::Moved,
         };
         let result = self.board.change(number, change, &self.actor);
-        self.finish_write(action, result)
+        self.finish_write(action, result)?;
+        if let Change::Edit(edit) = change {
+            self.warn_of_values(edit);
+        }
+        Ok(())
+    }
+
+    fn warn_of_values(&self, edit: &Edit) {
+        if let Some(assignee) = edit.assignee.as_deref().and_then(unless_blank) {
+            warnings::of_unknown_user(&*self.board, assignee, &self.actor);
+        }
     }
 
     /// Does what follows every write: makes the guard ask the board again, and prints the result.
@@ -262,6 +287,10 @@ impl TaskCommands<'_> {
             cache.forget();
         }
     }
+}
+
+fn unless_blank(value: &str) -> Option<&str> {
+    Some(value.trim()).filter(|value| !value.is_empty())
 }
 
 /// A task that is started by its number need not be ready, but whoever starts it should know.

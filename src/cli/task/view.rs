@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use crate::agent::activity::AgentState;
 use crate::base::text;
-use crate::board::model::{Event, OrUnknown, Priority, Status, Task, TrackerImport};
+use crate::board::model::{
+    Event, HandOver, HandedOver, OrUnknown, Priority, Status, Task, TrackerImport,
+};
 use crate::cli::ui::table::{self, Cell};
 use crate::cli::ui::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, paint};
 
@@ -82,6 +84,31 @@ pub fn print_import(result: &TrackerImport, format: Format) {
     if result.skipped > 0 {
         let skipped = result.skipped;
         ui::say(format_args!("Skipped {skipped} whose ref is on the board"));
+    }
+}
+
+pub fn print_hand_over(request: &HandOver, result: &HandedOver, format: Format) {
+    let [from, to] = [&request.from, &request.to].map(|name| whole_line(name));
+    if format == Format::Json {
+        ui::say_json(result);
+    } else if result.reassigned.is_empty() {
+        ui::say(format_args!("{from} has no open task left to hand over"));
+    } else {
+        let count = text::count(result.reassigned.len(), "task");
+        let numbers = text::numbers(&result.reassigned);
+        ui::say(format_args!(
+            "Reassigned {count} from {from} to {to}: {numbers}"
+        ));
+    }
+
+    if let Some(first) = result.held.first() {
+        let numbers = text::numbers(&result.held);
+        ui::warning(format_args!(
+            "{from} still owns what is held by a session that has not ended: {numbers}"
+        ));
+        ui::hint(format_args!(
+            "if that agent has stopped, {to} can run `workban task start {first} --take-over`"
+        ));
     }
 }
 
