@@ -18,6 +18,9 @@ pub struct TaskFilter {
     pub archived: bool,
     /// The words of a [`Search`].
     pub search: Option<String>,
+    /// Only the tasks that have this ref, in any letter case.
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
     /// The `next` of the previous page, or 0 for the first page.
     pub after: i64,
 }

@@ -16,6 +16,7 @@ mod hand_over;
 pub mod limits;
 pub mod model;
 pub mod money;
+pub mod names;
 pub mod prices;
 mod priority;
 mod remainder;

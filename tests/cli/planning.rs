@@ -120,7 +120,7 @@ fn an_unattended_run_is_told_why_it_has_no_task() {
         ("1", "task 1 is held by"),
         ("2", "task 2 is Done"),
         ("3", "there is no task 3"),
-        ("SHOP-7", "a whole number"),
+        ("SHOP-7", "no task has the number or the ref SHOP-7"),
     ]
     .into_iter()
     .enumerate()

@@ -137,3 +137,128 @@ fn a_limited_token_learns_nothing_of_who_works_elsewhere() {
     limit("dev", "shop");
     assert_eq!(names.map(is_known), [true, false, false, false]);
 }
+
+#[test]
+fn every_command_takes_a_ref() {
+    Shared::on_every_board(|board| {
+        let world = &board.world;
+        let url = "https://tracker.example/browse?id=7&x=%2F#top";
+        world.ok(&format!("task edit 1 --ref {url}"));
+        world.ok("task create Tax --ref GRÖSSE-7");
+        world.ok("task create Other --ref GRÖSSE-70");
+
+        for command in [
+            "show größe-7",
+            "claim ' Größe-7 '",
+            "comment GRÖSSE-7 Hi",
+            "move GRÖSSE-7 testing",
+            "start GRÖSSE-7",
+            "archive GRÖSSE-7",
+            "archive GRÖSSE-7 --undo",
+            "done GRÖSSE-7",
+        ] {
+            let task = world.task("s1", command).args("--json").run().json();
+            assert_eq!(task["number"], 2, "{command}");
+        }
+        world.ok("usage show --task GRÖSSE-7");
+
+        world.ok(&format!("task create Last --ref L-1 --after {url},3"));
+        world.ok("task edit L-1 --after GRÖSSE-7 --not-after GRÖSSE-70");
+        assert_eq!(world.show(4)["after"], json!([1, 2]));
+
+        let hook = world.hook("session", "SessionStart", &json!({}));
+        assert_has(&hook.env("WORKBAN_TASK", url).ok(), &["started task 1"]);
+    });
+}
+
+#[test]
+fn a_number_wins_and_is_a_ref_only_where_no_task_has_it() {
+    Shared::on_every_board(|board| {
+        let world = &board.world;
+        world.ok("task edit 1 --ref #2");
+        world.ok("task create Tax --ref 10001");
+        assert_has(&world.ok("task show #2"), &["Task 2: Tax"]);
+
+        let create = world.workban("task create Last --after 1,10001 --description -");
+        create.stdin("From stdin").ok();
+        let task = world.show(3);
+        assert_eq!(task["after"], json!([1, 2]));
+        assert_eq!(task["description"], "From stdin");
+
+        world.ok("task comment 10001 Once");
+        assert_eq!(world.ok("task show 2").matches("Once").count(), 1);
+        assert_has(
+            &world.workban("task done 9").exits(2),
+            &["there is no task 9"],
+        );
+    });
+}
+
+#[test]
+fn a_shared_ref_gets_a_warning_and_names_no_task() {
+    Shared::on_every_board(|board| {
+        let world = &board.world;
+        for _ in 0..2 {
+            assert_eq!(world.workban("task edit 1 --ref SHOP-7").run().stderr, "");
+        }
+        let created = world.workban("task create Again --ref shop-7 --json").run();
+        assert_eq!(created.json()["number"], 2);
+        assert_has(&created.stderr, &["tasks 1, 2 have the ref shop-7"]);
+
+        world.ok("task archive 2");
+        for command in [
+            "task done SHOP-7",
+            "task create Tax --after SHOP-7",
+            "usage show --task SHOP-7",
+        ] {
+            let output = world.workban(command).exits(2);
+            assert_has(&output, &["tasks 1, 2 (archived) have the ref SHOP-7"]);
+        }
+        assert_eq!(listed(world, "--status backlog"), [1]);
+
+        assert_eq!(world.workban("task edit 2 --ref ''").run().stderr, "");
+        assert_has(&world.ok("task done SHOP-7"), &["task 1 to Done"]);
+    });
+}
+
+#[test]
+fn a_name_that_no_task_has_is_refused() {
+    Shared::on_every_board(|board| {
+        board.world.ok("task edit 1 --ref SHOP-7");
+        for (name, cause) in [
+            ("SHOP", "no task has the number or the ref SHOP"),
+            ("%", "no task has the number or the ref %"),
+            ("0", "no task has the number or the ref 0"),
+            ("''", "its number or its ref"),
+            (&"x".repeat(2049), "at most 2048 bytes"),
+        ] {
+            let output = board.world.workban("task start").args(name).exits(2);
+            assert_has(&output, &[cause]);
+        }
+    });
+}
+
+#[test]
+fn the_guard_lets_the_new_forms_run_and_knows_which_start_a_task() {
+    let world = World::set_up();
+    for (command, is_denied) in [
+        ("workban task reassign ada dev", false),
+        ("workban task list --person ada", false),
+        ("workban task start SHOP-7 && touch a", false),
+        (
+            "workban task claim 'https://a.example/7?b&c' && touch a",
+            false,
+        ),
+        (
+            "workban task create A --after SHOP-7 --start && touch a",
+            false,
+        ),
+        ("workban task reassign start claim && touch a", true),
+        ("workban task list --person start && touch a", true),
+    ] {
+        let denial = world
+            .guard("s1", "Bash", &json!({"command": command}))
+            .denial();
+        assert_eq!(!denial.is_empty(), is_denied, "{command}");
+    }
+}

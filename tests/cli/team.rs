@@ -298,7 +298,15 @@ fn an_older_server_is_an_outage_that_names_the_upgrade() {
     let posts = relay.count("POST ");
 
     team.rewrite_responses(|real| real.replace(workban::VERSION, "0.2.0").into_bytes());
-    for command in ["task list", "task create Tax", "task done 1", "usage show"] {
+    for command in [
+        "task list",
+        "task list --person ada",
+        "task create Tax",
+        "task done 1",
+        "task done SHOP-7",
+        "task reassign dev ada",
+        "usage show",
+    ] {
         let output = world.workban(command).exits(2);
         assert_has(&output, &upgrade);
         assert!(!output.contains("may have been"), "{output}");

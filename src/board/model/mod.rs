@@ -112,11 +112,9 @@ impl Task {
 }
 
 /// Parses a task's number, which people type as `12` or `#12`.
-pub fn task_number(typed: &str) -> Result<i64, String> {
-    match typed.trim().trim_start_matches('#').parse() {
-        Ok(number) if number > 0 => Ok(number),
-        _ => Err("a task's number is a whole number such as 12".to_owned()),
-    }
+pub fn task_number(typed: &str) -> Option<i64> {
+    let number = typed.trim().trim_start_matches('#').parse().ok()?;
+    (number > 0).then_some(number)
 }
 
 /// One entry in a task's history.

@@ -113,6 +113,7 @@ impl Transaction<'_> {
                AND (:user IS NULL OR +owner = :user OR is_same_name(assignee, :user))
                AND (:person IS NULL
                     OR is_same_name(owner, :person) OR is_same_name(assignee, :person))
+               AND (:ref IS NULL OR is_same_name(ref, :ref))
                AND {}
              ORDER BY number
              LIMIT {PAGE_QUERY_LIMIT}",
@@ -123,6 +124,7 @@ impl Transaction<'_> {
             ":after": filter.after,
             ":user": filter.mine.then_some(&actor.user),
             ":person": filter.person.as_deref().map(str::trim),
+            ":ref": filter.reference.as_deref().map(str::trim),
         };
 
         let mut tasks = Vec::new();

@@ -3,7 +3,8 @@
 use clap::builder::NonEmptyStringValueParser;
 
 use crate::agent::Agent;
-use crate::board::model::{Priority, Status, task_number};
+use crate::board::model::{Priority, Status};
+use crate::board::names::TaskName;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,9 +47,9 @@ pub(super) enum Command {
         title: Option<String>,
         #[command(flatten)]
         fields: Fields,
-        /// Stop waiting for task N
-        #[arg(long, value_name = "N", value_parser = task_number, value_delimiter = ',')]
-        not_after: Vec<i64>,
+        /// Stop waiting for task N, which is a number or a ref
+        #[arg(long, value_name = "N", value_delimiter = ',')]
+        not_after: Vec<TaskName>,
     },
     /// Add a comment to a task's history
     Comment {
@@ -68,9 +69,9 @@ pub(super) enum Command {
     },
     /// Start the most pressing backlog task that is ready for you, or N if it is in the backlog
     Claim {
-        /// The task's number
-        #[arg(value_name = "N", value_parser = task_number)]
-        number: Option<i64>,
+        /// The task's number or ref
+        #[arg(value_name = "N")]
+        name: Option<TaskName>,
     },
     /// Give a task another status
     Move {
@@ -120,9 +121,9 @@ pub(super) struct Fields {
     /// urgent, high, normal or low
     #[arg(long)]
     pub(super) priority: Option<Priority>,
-    /// Keep it from `claim` until task N is Done; may be repeated
-    #[arg(long, value_name = "N", value_parser = task_number, value_delimiter = ',')]
-    pub(super) after: Vec<i64>,
+    /// Keep it from `claim` until task N, a number or a ref, is Done; may be repeated
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    pub(super) after: Vec<TaskName>,
     /// Keep it from everyone else's `claim`; an empty name clears it
     #[arg(long, value_name = "USER")]
     pub(super) assign: Option<String>,
@@ -158,9 +159,9 @@ pub(super) struct ListArgs {
 
 #[derive(clap::Args)]
 pub(super) struct TaskArg {
-    /// The task's number
-    #[arg(value_name = "N", value_parser = task_number)]
-    pub(super) number: i64,
+    /// The task's number or ref
+    #[arg(value_name = "N")]
+    pub(super) name: TaskName,
 }
 
 /// Refuses a comment that looks like a mistyped option, such as `--jsno`.

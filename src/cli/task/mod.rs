@@ -11,7 +11,7 @@ mod warnings;
 use jiff::Timestamp;
 
 pub use self::args::Args;
-use self::args::{Command, ListArgs};
+use self::args::{Command, Fields, ListArgs};
 use self::view::{Action, Format};
 use super::project::Project;
 use super::{Exit, ui};
@@ -21,6 +21,7 @@ use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::board::model::{Actor, Change, Edit, HandOver, NewTask, Status, Task, TaskFilter};
+use crate::board::names::{self, Finder, TaskName};
 use crate::board::{Board, all_pages, first_items};
 use crate::session::cache::GuardCache;
 use crate::session::commits::Journal;
@@ -50,52 +51,33 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
 
     match args.command {
         Command::List(list) => tasks.list(list)?,
-        Command::Show(task) => tasks.show(task.number)?,
+        Command::Show(task) => tasks.show(&task.name)?,
         Command::Create {
             title,
             fields,
             start,
-        } => tasks.create(&NewTask {
-            title,
-            description: input::description(fields.description)?.unwrap_or_default(),
-            start,
-            priority: fields.priority.unwrap_or_default(),
-            after: fields.after,
-            assignee: fields.assign,
-            reference: fields.reference,
-        })?,
-        Command::Claim { number } => tasks.claim(number)?,
+        } => tasks.create(&title, fields, start)?,
+        Command::Claim { name } => tasks.claim(name.as_ref())?,
         Command::Edit {
             task,
             title,
             fields,
             not_after,
-        } => {
-            let edit = Edit {
-                title,
-                description: input::description(fields.description)?,
-                priority: fields.priority,
-                after: fields.after,
-                not_after,
-                assignee: fields.assign,
-                reference: fields.reference,
-            };
-            tasks.change(task.number, &Change::Edit(edit))?;
-        }
+        } => tasks.edit(&task.name, title.as_deref(), fields, &not_after)?,
         Command::Comment { task, text } => {
             let text = input::comment(text)?;
-            tasks.change(task.number, &Change::Comment { text })?;
+            tasks.change(&task.name, &Change::Comment { text })?;
         }
-        Command::Archive { task, undo } => tasks.change(task.number, &Change::Archive { undo })?,
+        Command::Archive { task, undo } => tasks.change(&task.name, &Change::Archive { undo })?,
         Command::Reassign { from, to } => tasks.hand_over(&HandOver { from, to })?,
         Command::Import => tasks.import()?,
         Command::Start { task, take_over } => {
-            tasks.change(task.number, &Change::Start { take_over })?;
+            tasks.change(&task.name, &Change::Start { take_over })?;
         }
-        Command::Move { task, status } => tasks.change(task.number, &Change::Move { status })?,
+        Command::Move { task, status } => tasks.change(&task.name, &Change::Move { status })?,
         Command::Done(task) => {
             let status = Status::Done;
-            tasks.change(task.number, &Change::Move { status })?;
+            tasks.change(&task.name, &Change::Move { status })?;
         }
     }
     Ok(Exit::Fine)
@@ -131,7 +113,7 @@ impl TaskCommands<'_> {
             open: args.open,
             archived: args.archived,
             search: args.search,
-            after: 0,
+            ..TaskFilter::default()
         };
 
         // The one task too many shows that there are more.
@@ -174,33 +156,73 @@ impl TaskCommands<'_> {
         Ok(())
     }
 
-    fn show(&self, number: i64) -> Result<()> {
-        let mut task = self.board.task(number)?;
+    fn show(&self, name: &TaskName) -> Result<()> {
+        let mut task = names::task(&*self.board, name)?;
         self.drop_stale_state(&mut task);
-        let history = all_pages(|after| self.board.history(number, after))?;
+        let history = all_pages(|after| self.board.history(task.number, after))?;
 
         view::print_details(&task, &history, self.format);
         Ok(())
     }
 
-    fn create(&self, new: &NewTask) -> Result<()> {
-        let action = if new.start {
+    fn create(&self, title: &str, mut fields: Fields, start: bool) -> Result<()> {
+        fields.description = input::description(fields.description)?;
+        let action = if start {
             Action::Started
         } else {
             Action::Created
         };
-        let result = self.board.create(new, &self.actor);
-        self.finish_write(action, result)?;
-        self.warn_of_values(&new.as_edit());
+
+        self.write(action, |finder| {
+            let new = NewTask {
+                title: title.to_owned(),
+                description: fields.description.clone().unwrap_or_default(),
+                start,
+                priority: fields.priority.unwrap_or_default(),
+                after: finder.numbers(&fields.after)?,
+                assignee: fields.assign.clone(),
+                reference: fields.reference.clone(),
+            };
+            self.board.create(&new, &self.actor)
+        })?;
+        warnings::of_fields(&*self.board, &fields, &self.actor);
         Ok(())
     }
 
-    fn claim(&self, number: Option<i64>) -> Result<()> {
-        let result = self.board.claim(number, &self.actor);
-        self.finish_write(Action::Started, result)
+    fn edit(
+        &self,
+        name: &TaskName,
+        title: Option<&str>,
+        mut fields: Fields,
+        not_after: &[TaskName],
+    ) -> Result<()> {
+        fields.description = input::description(fields.description)?;
+
+        self.write(Action::Edited, |finder| {
+            let number = finder.number(name)?;
+            let edit = Edit {
+                title: title.map(str::to_owned),
+                description: fields.description.clone(),
+                priority: fields.priority,
+                after: finder.numbers(&fields.after)?,
+                not_after: finder.numbers(not_after)?,
+                assignee: fields.assign.clone(),
+                reference: fields.reference.clone(),
+            };
+            self.board.change(number, &Change::Edit(edit), &self.actor)
+        })?;
+        warnings::of_fields(&*self.board, &fields, &self.actor);
+        Ok(())
     }
 
-    fn change(&self, number: i64, change: &Change) -> Result<()> {
+    fn claim(&self, name: Option<&TaskName>) -> Result<()> {
+        self.write(Action::Started, |finder| {
+            let number = name.map(|name| finder.number(name)).transpose()?;
+            self.board.claim(number, &self.actor)
+        })
+    }
+
+    fn change(&self, name: &TaskName, change: &Change) -> Result<()> {
         let action = match change {
             Change::Edit(_) => Action::Edited,
             Change::Archive { undo: false } => Action::Archived,
@@ -209,22 +231,15 @@ impl TaskCommands<'_> {
             Change::Start { .. } => Action::Started,
             Change::Move { .. } | Change::Revert { .. } => Action::Moved,
         };
-        let result = self.board.change(number, change, &self.actor);
-        self.finish_write(action, result)?;
-        if let Change::Edit(edit) = change {
-            self.warn_of_values(edit);
-        }
-        Ok(())
+        self.write(action, |finder| {
+            self.board.change(finder.number(name)?, change, &self.actor)
+        })
     }
 
-    fn warn_of_values(&self, edit: &Edit) {
-        if let Some(assignee) = edit.assignee.as_deref().and_then(unless_blank) {
-            warnings::of_unknown_user(&*self.board, assignee, &self.actor);
-        }
-    }
+    /// Runs a write, makes the guard ask the board again, and prints the result.
+    fn write(&self, action: Action, call: impl Fn(&Finder) -> Result<Task>) -> Result<()> {
+        let result = names::with_finder(&*self.board, call);
 
-    /// Does what follows every write: makes the guard ask the board again, and prints the result.
-    fn finish_write(&self, action: Action, result: Result<Task>) -> Result<()> {
         // This comes before the error is returned, since a request that timed out may have taken
         // effect all the same.
         self.clear_guard_cache();
@@ -287,10 +302,6 @@ impl TaskCommands<'_> {
             cache.forget();
         }
     }
-}
-
-fn unless_blank(value: &str) -> Option<&str> {
-    Some(value.trim()).filter(|value| !value.is_empty())
 }
 
 /// A task that is started by its number need not be ready, but whoever starts it should know.

@@ -15,7 +15,8 @@ use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::board::all_pages;
-use crate::board::model::{UsageFilter, task_number};
+use crate::board::model::UsageFilter;
+use crate::board::names::{self, TaskName};
 use crate::session::background;
 use crate::session::record::SessionNote;
 use crate::session::worker::Round;
@@ -41,9 +42,9 @@ pub struct ShowArgs {
     /// Only this agent session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// Only this task
-    #[arg(long, value_name = "N", value_parser = task_number)]
-    task: Option<i64>,
+    /// Only this task, by its number or ref
+    #[arg(long, value_name = "N")]
+    task: Option<TaskName>,
     /// Only from this day in UTC, such as 2026-12-01, or from this time, such as
     /// 2026-12-01T09:00+01:00
     #[arg(long, value_name = "DATE", value_parser = parse_since)]
@@ -147,15 +148,16 @@ fn show(args: &ShowArgs, env: &Env) -> Result<()> {
     project.has_or_warns(Module::Reporting, "no new tokens are counted");
 
     // A mistyped number should be an error, not a task that seems to have cost nothing.
-    if let Some(number) = args.task {
-        board.task(number)?;
-    }
+    let task = match &args.task {
+        Some(name) => Some(names::task(&*board, name)?.number),
+        None => None,
+    };
 
     let mut prices_date = String::new();
     let fetch_page = |after| {
         let page = board.usage(&UsageFilter {
             session: args.session.clone(),
-            task: args.task,
+            task,
             since: args.since,
             after,
         })?;

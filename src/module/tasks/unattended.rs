@@ -4,7 +4,8 @@ use crate::base::config::Config;
 use crate::base::error::{Error, Result};
 use crate::base::text::one_line;
 use crate::board::Board;
-use crate::board::model::{Change, Status, Task, task_number};
+use crate::board::model::{Change, Status, Task};
+use crate::board::names::{self, TaskName};
 use crate::module::call::HookCall;
 
 const VARIABLE: &str = "WORKBAN_TASK";
@@ -25,12 +26,13 @@ pub fn requested_task<'a>(call: &HookCall<'a>) -> Option<&'a str> {
 }
 
 pub fn start(call: &HookCall, config: &Config, board: &dyn Board, requested: &str) -> Result<Task> {
-    let number = task_number(requested).map_err(Error::invalid)?;
+    let name: TaskName = requested.parse()?;
     if call.session().is_none() {
         return Err(Error::new("the client gave this session no id"));
     }
+    let Task { number, status, .. } = names::task(board, &name)?;
     // A job that runs a second time would otherwise reopen finished work.
-    if board.task(number)?.status == Status::Done {
+    if status == Status::Done {
         return Err(Error::refused(format!("task {number} is Done")));
     }
 

@@ -129,7 +129,7 @@ impl Transaction<'_> {
             ":archived": view.archived,
             ":priority": view.priority.map(Priority::rank),
             ":person": view.person,
-            ":number": model::task_number(words).ok(),
+            ":number": model::task_number(words),
         };
         rows::query_all(self.connection, &sql, params, |row| {
             Ok(Candidate {
