@@ -35,6 +35,7 @@ mod migration;
 mod page;
 mod planning;
 mod reports;
+mod revisions;
 mod sessions;
 mod support;
 mod tasks;

@@ -208,6 +208,8 @@ fn an_undo_gives_the_session_back(board: &dyn Board) {
 
         let mut after = undo(board, &changed).unwrap();
         after.status_since = before.status_since;
+        assert_eq!(after.revision, changed.revision + 1);
+        after.revision = before.revision;
         assert_eq!(after, before);
         assert_eq!(board.standing(&session("s1")).unwrap().running, Some(1));
     }
