@@ -1,28 +1,11 @@
 //! What becomes of a user's open tasks when another user takes them over.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::model::{Actor, Status, Task, is_same_name};
+use super::model::{Actor, HandOver, Status, Task, is_same_name};
 use super::rules::{self, Update};
 use super::{fields, limits};
 use crate::base::error::{Error, Result};
-
-/// A request to hand all open tasks of one user to another.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct HandOver {
-    pub from: String,
-    pub to: String,
-}
-
-/// What came of a [`HandOver`], by the tasks' numbers.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct HandedOver {
-    /// The tasks that were changed.
-    pub reassigned: Vec<i64>,
-    /// The tasks that keep the former user as their owner, since a session of theirs holds them.
-    pub held: Vec<i64>,
-}
 
 impl HandOver {
     /// Returns the request with the names as they are stored.

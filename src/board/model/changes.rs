@@ -40,6 +40,22 @@ impl NewTask {
     }
 }
 
+/// A request to hand all open tasks of one user to another.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HandOver {
+    pub from: String,
+    pub to: String,
+}
+
+/// What came of a [`HandOver`], by the tasks' numbers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HandedOver {
+    /// The tasks that were changed.
+    pub reassigned: Vec<i64>,
+    /// The tasks that keep the former user as their owner, since a session of theirs holds them.
+    pub held: Vec<i64>,
+}
+
 /// New values for a task's fields. A field that is left out stays as it is.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -9,11 +9,10 @@ mod usage;
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use self::changes::{Change, Edit, NewTask, TrackedTask, TrackerImport};
+pub use self::changes::{Change, Edit, HandOver, HandedOver, NewTask, TrackedTask, TrackerImport};
 pub use self::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow};
 pub use super::agent_name::AgentName;
 pub use super::filter::{Search, TaskFilter, is_same_name};
-pub use super::hand_over::{HandOver, HandedOver};
 pub use super::priority::Priority;
 pub use super::reports::{MAX_SPENDS, MAX_TOTALS, Sender, StateReport, Turn, UsageReport};
 pub use super::status::Status;
