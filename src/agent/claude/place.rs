@@ -85,7 +85,7 @@ pub static PARTS: [PartSpec; 4] = [
     shared::skill_part("claude-skill", &SKILLS),
     PartSpec {
         name: HOOKS_PART,
-        version: Version::new(0, 2, 0),
+        version: Version::new(0, 3, 0),
         destination: &HOOKS,
         permission: None,
     },
