@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::transcript::Response;
+
 /// One call of a hook by a client.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Event {
@@ -11,16 +13,23 @@ pub struct Event {
     /// The subagent that the event is about, if the client gives subagents ids of their own in
     /// place of the session's. `session` then names whoever started it, which may be another one.
     pub subagent: Option<String>,
+    pub identity: Identity,
     /// Why a session starts, in the client's own word, such as `resume`.
     pub source: Option<String>,
     /// What tells the turn from the session's others, if the client says.
     pub turn_id: Option<String>,
     /// Whether a prompt or a stop belongs to the turn before it, as a background task's notice does.
     pub continues_turn: bool,
+    /// Whether a tool call begins a turn if none is open, since not every turn has a prompt's hook.
+    pub may_begin_turn: bool,
+    /// The folders that the client has open, if it names them.
+    pub workspace: Vec<PathBuf>,
     /// The directory in which the agent stands, or in which its tool call runs.
     pub cwd: Option<PathBuf>,
     /// The transcript of the session or subagent that the event is about.
     pub transcript: Option<PathBuf>,
+    /// The tokens that the client tells the hook, and keeps in no transcript.
+    pub spent: Option<Box<Response>>,
     /// The tool call that the event is about, if the tool can change files.
     pub action: Option<Action>,
     /// What tells that tool call from the session's others, both before and after it runs.
@@ -34,6 +43,17 @@ pub struct Event {
     pub prompt_mark: Option<&'static str>,
     /// Whether the client drops a notice that a hook gives before a tool call.
     pub drops_early_notice: bool,
+}
+
+/// Whether an event's `session` is a session's id, where a client does not always mark subagents.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Identity {
+    #[default]
+    Known,
+    /// It is a subagent's if an earlier event has said so.
+    Unknown,
+    /// It seems to be that of a subagent, whose parent the client has not named.
+    LikelySubagent,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

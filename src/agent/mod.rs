@@ -7,6 +7,7 @@ pub mod activity;
 mod claude;
 mod codex;
 mod copilot;
+mod cursor;
 mod entries;
 pub mod event;
 mod gemini;
@@ -29,7 +30,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use self::event::{Answer, Event};
@@ -45,7 +46,7 @@ use crate::base::repo::Repo;
 use crate::pack::{Collected, Item, built_in};
 use crate::reconcile::ScopeKind;
 
-/// Every agent. The first is the one that is meant where `--agent` is left out.
+/// Every agent that can be set up. The first is the one that is meant where `--agent` is left out.
 const AGENTS: &[Agent] = &[
     Agent(&claude::Claude),
     Agent(&codex::Codex),
@@ -54,6 +55,9 @@ const AGENTS: &[Agent] = &[
     #[cfg(test)]
     Agent(&tests::tiny::Tiny),
 ];
+
+/// The agents that have no parts, and only run the default agent's hooks.
+const GUESTS: &[Agent] = &[Agent(&cursor::Cursor)];
 
 /// What earlier lines of a transcript said that later ones rely on, for the clients that need it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -272,9 +276,21 @@ pub struct Agent(&'static dyn Adapter);
 
 impl Agent {
     pub const ALL: &'static [Self] = AGENTS;
+    pub const GUESTS: &'static [Self] = GUESTS;
+
+    /// Returns every agent that can have a session, the guests last.
+    pub fn with_guests() -> impl Iterator<Item = Self> {
+        AGENTS.iter().chain(GUESTS).copied()
+    }
 
     pub fn named(name: &str) -> Option<Self> {
-        AGENTS.iter().copied().find(|agent| agent.name() == name)
+        Self::with_guests().find(|agent| agent.name() == name)
+    }
+
+    /// Parses an option that names a session's client, which may be a guest.
+    pub fn client_parser() -> impl TypedValueParser<Value = Self> {
+        PossibleValuesParser::new(Self::with_guests().map(Self::name))
+            .map(|name| Self::named(&name.to_lowercase()).unwrap_or_default())
     }
 
     /// Returns the agents that `init` sets up when none is named.
@@ -369,7 +385,7 @@ impl Agent {
         if self != Self::default() {
             return self;
         }
-        for agent in AGENTS {
+        for agent in Self::with_guests() {
             if let Some(guest) = agent.0.as_guest(payload_start, env) {
                 return Self(guest);
             }
@@ -386,7 +402,7 @@ impl Agent {
             return None;
         }
 
-        for &agent in std::iter::once(&self).chain(AGENTS) {
+        for agent in std::iter::once(self).chain(Self::with_guests()) {
             if let Some(session) = agent.facts().session_variable.value(env) {
                 return Some((agent, session));
             }
@@ -460,8 +476,7 @@ impl<'de> Deserialize<'de> for Agent {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;
         Self::named(&name).ok_or_else(|| {
-            let known: Vec<String> = AGENTS
-                .iter()
+            let known: Vec<String> = Self::with_guests()
                 .map(|agent| format!("`{}`", agent.name()))
                 .collect();
             let expected = known.join(" or ");

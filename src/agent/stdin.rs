@@ -73,10 +73,12 @@ fn end_of_key(json: &[u8], key: &str) -> Option<usize> {
     Some(offset + quoted.len())
 }
 
-/// Whether the object that begins with `start` has `key` at its top level, as far as it goes.
-pub fn has_key(start: &[u8], key: &str) -> bool {
+/// Whether the object that begins with `start` has one of `keys` at its top, as far as it goes.
+pub fn has_any_key(start: &[u8], keys: &[&str]) -> bool {
+    let bom = crate::base::text::BOM.as_bytes();
+    let start = start.strip_prefix(bom).unwrap_or(start);
     let mut search = KeySearch {
-        key,
+        keys,
         is_found: false,
     };
     // The search stops at the key, so the parser's complaint about the rest means nothing.
@@ -85,7 +87,7 @@ pub fn has_key(start: &[u8], key: &str) -> bool {
 }
 
 struct KeySearch<'a> {
-    key: &'a str,
+    keys: &'a [&'a str],
     is_found: bool,
 }
 
@@ -98,7 +100,7 @@ impl<'de> Visitor<'de> for &mut KeySearch<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
-            if key == self.key {
+            if self.keys.contains(&key.as_str()) {
                 self.is_found = true;
                 break;
             }

@@ -24,6 +24,7 @@ pub struct Args {
     name: String,
     /// The client that calls it
     #[arg(long, value_enum, default_value_t)]
+    #[arg(value_parser = Agent::client_parser())]
     agent: Agent,
 }
 

@@ -130,6 +130,7 @@ pub struct Reporting {
     session: Option<String>,
     /// The session's client
     #[arg(long, ignore_case = true, value_enum, default_value_t)]
+    #[arg(value_parser = Agent::client_parser())]
     pub agent: Agent,
 }
 

@@ -5,6 +5,7 @@
 //! with its adapter in `agent`.
 
 mod choices;
+mod guests;
 mod packs;
 mod runtime;
 mod scopes;
@@ -86,18 +87,19 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
         Err(error) => Some(setup::unreadable_config(error, repo)),
     };
     let mut report = Checks::default();
+    let setup_of = |agent| Setup {
+        start: Start { env, repo },
+        config,
+        has_guard,
+        parts: match scopes.repo {
+            Some(plan) => scopes::part_names(Some(plan), agent),
+            None => parts_on_disk(agent, &repo.root),
+        },
+        user_parts: scopes::part_names(scopes.user, agent),
+        no_hooks: scopes.explain_no_hooks(agent, has_guard),
+    };
     for &agent in Agent::ALL {
-        let setup = Setup {
-            start: Start { env, repo },
-            config,
-            has_guard,
-            parts: match scopes.repo {
-                Some(plan) => scopes::part_names(Some(plan), agent),
-                None => parts_on_disk(agent, &repo.root),
-            },
-            user_parts: scopes::part_names(scopes.user, agent),
-            no_hooks: scopes.explain_no_hooks(agent, has_guard),
-        };
+        let setup = setup_of(agent);
         if agent.is_in_use(env) && has_guard {
             let verdict = verdict::judge(agent, &setup, guard_fault.as_ref());
             report.add(verdict_id(agent), verdict);
@@ -106,6 +108,13 @@ pub fn examine(env: &Env, repo: &Repo, now: Timestamp) -> Checks {
             report.add(id, verdict::judge_session_hook(agent, &setup));
         }
         diagnose(agent, &setup, &mut checks);
+    }
+    for &guest in Agent::GUESTS.iter().filter(|it| it.is_in_use(env)) {
+        let setup = setup_of(Agent::default());
+        let subject = if has_guard { "guard" } else { "session" };
+        let verdict = guests::judge(guest, &setup, guard_fault.as_ref());
+        report.add(format!("{}-{subject}", guest.name()), verdict);
+        diagnose(guest, &setup, &mut checks);
     }
 
     if has_guard {

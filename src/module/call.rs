@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::Hook;
 use crate::agent::Agent;
 use crate::agent::activity::AgentState;
-use crate::agent::event::{Action, Event};
+use crate::agent::event::{Action, Event, Identity};
 use crate::base::config::{Config, GuardMode, Module};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
@@ -93,6 +93,11 @@ impl HookCall<'_> {
     pub fn session(&self) -> Option<&str> {
         let session = self.event.session.as_deref()?;
         board::is_session_id(session).then_some(session)
+    }
+
+    /// Whether the caller seems to be a subagent whose session is not known yet.
+    pub fn is_stray_subagent(&self) -> bool {
+        self.event.identity == Identity::LikelySubagent
     }
 
     /// Returns the directory in which the agent stands, or in which its tool call runs.

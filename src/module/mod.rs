@@ -22,7 +22,7 @@ use jiff::Timestamp;
 use self::call::HookCall;
 pub use self::core::pack_hook;
 use crate::agent::Agent;
-use crate::agent::event::{Action, Answer, Event};
+use crate::agent::event::{Action, Answer, Event, Identity};
 use crate::base::config::{self, Module};
 use crate::base::env::Env;
 use crate::base::repo::Repo;
@@ -94,6 +94,7 @@ impl From<Answer> for Outcome {
 pub fn session_repo(agent: Agent, event: &Event, env: &Env) -> Option<Repo> {
     let mut directories = Vec::new();
     directories.extend(agent.project_dir(env));
+    directories.extend(event.workspace.iter().cloned());
     directories.push(env.cwd.clone());
     directories.extend(event.cwd.clone());
     // They are usually all the same, and each lookup costs system calls.
@@ -223,10 +224,18 @@ fn resolve_subagent(event: &mut Event, repo: &Repo) {
 
     if let Some(subagent) = &event.subagent {
         event.session = Some(subagents::resolve(&repo.state_dir(), subagent, named));
-    } else if matches!(event.action, Some(Action::TooLarge | Action::Crashed))
-        // The part of the payload that marks a subagent may not have been read.
-        && let Some(session) = subagents::session_of(&repo.state_dir(), named)
-    {
+        return;
+    }
+    // The part of the payload that marks a subagent may not have been read.
+    let is_cut_off = matches!(event.action, Some(Action::TooLarge | Action::Crashed));
+    if event.identity == Identity::Known && !is_cut_off {
+        return;
+    }
+
+    if let Some(session) = subagents::session_of(&repo.state_dir(), named) {
         event.subagent = event.session.replace(session);
+        event.identity = Identity::Known;
+    } else if start::is_recorded(&repo.state_dir(), named) {
+        event.identity = Identity::Known;
     }
 }

@@ -86,7 +86,7 @@ async fn show_user(Extension(User(name)): Extension<User>) -> Json<Named> {
 /// Lists the agents that this server knows, so that the page needs no list of its own.
 async fn list_agents() -> Json<Value> {
     let mut agents = Vec::new();
-    for agent in Agent::ALL {
+    for agent in Agent::with_guests() {
         agents.push(json!({"name": agent.name(), "title": agent.title()}));
     }
     Json(json!({"items": agents, "next": null}))

@@ -16,6 +16,7 @@ pub mod record;
 pub mod reminder;
 pub mod start;
 pub mod subagents;
+pub mod tally;
 pub mod warnings;
 pub mod worker;
 

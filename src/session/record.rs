@@ -64,6 +64,8 @@ pub struct Record {
     pub turns: Vec<Turn>,
     /// The client's id of the last turn.
     pub turn_id: Option<String>,
+    /// The client's id of the last turn, if the user has interrupted it.
+    pub interrupted_turn: Option<String>,
     /// When a turn or a subagent last ended.
     pub stopped_at: Option<Timestamp>,
     /// The board that the session last worked with.
@@ -91,12 +93,23 @@ impl Record {
                 self.begin_turn(event, now);
             }
             EventKind::ApprovalRequested => self.set_state(AgentState::NeedsApproval, now),
-            EventKind::TurnFailed => self.stop(AgentState::Aborted, event, now),
-            EventKind::TurnEnded | EventKind::TurnInterrupted => {
+            // A client may tell of an interrupt as a failure too, in either order.
+            EventKind::TurnFailed
+                if event.turn_id.is_some() && event.turn_id == self.interrupted_turn =>
+            {
                 self.stop(AgentState::Waiting, event, now);
             }
+            EventKind::TurnFailed => self.stop(AgentState::Aborted, event, now),
+            EventKind::TurnInterrupted => {
+                self.interrupted_turn.clone_from(&event.turn_id);
+                self.stop(AgentState::Waiting, event, now);
+            }
+            EventKind::TurnEnded => self.stop(AgentState::Waiting, event, now),
             EventKind::SessionEnded => self.stop(AgentState::Ended, event, now),
             EventKind::SubagentEnded => self.stopped_at = Some(now),
+            EventKind::ToolAboutToRun if event.may_begin_turn && !self.has_open_turn() => {
+                self.begin_turn(event, now);
+            }
             // A call that an interrupt has cut off can end after its turn.
             EventKind::ToolRan | EventKind::ToolFailed
                 if self.is_in_turn() || self.state.is_none() =>
@@ -137,6 +150,10 @@ impl Record {
         self.state = Some(state);
     }
 
+    fn has_open_turn(&self) -> bool {
+        self.turns.last().is_some_and(|it| it.ended_at.is_none())
+    }
+
     fn begin_turn(&mut self, event: &Event, now: Timestamp) {
         let has_same_id = event.turn_id.is_some() && event.turn_id == self.turn_id;
         if let Some(open) = self.turns.last_mut().filter(|it| it.ended_at.is_none()) {
@@ -148,6 +165,7 @@ impl Record {
         }
 
         self.turn_id.clone_from(&event.turn_id);
+        self.interrupted_turn = None;
         self.turns.push(Turn {
             started_at: now,
             ended_at: None,

@@ -58,7 +58,7 @@ pub fn is_extra_copy(agent: Agent, event: &Event, repo: &Repo, env: &Env, now: T
 }
 
 /// Whether the session hook has run for this session.
-pub(super) fn is_recorded(directory: &StateDir, session: &str) -> bool {
+pub fn is_recorded(directory: &StateDir, session: &str) -> bool {
     directory.unchecked(&note::name(KIND, session)).exists()
 }
 

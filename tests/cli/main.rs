@@ -5,6 +5,7 @@ mod audit;
 mod checkouts;
 mod commits;
 mod copilot;
+mod cursor;
 mod diffs;
 mod discovery;
 mod doctor;

@@ -188,7 +188,7 @@ fn the_server_lists_every_agent_with_its_title() {
     let page = json_of(&server.ask("GET /api/v1/agents", &token, ""));
     let agents = page["items"].as_array().unwrap();
 
-    assert_eq!(agents.len(), Agent::ALL.len());
+    assert_eq!(agents.len(), Agent::with_guests().count());
     assert!(agents.contains(&json!({"name": "claude", "title": "Claude Code"})));
     assert!(agents.contains(&json!({"name": "codex", "title": "Codex"})));
     assert_eq!(page.get("next"), Some(&Value::Null));

@@ -77,7 +77,7 @@ impl Time {
 
 /// Whether a payload for a hook in Claude Code's settings is Copilot's. Claude Code gives no time.
 pub fn is_from_copilot(start: &[u8]) -> bool {
-    stdin::has_key(start, "timestamp")
+    stdin::has_any_key(start, &["timestamp"])
 }
 
 pub fn decode(input: &mut dyn Read) -> Option<Event> {

@@ -88,6 +88,13 @@ impl Call {
         }
     }
 
+    /// Lets the tool also match as another of Claude Code's, whose job it does too.
+    pub fn add_tool_name(&mut self, name: &str) {
+        for payload in &mut self.payloads {
+            payload.other_names.push(name.to_owned());
+        }
+    }
+
     /// Makes one `Write` or `Edit` of each file in a patch.
     pub fn set_patch(&mut self, text: &str) {
         self.is_patch = true;

@@ -51,7 +51,6 @@ fn event(received: Received<Payload>) -> Event {
     Event {
         kind,
         session: payload.session_id,
-        subagent: None,
         source: payload.source,
         turn_id,
         continues_turn,
@@ -61,8 +60,7 @@ fn event(received: Received<Payload>) -> Event {
         occasion: occasion.filter(|_| kind == EventKind::ToolAboutToRun),
         call_duration: payload.duration_ms.map(Duration::from_millis),
         action,
-        prompt_mark: None,
-        drops_early_notice: false,
+        ..Event::default()
     }
 }
 

@@ -4,6 +4,7 @@
 mod limits;
 mod lines;
 pub mod reuse;
+mod tally;
 #[cfg(test)]
 mod tests;
 
@@ -74,7 +75,7 @@ impl Reading {
 }
 
 /// One model response, as a line gives it.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Response {
     pub id: String,
     pub model: Option<String>,

@@ -12,6 +12,7 @@ pub struct Args {
     pub(super) command: Command,
     /// The client whose session variable is read first
     #[arg(long, global = true, ignore_case = true, value_enum, default_value_t)]
+    #[arg(value_parser = Agent::client_parser())]
     pub(super) agent: Agent,
     /// Act for this agent session [default: the calling client's]
     #[arg(long, global = true, value_name = "ID")]

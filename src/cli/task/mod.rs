@@ -25,7 +25,7 @@ use crate::board::names::{self, Finder, TaskName};
 use crate::board::{Board, all_pages, first_items};
 use crate::session::cache::GuardCache;
 use crate::session::commits::Journal;
-use crate::session::evidence;
+use crate::session::{evidence, subagents};
 use crate::tracker;
 
 pub fn run(args: Args, env: &Env) -> Result<Exit> {
@@ -36,6 +36,10 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
     } else {
         project.require(Module::Tasks)?;
     }
+
+    // The shell of a subagent may have the subagent's own id.
+    let parent = session.and_then(|id| subagents::session_of(&project.repo.state_dir(), id));
+    let session = parent.as_deref().or(session);
 
     let tasks = TaskCommands {
         board: project.board(env)?,

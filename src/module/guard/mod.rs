@@ -11,7 +11,7 @@ pub use self::warning::follow_turns;
 use crate::agent::event::{Action, Answer};
 use crate::base::config::{Config, GuardMode, Offline};
 use crate::base::error::{Kind, Result};
-use crate::board::model::Standing;
+use crate::board::model::{Standing, Task};
 use crate::guard::{Analysis, Write};
 use crate::module::call::HookCall;
 use crate::module::sighting::Sighting;
@@ -41,7 +41,7 @@ pub fn run(call: &HookCall, action: Option<Action>) -> (Answer, Sighting) {
     let state_dir = call.repo.state_dir();
     last_guard::record(&state_dir, call.now);
     // The audit has to know whether a neighbour is alive, which its reports would otherwise tell.
-    if !call.knows_ends()
+    if (!call.knows_ends() || call.is_stray_subagent())
         && let Some(session) = call.session()
     {
         last_guard::record_for(session, &state_dir, call.now);
@@ -171,6 +171,9 @@ fn ask_board(call: &HookCall, config: &Config, session: &str, write: Write) -> V
         remember(Cached::TaskRunning);
         return Verdict::Allow("the session has a running task");
     }
+    if standing.nearby.iter().any(|task| covers(call, task)) {
+        return Verdict::Allow("the subagent works on a running task");
+    }
 
     let cause = Cause::NoTask {
         parked: standing.parked.or(standing.parked_here).map(Box::new),
@@ -178,6 +181,17 @@ fn ask_board(call: &HookCall, config: &Config, session: &str, write: Write) -> V
         nearby: call.sort_nearby(standing.nearby),
     };
     deny(call, write, cause)
+}
+
+/// Whether another session's task counts for a subagent whose client names its parent late.
+///
+/// Until then, any live session of that client may be the parent. Afterwards, the subagent keeps a
+/// task that it has started under its own id meanwhile.
+fn covers(call: &HookCall, task: &Task) -> bool {
+    if call.is_stray_subagent() {
+        return task.client == Some(call.agent.into()) && call.holder_is_alive(task);
+    }
+    call.event.subagent.is_some() && task.session == call.event.subagent
 }
 
 fn deny(call: &HookCall, write: Write, cause: Cause) -> Verdict {

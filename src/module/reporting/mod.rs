@@ -17,9 +17,13 @@ use crate::module::sighting::Sighting;
 use crate::session::background::Job;
 use crate::session::outbox::{Outbox, dropped};
 use crate::session::record::{Journaling, Record, SessionNote};
+use crate::session::tally;
 
 /// Records an event that is no tool call. Returns the job that starts the worker, if one is needed.
 pub fn run(call: &HookCall) -> Option<Job> {
+    if let (Some(session), Some(spent)) = (call.session(), &call.event.spent) {
+        tally::add(&call.repo.state_dir(), session, spent, call.now);
+    }
     record(call, |_| {})
 }
 
@@ -117,8 +121,12 @@ fn store(call: &HookCall, amend: impl Fn(&mut Record)) -> Option<Job> {
     let outbox = Outbox::of(call.repo.state_dir(), call.env);
     let has_access = || board::has_access(config, call.env);
 
-    if let Some(session) = call.session() {
-        let transcript = call.transcript();
+    // A record of such a subagent would be a session that never ends.
+    if let Some(session) = call.session().filter(|_| !call.is_stray_subagent()) {
+        let transcript = match call.transcript() {
+            None if hook == Hook::Usage => tally::path(&outbox.directory, session),
+            named => named,
+        };
         let observe = |record: &mut Record| {
             record.observe(&call.event, call.now);
             amend(record);

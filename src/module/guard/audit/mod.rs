@@ -82,8 +82,13 @@ fn look(call: &HookCall) -> Option<String> {
 }
 
 fn note_of(event: &Event, repo: &Repo) -> Option<CallNote> {
-    let (session, call) = (event.session.as_ref()?, event.call_id.as_ref()?);
-    Some(CallNote::of(repo.state_dir(), session, call))
+    // A subagent's session may become known only between the two hooks of a call.
+    let caller = event.subagent.as_ref().or(event.session.as_ref())?;
+    Some(CallNote::of(
+        repo.state_dir(),
+        caller,
+        event.call_id.as_ref()?,
+    ))
 }
 
 /// How long the call surely waited before it ran, as it does while the user is asked to allow it.
