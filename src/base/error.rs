@@ -19,6 +19,8 @@ pub enum Kind {
     NotFound,
     /// There is no login, or the server rejected it.
     Unauthorized,
+    /// The login is valid, but its token's limits do not allow this.
+    Forbidden,
     Failure,
 }
 

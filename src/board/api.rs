@@ -31,6 +31,7 @@ pub fn status_of_error(kind: Kind) -> u16 {
     match kind {
         Kind::Invalid => 400,
         Kind::Unauthorized => 401,
+        Kind::Forbidden => 403,
         Kind::NotFound => 404,
         Kind::Refused => 409,
         Kind::Failure => 500,
@@ -42,6 +43,7 @@ pub fn error_of_status(status: u16) -> Kind {
     match status {
         400 => Kind::Invalid,
         401 => Kind::Unauthorized,
+        403 => Kind::Forbidden,
         404 => Kind::NotFound,
         409 => Kind::Refused,
         _ => Kind::Failure,

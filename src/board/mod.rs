@@ -13,6 +13,7 @@ pub mod costs;
 mod fields;
 mod filter;
 mod hand_over;
+pub mod grant;
 pub mod limits;
 pub mod model;
 pub mod money;

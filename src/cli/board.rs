@@ -76,17 +76,14 @@ fn serve_local_page(args: &Args, repo: &Repo, config: &Config, env: &Env) -> Res
         Some(write_redirect_file(repo, port, &url)?)
     };
 
-    let site = Site {
-        storage: Storage::Local(LocalFile::new(repo.state_dir(), BOARD_TIMEOUT)),
-        owner: Some(Owner {
-            user: env.user(),
-            project: config.project.clone(),
-            key,
-            port,
-        }),
-        clock: Timestamp::now,
-        log: |_| {},
+    let storage = Storage::Local(LocalFile::new(repo.state_dir(), BOARD_TIMEOUT));
+    let owner = Owner {
+        user: env.user(),
+        project: config.project.clone(),
+        key,
+        port,
     };
+    let site = Site::new(storage, Some(owner), Timestamp::now, |_| {});
     server::serve(listener, site, || {
         print_address(&url);
         if let Some(file) = &redirect_file {

@@ -54,12 +54,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let tokens = file.tokens()?;
     let has_valid_token = tokens.iter().any(|token| token.revoked_at.is_none());
 
-    let site = Site {
-        storage: Storage::Team(file),
-        owner: None,
-        clock: Timestamp::now,
-        log: ui::log,
-    };
+    let site = Site::new(Storage::Team(file), None, Timestamp::now, ui::log);
     server::serve(listener, site, || {
         ui::say(format_args!("Listening on http://{address}"));
         if !has_valid_token {

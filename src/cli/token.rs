@@ -11,6 +11,7 @@ use super::ui::{self, BOLD, DIM, PLAIN, table};
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text;
+use crate::board::grant::Grant;
 use crate::board::sqlite::{TeamFile, Token, TokenChoice};
 
 #[derive(clap::Args)]
@@ -71,7 +72,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         Command::Create { user } => {
             // The first token may be made before the server has ever run.
             let file = TeamFile::open(&directory)?;
-            let token = file.create_token(user.trim(), Timestamp::now())?;
+            let token = file.create_token(user.trim(), &Grant::default(), Timestamp::now())?;
             ui::say(token);
         }
         Command::List { json } => {

@@ -1,24 +1,45 @@
-//! Checks the token of a request to the API.
+//! Checks the token of a request to the API, and whether its limits allow the request.
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, Request, State};
 use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
+use axum::{Json, RequestExt};
+use serde::{Deserialize, Serialize};
 
-use super::site::{Site, blocking};
+use super::last_use::LastUses;
+use super::site::{Caller, Site, blocking};
 use crate::base::error::{Error, Kind, Result};
+use crate::board::grant::Grant;
 
-/// The name of the user whose token a request carries.
+/// The name of the user whom a response is for. The log shows it.
 #[derive(Clone)]
 pub struct User(pub String);
 
-/// Lets a request through only if it has a valid token.
+/// The state of [`require_token`].
+#[derive(Clone)]
+pub struct Gate {
+    site: Arc<Site>,
+    last_uses: Arc<LastUses>,
+}
+
+impl Gate {
+    pub fn of(site: &Arc<Site>) -> Self {
+        Self {
+            site: Arc::clone(site),
+            last_uses: Arc::default(),
+        }
+    }
+}
+
+/// Lets a request through only if it has a valid token that allows it, and gives it its [`Caller`].
 ///
 /// This runs before the body is read, so a stranger cannot make the server take in a large one.
 pub async fn require_token(
-    State(site): State<Arc<Site>>,
+    State(gate): State<Gate>,
     mut request: Request,
     next: Next,
 ) -> Result<Response> {
@@ -27,17 +48,49 @@ pub async fn require_token(
         return Err(error.hint("send `Authorization: Bearer TOKEN`"));
     };
 
-    let Some(name) = blocking(move || site.user_of_token(&token)).await? else {
+    let now = (gate.site.clock)();
+    let Some(caller) = blocking(move || gate.site.caller(&token)).await? else {
         let message = "the token is unknown or revoked";
         return Err(Error::of(Kind::Unauthorized, message));
     };
+    let user = User(caller.user().to_owned());
 
-    // The handler finds the user on the request, and the log finds it on the response.
-    let user = User(name);
-    request.extensions_mut().insert(user.clone());
-    let mut response = next.run(request).await;
+    let mut response = if caller.grant().has_expired(now) {
+        let error = Error::of(Kind::Unauthorized, "the token has expired");
+        let hint = "ask whoever runs the server for a new one";
+        error.hint(hint).into_response()
+    } else if let Err(refusal) = check_limits(&caller, &mut request).await {
+        refusal.into_response()
+    } else {
+        gate.last_uses.note(&caller, now);
+        request.extensions_mut().insert(caller);
+        next.run(request).await
+    };
     response.extensions_mut().insert(user);
     Ok(response)
+}
+
+/// Refuses what the method and the path show to be beyond the token.
+///
+/// So not even a cache answers for another project. A project that is named elsewhere in the
+/// request meets the same check, when the handler asks the [`Caller`] for its board.
+async fn check_limits(caller: &Caller, request: &mut Request) -> Result<()> {
+    #[derive(Deserialize)]
+    struct AnyPath {
+        project: Option<String>,
+    }
+
+    let Path(AnyPath { project }) = request
+        .extract_parts()
+        .await
+        .map_err(|rejection| Error::invalid(PathRejection::body_text(&rejection)))?;
+    if let Some(project) = project {
+        caller.board(&project)?;
+    }
+    if !request.method().is_safe() {
+        caller.grant().check_write()?;
+    }
+    Ok(())
 }
 
 fn bearer_token(headers: &HeaderMap) -> Option<String> {
@@ -48,4 +101,18 @@ fn bearer_token(headers: &HeaderMap) -> Option<String> {
         return None;
     }
     Some(token.trim().to_owned())
+}
+
+#[derive(Serialize)]
+pub struct Identity {
+    name: String,
+    #[serde(flatten)]
+    grant: Grant,
+}
+
+pub async fn show_user(caller: Caller) -> Json<Identity> {
+    Json(Identity {
+        name: caller.user().to_owned(),
+        grant: caller.grant().clone(),
+    })
 }

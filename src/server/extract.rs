@@ -9,19 +9,27 @@ use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::auth::User;
 use super::idempotency::IncomingKey;
 use super::lanes::{Lane, READS, WRITES};
-use super::site::{Site, blocking};
+use super::site::{Caller, Site, blocking};
 use crate::base::error::{Error, Result};
 use crate::board::model::Actor;
 use crate::board::spool::Spool;
 use crate::board::sqlite::{SqliteBoard, Storage};
 
+impl FromRequestParts<Arc<Site>> for Caller {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _site: &Arc<Site>) -> Result<Self> {
+        // This can only fail if a route was added outside of `auth::require_token`.
+        let caller = parts.extensions.get().cloned();
+        caller.ok_or_else(|| Error::new("the route has no check of tokens"))
+    }
+}
+
 /// A user's request to one project.
 pub struct ProjectRequest {
-    site: Arc<Site>,
-    user: String,
+    caller: Caller,
     project: String,
     key: Option<IncomingKey>,
     /// Where its call waits for a thread. A hook's question does not wait.
@@ -48,12 +56,12 @@ impl ProjectRequest {
 
     /// A place for an export that is uploaded to the project.
     pub fn spool(&self) -> Result<Spool> {
-        Ok(self.site.board(&self.project)?.spool())
+        Ok(self.caller.board(&self.project)?.spool())
     }
 
     /// The user who holds the request's token.
     pub fn user(&self) -> String {
-        self.user.clone()
+        self.caller.user().to_owned()
     }
 
     /// Completes the actor that a request describes. The user always comes from the token.
@@ -72,9 +80,9 @@ impl ProjectRequest {
         call: impl FnOnce(&SqliteBoard<&Storage>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let work = move || {
-            let mut board = self.site.board(&self.project)?;
+            let mut board = self.caller.board(&self.project)?;
             if let Some(key) = self.key {
-                board = board.with_key(key.of_user(&self.user));
+                board = board.with_key(key.of(&self.caller));
             }
             call(&board)
         };
@@ -107,10 +115,7 @@ impl FromRequestParts<Arc<Site>> for ProjectRequest {
 
         let ProjectPath { project } = path_parameters(parts).await?;
 
-        // This can only fail if a route was added outside of `auth::require_token`.
-        let Some(User(user)) = parts.extensions.get() else {
-            return Err(Error::new("the route has no check of tokens"));
-        };
+        let caller = Caller::from_request_parts(parts, site).await?;
 
         let lane = if parts.method.is_safe() {
             &READS
@@ -118,8 +123,7 @@ impl FromRequestParts<Arc<Site>> for ProjectRequest {
             &WRITES
         };
         Ok(Self {
-            site: Arc::clone(site),
-            user: user.clone(),
+            caller,
             project,
             key: parts.extensions.get().cloned(),
             lane: Some(lane),

@@ -8,6 +8,7 @@ use axum::http::HeaderValue;
 use http_body_util::BodyExt;
 use sha2::{Digest, Sha256};
 
+use super::site::Caller;
 use crate::base::crypto;
 use crate::base::error::{Error, Result};
 use crate::board::api::KEY_HEADER;
@@ -24,10 +25,18 @@ pub struct IncomingKey {
 
 impl IncomingKey {
     /// The key as a board takes it. The fingerprint covers as much of the body as has been read.
-    pub fn of_user(self, user: &str) -> RequestKey {
+    pub fn of(self, caller: &Caller) -> RequestKey {
+        // A limited token must not learn which keys its user has taken in other projects. No name
+        // has a line break.
+        let mut user = caller.user().to_owned();
+        for project in caller.grant().projects.iter().flatten() {
+            user.push('\n');
+            user.push_str(project);
+        }
+
         let hasher = self.hasher.lock().unwrap_or_else(PoisonError::into_inner);
         RequestKey {
-            user: user.to_owned(),
+            user,
             key: self.key,
             fingerprint: crypto::hex(&hasher.clone().finalize()),
         }

@@ -11,6 +11,7 @@ mod errors;
 mod extract;
 mod idempotency;
 mod lanes;
+mod last_use;
 mod limits;
 mod middleware;
 mod page;

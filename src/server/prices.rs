@@ -1,20 +1,17 @@
 //! The handlers of the routes for prices.
 
-use std::sync::Arc;
-
 use axum::Json;
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::response::Response;
 
 use super::extract::ProjectRequest;
 use super::lanes::WRITES;
-use super::site::Site;
+use super::site::Caller;
 use crate::base::config::prices::PriceTable;
 use crate::base::error::Result;
 use crate::board::Board;
 use crate::board::api::{Empty, ImportedPrices, PriceQuery, Prices};
 use crate::board::model::PriceList;
-use crate::board::sqlite::SqliteBoard;
 
 pub async fn show(project: ProjectRequest, Query(query): Query<PriceQuery>) -> Result<Response> {
     project
@@ -34,11 +31,11 @@ pub async fn set_own(
 
 /// A list holds for all projects, so the request names none.
 pub async fn import(
-    State(site): State<Arc<Site>>,
+    caller: Caller,
     Json(body): Json<Prices<PriceList>>,
 ) -> Result<Json<ImportedPrices>> {
     let changed = WRITES
-        .run(move || SqliteBoard::local(&site.storage, site.clock).import_prices(&body.prices))
+        .run(move || caller.board_of_all()?.import_prices(&body.prices))
         .await?;
     Ok(Json(ImportedPrices { changed }))
 }

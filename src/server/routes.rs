@@ -12,12 +12,12 @@ use axum::{Extension, Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::auth::{self, User};
+use super::auth::{self, Gate};
 use super::columns::{self, Snapshots};
 use super::extract::{ProjectRequest, TaskPath};
 use super::idempotency::attach_key;
 use super::lanes::{READS, WRITES};
-use super::site::Site;
+use super::site::{Caller, Site};
 use super::{middleware, page, people, prices, transfer};
 use crate::agent::Agent;
 use crate::base::error::Result;
@@ -54,13 +54,13 @@ pub fn router(site: Arc<Site>) -> Router {
 
     // A layer covers only the routes above it, so `/health` needs no token.
     let api_routes = Router::new()
-        .route("/user", get(show_user))
+        .route("/user", get(auth::show_user))
         .route("/agents", get(list_agents))
         .route("/projects", get(list_projects).post(create_project))
         .route("/prices", post(prices::import).layer(price_list_limit))
         .nest("/projects/{project}", project_routes)
         .layer(map_request(attach_key))
-        .layer(from_fn_with_state(site.clone(), auth::require_token))
+        .layer(from_fn_with_state(Gate::of(&site), auth::require_token))
         .route("/health", get(health));
 
     Router::new()
@@ -79,10 +79,6 @@ async fn health(State(site): State<Arc<Site>>) -> Json<Health> {
     })
 }
 
-async fn show_user(Extension(User(name)): Extension<User>) -> Json<Named> {
-    Json(Named { name })
-}
-
 /// Lists the agents that this server knows, so that the page needs no list of its own.
 async fn list_agents() -> Json<Value> {
     let mut agents = Vec::new();
@@ -99,14 +95,9 @@ struct ProjectsQuery {
     after: String,
 }
 
-async fn list_projects(
-    State(site): State<Arc<Site>>,
-    Query(query): Query<ProjectsQuery>,
-) -> Result<Json<Value>> {
-    // The one name too many shows that there is another page.
-    let mut names = READS
-        .run(move || site.project_names(&query.after, PAGE_SIZE + 1))
-        .await?;
+async fn list_projects(caller: Caller, Query(query): Query<ProjectsQuery>) -> Result<Json<Value>> {
+    let mut names = READS.run(move || caller.projects()).await?;
+    names.retain(|name| *name > query.after);
 
     let mut next = None;
     if names.len() > PAGE_SIZE {
@@ -116,12 +107,9 @@ async fn list_projects(
     Ok(Json(json!({"items": names, "next": next})))
 }
 
-async fn create_project(
-    State(site): State<Arc<Site>>,
-    Json(project): Json<Named>,
-) -> Result<Json<Empty>> {
+async fn create_project(caller: Caller, Json(project): Json<Named>) -> Result<Json<Empty>> {
     WRITES
-        .run(move || site.board(&project.name)?.create_project())
+        .run(move || caller.board(&project.name)?.create_project())
         .await?;
     Ok(Json(Empty {}))
 }

@@ -1,17 +1,25 @@
 //! What a server serves and to whom. This is all that differs between a team and a local board.
+//!
+//! The storage is private to this module. A handler reaches it only through its [`Caller`], so it
+//! cannot forget the limits of a token.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
 
 use crate::base::error::{Error, Result};
 use crate::base::{config, crypto};
+use crate::board::grant::Grant;
 use crate::board::sqlite::{Clock, SqliteBoard, Storage};
 
 /// The state that all requests share.
 pub struct Site {
-    pub storage: Storage,
+    storage: Storage,
     /// The one user of a local board. A team has none, and keeps its users' tokens in `storage`.
-    pub owner: Option<Owner>,
-    pub clock: Clock,
+    pub(super) owner: Option<Owner>,
+    pub(super) clock: Clock,
     /// Writes one line of the request log.
-    pub log: fn(&str),
+    pub(super) log: fn(&str),
 }
 
 /// The person who ran `workban board`, and who alone may use that server.
@@ -25,37 +33,101 @@ pub struct Owner {
     pub port: u16,
 }
 
+/// Whoever holds a request's token. A handler takes it as an extractor.
+#[derive(Clone)]
+pub struct Caller {
+    site: Arc<Site>,
+    /// `None` for the owner of a local board.
+    token_id: Option<i64>,
+    user: String,
+    grant: Grant,
+}
+
 impl Site {
-    /// Finds the user whom `token` identifies. Returns `None` if the token is not valid.
-    pub(super) fn user_of_token(&self, token: &str) -> Result<Option<String>> {
+    pub fn new(storage: Storage, owner: Option<Owner>, clock: Clock, log: fn(&str)) -> Self {
+        Self {
+            storage,
+            owner,
+            clock,
+            log,
+        }
+    }
+
+    /// Finds whom `token` identifies. Returns `None` if it is unknown or revoked.
+    pub(super) fn caller(self: Arc<Self>, token: &str) -> Result<Option<Caller>> {
         if let Some(owner) = &self.owner {
             // Hashes are compared, so that the time this takes gives away nothing about the key.
             let is_owner = crypto::sha256(token) == crypto::sha256(&owner.key);
-            return Ok(is_owner.then(|| owner.user.clone()));
+            return Ok(is_owner.then(|| Caller {
+                site: Arc::clone(&self),
+                token_id: None,
+                user: owner.user.clone(),
+                grant: Grant::default(),
+            }));
         }
 
-        match &self.storage {
-            Storage::Team(file) => file.user_of_token(token),
-            Storage::Local(_) => Ok(None),
-        }
+        let Storage::Team(file) = &self.storage else {
+            return Ok(None);
+        };
+        Ok(file.find_token(token)?.map(|token| Caller {
+            site: Arc::clone(&self),
+            token_id: Some(token.id),
+            user: token.user,
+            grant: token.grant,
+        }))
+    }
+}
+
+impl Caller {
+    pub fn user(&self) -> &str {
+        &self.user
     }
 
-    /// Lists up to `limit` project names that sort after `after`. A local board has only its own.
-    pub(super) fn project_names(&self, after: &str, limit: usize) -> Result<Vec<String>> {
-        match (&self.storage, &self.owner) {
-            (Storage::Team(file), _) => file.projects(after, limit),
-            (Storage::Local(_), Some(owner)) => Ok(vec![owner.project.clone()]),
-            (Storage::Local(_), None) => Ok(Vec::new()),
-        }
+    pub fn grant(&self) -> &Grant {
+        &self.grant
     }
 
-    /// The board of `project`. A local board answers to every valid name.
-    pub(super) fn board(&self, project: &str) -> Result<SqliteBoard<&Storage>> {
+    pub fn token_id(&self) -> Option<i64> {
+        self.token_id
+    }
+
+    /// The names of the projects that exist and that the caller may see, in order.
+    ///
+    /// A route across projects covers exactly these. This reads the database, so call it in a lane.
+    pub fn projects(&self) -> Result<Vec<String>> {
+        let mut names = match (&self.site.storage, &self.site.owner) {
+            (Storage::Team(file), _) => file.projects()?,
+            (Storage::Local(_), Some(owner)) => vec![owner.project.clone()],
+            (Storage::Local(_), None) => Vec::new(),
+        };
+        names.retain(|name| self.grant.covers(name));
+        Ok(names)
+    }
+
+    /// The board of `project`, if the caller may see it. A local board answers to every valid name.
+    pub fn board(&self, project: &str) -> Result<SqliteBoard<&Storage>> {
         let project = config::project_name(project).map_err(Error::invalid)?;
-        Ok(match &self.storage {
-            Storage::Team(_) => SqliteBoard::new(&self.storage, &project, self.clock),
-            Storage::Local(_) => SqliteBoard::local(&self.storage, self.clock),
+        self.grant.check_project(&project)?;
+
+        let Site { storage, clock, .. } = &*self.site;
+        Ok(match storage {
+            Storage::Team(_) => SqliteBoard::new(storage, &project, *clock),
+            Storage::Local(_) => SqliteBoard::local(storage, *clock),
         })
+    }
+
+    /// A board for what holds for all projects, if the caller may see them all.
+    pub fn board_of_all(&self) -> Result<SqliteBoard<&Storage>> {
+        self.grant.check_all_projects()?;
+        Ok(SqliteBoard::local(&self.site.storage, self.site.clock))
+    }
+
+    /// Stores `now` as the last use of the caller's token.
+    pub(super) fn store_use(&self, now: Timestamp) -> Result<()> {
+        match (&self.site.storage, self.token_id) {
+            (Storage::Team(file), Some(id)) => file.store_token_use(id, now),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -73,18 +73,12 @@ impl TeamFile {
         lock(&self.writer).wal.is_too_large()
     }
 
-    /// Lists up to `limit` names of projects that sort after `after`, in order.
-    pub fn projects(&self, after: &str, limit: usize) -> Result<Vec<String>> {
-        let sql = format!(
-            "SELECT name
-             FROM projects
-             WHERE name > :after AND substr(name, 1, 1) != :hidden
-             ORDER BY name
-             LIMIT {limit}"
-        );
+    /// Lists the names of all projects, in order.
+    pub fn projects(&self) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM projects WHERE substr(name, 1, 1) != :hidden ORDER BY name";
         self.transact(Access::Read, |connection| {
-            let params = named_params! { ":after": after, ":hidden": STAND_IN_PREFIX };
-            rows::query_all(connection, &sql, params, |row| row.get(0))
+            let params = named_params! { ":hidden": STAND_IN_PREFIX };
+            rows::query_all(connection, sql, params, |row| row.get(0))
         })
     }
 

@@ -9,7 +9,11 @@ use super::team::TeamFile;
 use super::{Database, rows};
 use crate::base::crypto;
 use crate::base::error::{Error, Kind, Result};
+use crate::board::grant::Grant;
 use crate::board::limits;
+
+/// What [`read_token`] reads.
+const COLUMNS: &str = "id, user, created_at, revoked_at, used_at, projects, read_only, expires_at";
 
 /// What `workban token list` shows of a token.
 #[derive(Debug, Serialize)]
@@ -18,6 +22,10 @@ pub struct Token {
     pub user: String,
     pub created_at: Timestamp,
     pub revoked_at: Option<Timestamp>,
+    /// The token may have been used for up to an hour after this.
+    pub used_at: Option<Timestamp>,
+    #[serde(flatten)]
+    pub grant: Grant,
 }
 
 /// Which tokens to revoke.
@@ -30,15 +38,24 @@ pub enum TokenChoice {
 
 impl TeamFile {
     /// Makes a token for `user` and returns it. It cannot be read again later.
-    pub fn create_token(&self, user: &str, now: Timestamp) -> Result<String> {
+    pub fn create_token(&self, user: &str, grant: &Grant, now: Timestamp) -> Result<String> {
         limits::check_user_name(user)?;
         let token = format!("wb_{}", crypto::random_hex()?);
 
-        let sql = "INSERT INTO tokens (user, hash, created_at) VALUES (:user, :hash, :now)";
+        let projects = grant.projects.as_ref().map(|names| {
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            names.join("\n")
+        });
+        let sql = "
+            INSERT INTO tokens (user, hash, created_at, projects, read_only, expires_at)
+            VALUES (:user, :hash, :now, :projects, :read_only, :expires_at)";
         let params = named_params! {
             ":user": user,
             ":hash": crypto::sha256(&token),
             ":now": now.as_millisecond(),
+            ":projects": projects,
+            ":read_only": grant.read_only,
+            ":expires_at": grant.expires_at.map(Timestamp::as_millisecond),
         };
         self.transact(Access::Write, |connection| {
             Ok(connection.execute(sql, params)?)
@@ -46,20 +63,29 @@ impl TeamFile {
         Ok(token)
     }
 
-    /// Finds the user who holds `token`. Returns `None` if it is unknown or revoked.
-    pub fn user_of_token(&self, token: &str) -> Result<Option<String>> {
-        let sql = "SELECT user FROM tokens WHERE hash = :hash AND revoked_at IS NULL";
+    /// Returns `None` if `token` is unknown or revoked. One that has expired is still found.
+    pub fn find_token(&self, token: &str) -> Result<Option<Token>> {
+        let sql = format!("SELECT {COLUMNS} FROM tokens WHERE hash = :hash AND revoked_at IS NULL");
         let params = named_params! { ":hash": crypto::sha256(token) };
         self.transact(Access::Read, |connection| {
-            rows::query_first(connection, sql, params, |row| row.get(0))
+            rows::query_first(connection, &sql, params, read_token)
+        })
+    }
+
+    pub fn store_token_use(&self, id: i64, now: Timestamp) -> Result<()> {
+        let sql = "UPDATE tokens SET used_at = :now WHERE id = :id";
+        let params = named_params! { ":id": id, ":now": now.as_millisecond() };
+        self.transact(Access::UnsyncedWrite, |connection| {
+            connection.execute(sql, params)?;
+            Ok(())
         })
     }
 
     /// Lists all tokens, including the revoked ones, oldest first.
     pub fn tokens(&self) -> Result<Vec<Token>> {
-        let sql = "SELECT id, user, created_at, revoked_at FROM tokens ORDER BY id";
+        let sql = format!("SELECT {COLUMNS} FROM tokens ORDER BY id");
         self.transact(Access::Read, |connection| {
-            rows::query_all(connection, sql, &[], read_token)
+            rows::query_all(connection, &sql, &[], read_token)
         })
     }
 
@@ -115,11 +141,21 @@ impl TeamFile {
 }
 
 fn read_token(row: &Row) -> rusqlite::Result<Token> {
-    let revoked_at: Option<i64> = row.get(3)?;
+    let time = |column: &str| -> rusqlite::Result<Option<Timestamp>> {
+        Ok(row.get::<_, Option<i64>>(column)?.map(rows::timestamp))
+    };
+    let projects: Option<String> = row.get("projects")?;
+
     Ok(Token {
-        id: row.get(0)?,
-        user: row.get(1)?,
-        created_at: rows::timestamp(row.get(2)?),
-        revoked_at: revoked_at.map(rows::timestamp),
+        id: row.get("id")?,
+        user: row.get("user")?,
+        created_at: rows::timestamp(row.get("created_at")?),
+        revoked_at: time("revoked_at")?,
+        used_at: time("used_at")?,
+        grant: Grant {
+            projects: projects.map(|names| names.lines().map(str::to_owned).collect()),
+            read_only: row.get("read_only")?,
+            expires_at: time("expires_at")?,
+        },
     })
 }

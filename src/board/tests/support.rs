@@ -12,6 +12,7 @@ use crate::agent::activity::{AgentState, Spend, Tokens};
 use crate::base::error::Result;
 use crate::base::state_dir::StateDir;
 use crate::board::Board;
+use crate::board::grant::Grant;
 use crate::board::model::{
     Actor, AgentName, Change, NewTask, Sender, StateReport, Status, Task, UsageReport,
 };
@@ -44,16 +45,13 @@ pub fn on_local_board(test: fn(&dyn Board)) {
 pub fn on_remote_board(test: fn(&dyn Board)) {
     let directory = tempdir().unwrap();
     let file = TeamFile::open(directory.path()).unwrap();
-    let token = file.create_token(USER, ticking_clock()).unwrap();
+    let token = file
+        .create_token(USER, &Grant::default(), ticking_clock())
+        .unwrap();
 
     let listener = server::listen("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
-    let site = Site {
-        storage: Storage::Team(file),
-        owner: None,
-        clock: ticking_clock,
-        log: |_| {},
-    };
+    let site = Site::new(Storage::Team(file), None, ticking_clock, |_| {});
     std::thread::spawn(|| server::serve_until(listener, site, std::future::pending()));
 
     let files = ServerFiles::in_directory(directory.path().join("logins"), &url.parse().unwrap());
