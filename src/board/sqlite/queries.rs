@@ -141,12 +141,13 @@ impl Transaction<'_> {
         // A task that does not exist is an error, not an empty history.
         self.task(number)?;
 
+        // The cursor counts this task's events. Their ids would tell how busy other projects are.
         let sql = format!(
-            "SELECT id, at, user, session, kind, text
+            "SELECT row_number() OVER (ORDER BY id), at, user, session, kind, text
              FROM events
-             WHERE project = :project AND task = :task AND id > :after
+             WHERE project = :project AND task = :task
              ORDER BY id
-             LIMIT {PAGE_QUERY_LIMIT}"
+             LIMIT {PAGE_QUERY_LIMIT} OFFSET :after"
         );
         let params = named_params! { ":project": self.project, ":task": number, ":after": after };
         let events = rows::query_all(self.connection, &sql, params, read_event)?;
