@@ -34,11 +34,25 @@ impl DataOption {
             None => env.data_dir(),
         }
     }
+
+    /// Says so if the data is new, since a mistyped `--data` would otherwise look like a loss.
+    pub fn open_or_create(&self, env: &Env) -> Result<TeamFile> {
+        let directory = self.directory(env)?;
+        let is_new = !TeamFile::exists_in(&directory);
+        let file = TeamFile::open(&directory)?;
+        if is_new {
+            ui::log(&format!(
+                "Created a new data directory at {}",
+                directory.display()
+            ));
+        }
+        Ok(file)
+    }
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let listener = server::listen(&args.listen)?;
-    let file = TeamFile::open(&args.data.directory(env)?)?;
+    let file = args.data.open_or_create(env)?;
 
     for project in file.undo_unfinished_imports(Timestamp::now())? {
         ui::warning(format_args!(
@@ -52,7 +66,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         .map_err(|cause| Error::new(format!("cannot listen on {}: {cause}", args.listen)))?;
 
     let tokens = file.tokens()?;
-    let has_valid_token = tokens.iter().any(|token| token.revoked_at.is_none());
+    let has_valid_token = tokens.iter().any(|token| token.is_valid(Timestamp::now()));
 
     let site = Site::new(Storage::Team(file), None, Timestamp::now, ui::log);
     server::serve(listener, site, || {

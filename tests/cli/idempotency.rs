@@ -10,11 +10,6 @@ use crate::world::{World, assert_has};
 const ANY_PORT: &str = "127.0.0.1:0";
 const CART: &str = r#"{"title": "Cart"}"#;
 
-fn create_token(world: &World, user: &str) -> String {
-    let output = world.ok(&format!("token create {user} --data ../server"));
-    output.trim().to_owned()
-}
-
 /// `route` lies below `/api/v1/projects/`.
 fn post(server: &Running, token: &str, key: &str, route: &str, body: &str) -> String {
     let (address, length) = (server.address(), body.len());
@@ -44,7 +39,7 @@ fn revision(server: &Running, token: &str) -> Value {
 #[test]
 fn racing_requests_and_one_after_a_restart_get_the_first_result() {
     let world = World::new();
-    let token = &create_token(&world, "dev");
+    let token = &world.token("dev");
     let create = |server: &Running| body_of(&post(server, token, "k", "shop/tasks", CART));
 
     let server = Running::serve(&world, ANY_PORT);
@@ -64,8 +59,8 @@ fn racing_requests_and_one_after_a_restart_get_the_first_result() {
 #[test]
 fn a_key_belongs_to_one_user_and_one_request() {
     let world = World::new();
-    let dev = &create_token(&world, "dev");
-    let ops = &create_token(&world, "ops");
+    let dev = &world.token("dev");
+    let ops = &world.token("ops");
     let server = &Running::serve(&world, ANY_PORT);
     post(server, dev, "k", "shop/tasks", CART);
 
@@ -89,7 +84,7 @@ fn a_key_belongs_to_one_user_and_one_request() {
 #[test]
 fn a_refused_write_leaves_its_key_unused() {
     let world = World::new();
-    let token = &create_token(&world, "dev");
+    let token = &world.token("dev");
     let server = &Running::serve(&world, ANY_PORT);
     let comment = || {
         let body = r#"{"action": "comment", "text": "Half done"}"#;

@@ -10,7 +10,7 @@ const OTHER_CONFIG: &str = "../elsewhere/shop/.workban.toml";
 fn namesakes() -> (World, Running) {
     let world = World::new();
     let server = Running::serve(&world, "127.0.0.1:0");
-    let token = world.ok("token create dev --data ../server");
+    let token = world.token("dev");
     let login = world.workban("login --token-stdin").args(&server.url);
     login.stdin(token).ok();
     world.workban("init --yes --server").args(&server.url).ok();

@@ -9,7 +9,7 @@ use crate::web::Running;
 use crate::world::{BINARY, Call, World, assert_has};
 
 fn log_in(world: &World, server: &Running) {
-    let token = world.ok("token create dev --data ../server");
+    let token = world.token("dev");
     let login = world.workban("login --token-stdin").args(&server.url);
     login.stdin(token).ok();
     world.workban("init --yes --server").args(&server.url).ok();

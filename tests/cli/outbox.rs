@@ -96,7 +96,7 @@ impl Outage {
             exchange(&address, &request.replacen("HTTP/1.1", "HTTP/1.0", 1)).into_bytes()
         });
 
-        let token = world.ok("token create dev --data ../server");
+        let token = world.token("dev");
         let login = world.workban("login --token-stdin").args(&gateway.url);
         login.stdin(token).ok();
         world.workban("init --yes --server").args(&gateway.url).ok();
@@ -200,7 +200,7 @@ fn reports_follow_their_project_to_a_new_address() {
     } = &outage;
 
     world.edit(CONFIG, |config| config.replace(&gateway.url, &server.url));
-    let token = world.ok("token create dev --data ../server");
+    let token = world.token("dev");
     world.workban("login --token-stdin").stdin(token).ok();
     assert_has(&world.doctor("outbox"), &["3 reports"]);
 

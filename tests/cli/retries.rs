@@ -41,7 +41,7 @@ impl Unreliable {
         let (address, shared) = (server.address().to_owned(), Arc::clone(&script));
         let relay = StandIn::start(move |request| relay(request, &address, &shared));
 
-        let token = world.ok("token create dev --data ../server");
+        let token = world.token("dev");
         let login = world.workban("login --token-stdin").args(&relay.url);
         login.stdin(token).ok();
         world.workban("init --yes --server").args(&relay.url).ok();

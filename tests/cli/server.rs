@@ -15,11 +15,6 @@ const TASKS: &str = "/api/v1/projects/shop/tasks";
 const CREATE_TASK: &str = "POST /api/v1/projects/shop/tasks";
 const GET_COLUMNS: &str = "GET /api/v1/projects/shop/columns";
 
-fn create_token(world: &World) -> String {
-    let output = world.ok("token create dev --data ../server");
-    output.trim().to_owned()
-}
-
 fn status_of(response: &str) -> &str {
     response.split(' ').nth(1).unwrap()
 }
@@ -53,7 +48,7 @@ fn documented_routes() -> Vec<String> {
 #[test]
 fn every_documented_route_but_health_needs_a_valid_token() {
     let world = World::new();
-    let token = create_token(&world);
+    let token = world.token("dev");
     let server = Running::serve(&world, ANY_PORT);
     server.ask(CREATE_TASK, &token, r#"{"title": "Cart"}"#);
     let version_header = format!("workban-version: {}", workban::VERSION);
@@ -79,7 +74,7 @@ fn every_documented_route_but_health_needs_a_valid_token() {
 #[test]
 fn a_token_is_stored_only_as_a_hash_and_a_revocation_holds_at_once() {
     let world = World::new();
-    let token = create_token(&world);
+    let token = world.token("dev");
     let server = Running::serve(&world, ANY_PORT);
     assert_eq!(
         status_of(&server.ask("GET /api/v1/user", &token, "")),
@@ -138,7 +133,7 @@ fn a_number_is_revoked_only_if_it_can_mean_one_thing() {
 #[test]
 fn bad_requests_get_a_cause_in_json() {
     let world = World::new();
-    let token = create_token(&world);
+    let token = world.token("dev");
     let server = Running::serve(&world, ANY_PORT);
 
     let long_title = json!({"title": "a".repeat(501)}).to_string();
@@ -171,7 +166,7 @@ fn bad_requests_get_a_cause_in_json() {
 #[test]
 fn the_user_comes_from_the_token_whatever_the_request_says() {
     let world = World::new();
-    let token = create_token(&world);
+    let token = world.token("dev");
     let server = Running::serve(&world, ANY_PORT);
 
     let body = r#"{"title": "a", "actor": {"user": "root"}}"#;
@@ -182,7 +177,7 @@ fn the_user_comes_from_the_token_whatever_the_request_says() {
 #[test]
 fn the_server_lists_every_agent_with_its_title() {
     let world = World::new();
-    let token = create_token(&world);
+    let token = world.token("dev");
     let server = Running::serve(&world, ANY_PORT);
 
     let page = json_of(&server.ask("GET /api/v1/agents", &token, ""));
@@ -226,7 +221,7 @@ fn a_killed_server_has_every_write_that_it_acknowledged() {
     const WRITES_PER_ROUND: usize = 30;
 
     let world = World::new();
-    let token = &create_token(&world);
+    let token = &world.token("dev");
     let confirmed = &Mutex::new(Vec::new());
 
     for round in 1..=ROUNDS {

@@ -34,7 +34,7 @@ impl Team {
         let rewrite = Arc::new(Mutex::new(unchanged));
         let relay = start_relay(server.address().to_owned(), Arc::clone(&rewrite));
 
-        let token = world.ok("token create dev --data ../server");
+        let token = world.token("dev");
         let login = world.workban("login --token-stdin").args(&relay.url);
         assert_has(&login.stdin(token).ok(), &["as dev"]);
         world.workban("init --yes --server").args(&relay.url).ok();
@@ -322,7 +322,7 @@ fn an_older_server_is_an_outage_that_names_the_upgrade() {
     assert_eq!(relay.count("POST "), posts);
 
     // A login still works, since without one no report would be kept.
-    let token = world.ok("token create dev --data ../server");
+    let token = world.token("dev");
     world.workban("login --token-stdin").stdin(token).ok();
 
     team.restore_responses();

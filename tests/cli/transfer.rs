@@ -28,7 +28,7 @@ impl Team {
     fn new() -> Self {
         let world = World::new();
         let server = Running::serve(&world, ANY_PORT);
-        let token = world.ok("token create dev --data ../server");
+        let token = world.token("dev");
 
         let login = world.workban("login --token-stdin").args(&server.url);
         login.stdin(token.as_str()).ok();

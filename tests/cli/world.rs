@@ -92,6 +92,15 @@ impl World {
         self.workban(arguments).ok()
     }
 
+    /// Creates a token of the server in `../server`. `arguments` are its user and any limits.
+    #[track_caller]
+    pub fn token(&self, arguments: &str) -> String {
+        let create = self.workban("token create --data ../server");
+        let ran = create.args(arguments).run();
+        assert_eq!(ran.code, Some(0), "{}", ran.stderr);
+        ran.stdout.trim().to_owned()
+    }
+
     /// Like every file name here, `name` is relative to the repo, so `../` leads to the home.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         let path = self.repo.join(name);

@@ -55,9 +55,13 @@ impl TeamFile {
         })
     }
 
+    pub fn exists_in(directory: &Path) -> bool {
+        directory.join(FILE_NAME).exists()
+    }
+
     /// Opens the file only if it exists, so that a mistyped directory is not taken for a new one.
     pub fn open_existing(directory: &Path) -> Result<Self> {
-        if !directory.join(FILE_NAME).exists() {
+        if !Self::exists_in(directory) {
             let message = format!("{} holds no server's data", directory.display());
             return Err(Error::of(Kind::NotFound, message).hint("pass the server's `--data`"));
         }

@@ -28,6 +28,12 @@ pub struct Token {
     pub grant: Grant,
 }
 
+impl Token {
+    pub fn is_valid(&self, now: Timestamp) -> bool {
+        self.revoked_at.is_none() && !self.grant.has_expired(now)
+    }
+}
+
 /// Which tokens to revoke.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TokenChoice {

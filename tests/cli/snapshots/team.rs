@@ -28,7 +28,7 @@ fn tokens() {
 fn login_and_logout() {
     let world = World::new();
     let server = Running::serve(&world, "127.0.0.1:0");
-    let token = world.ok("token create dev --data ../server");
+    let token = world.token("dev");
     let login = |token: &str| world.workban("login --token-stdin").stdin(token);
     let mut terminal = Terminal::new(&world);
     terminal.call(login(&token));
@@ -49,7 +49,7 @@ fn login_and_logout() {
 fn a_repo_on_a_server() {
     let world = World::new();
     let server = Running::serve(&world, "127.0.0.1:0");
-    let token = world.ok("token create dev --data ../server");
+    let token = world.token("dev");
     let start_session = || world.hook("session", "SessionStart", &json!({}));
     let mut terminal = Terminal::new(&world);
     terminal.run(&format!("init --agents claude --server {}", server.url));

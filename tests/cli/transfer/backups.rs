@@ -22,7 +22,7 @@ fn a_running_server_is_backed_up_and_restored_as_the_manual_says() {
     let home = team.world.home.clone();
     team.world.task("s1", "create Cart --start").ok();
     team.create_task("other", "Tax");
-    let revoked = team.world.ok("token create ci --data ../server");
+    let revoked = team.world.token("ci");
     team.world.ok("token revoke ci --data ../server");
     let shop = team.world.ok("export");
 
