@@ -78,6 +78,11 @@ impl Error {
         self.source()?.downcast_ref()
     }
 
+    /// Whether workban turns the user away. That is an answer, and so never an outage.
+    pub fn denies_access(&self) -> bool {
+        matches!(self.kind, Kind::Unauthorized | Kind::Forbidden)
+    }
+
     /// The source, its source, and so on.
     fn causes(&self) -> impl Iterator<Item = &(dyn StdError + 'static)> {
         iter::successors(self.source(), |&cause| cause.source())

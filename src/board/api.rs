@@ -5,6 +5,7 @@
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
+use super::grant::Grant;
 use super::model::{Actor, TrackedTask};
 use super::revisions::Conflict;
 use crate::base::error::Kind;
@@ -114,6 +115,14 @@ pub struct ImportedPrices {
 #[derive(Serialize, Deserialize)]
 pub struct PriceQuery {
     pub model: Option<String>,
+}
+
+/// Who holds a token, and what it allows.
+#[derive(Serialize, Deserialize)]
+pub struct Identity {
+    pub name: String,
+    #[serde(flatten)]
+    pub grant: Grant,
 }
 
 /// A user or a project.

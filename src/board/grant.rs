@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Kind, Result};
 
 /// The limits of a token. The default has none.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Grant {
     /// `None` covers all projects, also those that come later.
     pub projects: Option<BTreeSet<String>>,
@@ -46,10 +47,14 @@ impl Grant {
 
     pub fn check_write(&self) -> Result<()> {
         if self.read_only {
-            return Err(forbidden("the token is read-only"));
+            return Err(read_only_refusal());
         }
         Ok(())
     }
+}
+
+pub fn read_only_refusal() -> Error {
+    forbidden("the token is read-only")
 }
 
 fn forbidden(message: &str) -> Error {

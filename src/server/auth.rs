@@ -2,18 +2,21 @@
 
 use std::sync::Arc;
 
+use axum::body::Body;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, Request, State};
 use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::{Json, RequestExt};
-use serde::{Deserialize, Serialize};
+use http_body_util::{BodyExt, Limited};
+use jiff::Timestamp;
+use serde::Deserialize;
 
 use super::last_use::LastUses;
 use super::site::{Caller, Site, blocking};
 use crate::base::error::{Error, Kind, Result};
-use crate::board::grant::Grant;
+use crate::board::api::{Identity, MAX_TRACKED_BYTES};
 
 /// The name of the user whom a response is for. The log shows it.
 #[derive(Clone)]
@@ -33,6 +36,15 @@ impl Gate {
             last_uses: Arc::default(),
         }
     }
+
+    async fn admit(&self, caller: &Caller, request: &mut Request, now: Timestamp) -> Result<()> {
+        if caller.grant().has_expired(now) {
+            let error = Error::of(Kind::Unauthorized, "the token has expired");
+            return Err(error.hint("ask whoever runs the server for a new one"));
+        }
+        self.last_uses.note(caller, now);
+        check_limits(caller, request).await
+    }
 }
 
 /// Lets a request through only if it has a valid token that allows it, and gives it its [`Caller`].
@@ -49,22 +61,22 @@ pub async fn require_token(
     };
 
     let now = (gate.site.clock)();
-    let Some(caller) = blocking(move || gate.site.caller(&token)).await? else {
+    let site = Arc::clone(&gate.site);
+    let Some(caller) = blocking(move || site.caller(&token)).await? else {
         let message = "the token is unknown or revoked";
         return Err(Error::of(Kind::Unauthorized, message));
     };
     let user = User(caller.user().to_owned());
 
-    let mut response = if caller.grant().has_expired(now) {
-        let error = Error::of(Kind::Unauthorized, "the token has expired");
-        let hint = "ask whoever runs the server for a new one";
-        error.hint(hint).into_response()
-    } else if let Err(refusal) = check_limits(&caller, &mut request).await {
-        refusal.into_response()
-    } else {
-        gate.last_uses.note(&caller, now);
-        request.extensions_mut().insert(caller);
-        next.run(request).await
+    let mut response = match gate.admit(&caller, &mut request, now).await {
+        Ok(()) => {
+            request.extensions_mut().insert(caller);
+            next.run(request).await
+        }
+        Err(refusal) => {
+            discard(request.into_body()).await;
+            refusal.into_response()
+        }
     };
     response.extensions_mut().insert(user);
     Ok(response)
@@ -84,13 +96,26 @@ async fn check_limits(caller: &Caller, request: &mut Request) -> Result<()> {
         .extract_parts()
         .await
         .map_err(|rejection| Error::invalid(PathRejection::body_text(&rejection)))?;
-    if let Some(project) = project {
-        caller.board(&project)?;
+    if let Some(project) = &project {
+        caller.board(project)?;
     }
-    if !request.method().is_safe() {
-        caller.grant().check_write()?;
+    if request.method().is_safe() {
+        return Ok(());
+    }
+
+    caller.grant().check_write()?;
+    // A write that names no project holds for all. A new project is named in the body.
+    if project.is_none() && request.uri().path() != "/projects" {
+        caller.grant().check_all_projects()?;
     }
     Ok(())
+}
+
+/// Reads a body to its end. A client that is still sending would see a broken connection in place
+/// of the refusal, and take that for an outage. Only an import can be larger than this reads.
+async fn discard(body: Body) {
+    let mut body = Limited::new(body, MAX_TRACKED_BYTES);
+    while let Some(Ok(_)) = body.frame().await {}
 }
 
 fn bearer_token(headers: &HeaderMap) -> Option<String> {
@@ -101,13 +126,6 @@ fn bearer_token(headers: &HeaderMap) -> Option<String> {
         return None;
     }
     Some(token.trim().to_owned())
-}
-
-#[derive(Serialize)]
-pub struct Identity {
-    name: String,
-    #[serde(flatten)]
-    grant: Grant,
 }
 
 pub async fn show_user(caller: Caller) -> Json<Identity> {

@@ -64,6 +64,10 @@ impl ProjectRequest {
         self.caller.user().to_owned()
     }
 
+    pub fn is_read_only(&self) -> bool {
+        self.caller.grant().read_only
+    }
+
     /// Completes the actor that a request describes. The user always comes from the token.
     pub fn actor(&self, described: Actor) -> Actor {
         Actor {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::middleware::{from_fn_with_state, map_request};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use serde::Deserialize;
@@ -180,10 +180,11 @@ async fn add_tracked(
 
 async fn standing(project: ProjectRequest, Query(actor): Query<Actor>) -> Result<Response> {
     let actor = project.actor(actor);
-    project
-        .urgent()
-        .respond(move |board| board.standing(&actor))
-        .await
+    let read_only = project.is_read_only();
+    let call = project.urgent().call(move |board| board.standing(&actor));
+    let mut standing = call.await?;
+    standing.read_only = read_only;
+    Ok(Json(standing).into_response())
 }
 
 async fn briefing(project: ProjectRequest, Query(actor): Query<Actor>) -> Result<Response> {

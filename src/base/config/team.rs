@@ -8,7 +8,7 @@ use super::packs::{self, Packs};
 use super::prices::{self, PriceTable};
 use super::toml::{self, Fields, OtherTable};
 use super::{CONFIG_FILE, Origin, Source};
-use crate::base::error::{Error, Kind, Problem, Result};
+use crate::base::error::{Error, Problem, Result};
 use crate::base::repo::Repo;
 use crate::base::text;
 
@@ -129,7 +129,7 @@ impl Config {
 
     /// Whether the guard lets changes through while the board fails with `error`.
     pub fn opens_guard_on(&self, error: &Error) -> bool {
-        error.kind != Kind::Unauthorized && self.offline == Offline::Allow
+        !error.denies_access() && self.offline == Offline::Allow
     }
 
     /// Says in words what the guard does while the board fails with `error`.

@@ -201,6 +201,9 @@ pub struct Standing {
     pub nearby: Vec<Task>,
     /// The user's running tasks that were started in this work tree with no session, latest first.
     pub unbound: Vec<Task>,
+    /// Whether the user's token cannot start a task. Only a server sets this.
+    #[serde(default)]
+    pub read_only: bool,
 }
 
 /// The first few tasks of a list, without their descriptions.

@@ -219,13 +219,20 @@ impl Connection {
 
     /// Rebuilds the server's error, so that it reads as it would on a local board.
     fn error_from(&self, status: StatusCode, body: &str) -> Error {
+        let origin = &self.files.origin;
+        let details = serde_json::from_str(body).map(|ErrorBody { error }| error);
+
         if status == StatusCode::UNAUTHORIZED {
-            let message = format!("{} rejected the token", self.files.origin);
+            let mut message = format!("{origin} rejected the token");
+            if let Ok(details) = details {
+                let cause = text::one_line(&details.message, MAX_MESSAGE_BYTES);
+                message = format!("{message}: {cause}");
+            }
             return self.files.login_error(message);
         }
 
-        let Ok(ErrorBody { error: details, .. }) = serde_json::from_str(body) else {
-            return Error::new(format!("{} answered {status}", self.files.origin))
+        let Ok(details) = details else {
+            return Error::new(format!("{origin} answered {status}"))
                 .hint("look for the cause in the server's log");
         };
 

@@ -205,8 +205,7 @@ impl Board for RemoteBoard {
     }
 
     fn import(&self, export: Export) -> Result<i64> {
-        let route = self.route(&["import"]);
-        let imported = self.connection.upload_export(&route, export)?;
+        let imported = self.connection.upload_export(&self.project, export)?;
         Ok(imported.tasks)
     }
 }

@@ -13,7 +13,7 @@ use super::connection::{Connection, NO_QUERY};
 use super::retry;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::http;
-use crate::board::api::{EXPORT_MEDIA_TYPE, Imported, Named};
+use crate::board::api::{EXPORT_MEDIA_TYPE, Identity, Imported};
 use crate::board::spool::{self, CHUNK_BYTES, Export, Spool};
 
 /// How long the server may stay silent. It writes a whole export before it sends the first byte.
@@ -53,15 +53,17 @@ impl Connection {
         Ok(export)
     }
 
-    pub fn upload_export(&self, route: &[&str], export: Export) -> Result<Imported> {
+    pub fn upload_export(&self, project: &str, export: Export) -> Result<Imported> {
         // A server that rejects the token hangs up during the upload, which would hide its answer.
-        let _: Named = self.get(&["user"], NO_QUERY)?;
+        let Identity { grant, .. } = self.get(&["user"], NO_QUERY)?;
+        grant.check_project(project)?;
+        grant.check_write()?;
 
         let size = export.size;
         let export = Arc::new(Mutex::new(export));
         let request = || {
             let upload = Upload::from_start(&export).map_err(spool::unreadable)?;
-            let request = self.client.post(self.url(route));
+            let request = self.client.post(self.url(&["projects", project, "import"]));
             let request = request.header(CONTENT_TYPE, EXPORT_MEDIA_TYPE);
             Ok(request.body(Body::sized(upload, size)))
         };

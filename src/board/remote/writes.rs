@@ -138,7 +138,10 @@ impl<'a> Write<'a> {
 
     fn explain(&self, mut error: Error, advice: &str) -> Error {
         // If the board itself has turned the write down, it has no earlier result for the key.
-        let is_boards_answer = matches!(error.kind, Kind::Refused | Kind::Invalid | Kind::NotFound);
+        let is_boards_answer = matches!(
+            error.kind,
+            Kind::Refused | Kind::Invalid | Kind::NotFound | Kind::Forbidden
+        );
         if !self.may_have_arrived || is_boards_answer {
             return error;
         }

@@ -35,6 +35,7 @@ impl Transaction<'_> {
             parked_here: self.task_parked_here(actor)?,
             nearby: self.nearby_tasks(actor)?,
             unbound: self.unbound_tasks(actor)?,
+            read_only: false,
         })
     }
 

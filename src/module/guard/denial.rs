@@ -67,6 +67,7 @@ fn text(call: &HookCall, denial: &Denial, next: &str) -> String {
         Cause::BoardError(error) => {
             let cause = match error.kind {
                 Kind::Unauthorized => "the board needs a login",
+                Kind::Forbidden => "the server refuses this token a task",
                 _ => r#"guard.offline is "deny""#,
             };
             lines.push(format!(

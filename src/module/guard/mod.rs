@@ -10,7 +10,8 @@ use self::denial::{Cause, Denial};
 pub use self::warning::follow_turns;
 use crate::agent::event::{Action, Answer};
 use crate::base::config::{Config, GuardMode, Offline};
-use crate::base::error::{Kind, Result};
+use crate::base::error::Result;
+use crate::board::grant;
 use crate::board::model::{Standing, Task};
 use crate::guard::{Analysis, Write};
 use crate::module::call::HookCall;
@@ -161,7 +162,7 @@ fn ask_board(call: &HookCall, config: &Config, session: &str, write: Write) -> V
         }
         Err(error) => {
             // A call that passes anyway should not wait for the server each time.
-            if only_warns(call) && error.kind != Kind::Unauthorized {
+            if only_warns(call) && !error.denies_access() {
                 remember(Cached::Outage);
             }
             return deny(call, write, Cause::BoardError(error));
@@ -173,6 +174,10 @@ fn ask_board(call: &HookCall, config: &Config, session: &str, write: Write) -> V
     }
     if standing.nearby.iter().any(|task| covers(call, task)) {
         return Verdict::Allow("the subagent works on a running task");
+    }
+
+    if standing.read_only {
+        return deny(call, write, Cause::BoardError(grant::read_only_refusal()));
     }
 
     let cause = Cause::NoTask {

@@ -65,6 +65,7 @@ fn board_failure(call: &HookCall, config: &Config, error: &Error) -> String {
 
     let fault = match error.kind {
         Kind::Unauthorized => "The board needs a login",
+        Kind::Forbidden => "The server refuses this token",
         _ => r#"The board fails, and guard.offline is "deny""#,
     };
     format!("{fault}, so {guard}. Before you change a file, stop and tell the user: {cause}.")

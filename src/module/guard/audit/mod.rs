@@ -15,7 +15,6 @@ use super::warning;
 use crate::agent::event::{Answer, Event};
 use crate::base::config::{Config, Module};
 use crate::base::env::Env;
-use crate::base::error::Kind;
 use crate::base::repo::{Baseline, Change, ChangeKind, Repo};
 use crate::board;
 use crate::board::model::Standing;
@@ -125,8 +124,8 @@ fn reason_not_to_look(
     let board = board::open(call.repo, config, call.env, TIMEOUT);
     let standing = match board.and_then(|board| board.standing(&call.actor())) {
         Ok(standing) => standing,
-        // Without a login, the session cannot have started a task.
-        Err(error) if error.kind == Kind::Unauthorized => Standing::default(),
+        // Without access, the session cannot have started a task.
+        Err(error) if error.denies_access() => Standing::default(),
         Err(error) => {
             log::warn!("the audit gave up: {}", error.in_one_line());
             return Some("the board cannot be reached");
