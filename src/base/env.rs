@@ -7,6 +7,21 @@ use etcetera::BaseStrategy;
 
 use crate::base::error::{Error, IoContext, Result};
 
+/// Stands in for a login to the server in [`SERVER_VARIABLE`].
+pub const TOKEN_VARIABLE: &str = "WORKBAN_TOKEN";
+pub const SERVER_VARIABLE: &str = "WORKBAN_SERVER";
+/// Carries other variables to a hook, past a client that would hide them.
+pub const CARRIER_VARIABLE: &str = "WORKBAN_CLIENT_ENV";
+/// The variables that can hold the token, and that no program of a pack gets.
+pub const SECRET_VARIABLES: [&str; 2] = [TOKEN_VARIABLE, CARRIER_VARIABLE];
+
+/// Letter case does not count, as on Windows.
+pub fn is_secret(name: &str) -> bool {
+    SECRET_VARIABLES
+        .iter()
+        .any(|secret| secret.eq_ignore_ascii_case(name))
+}
+
 #[derive(Clone, Debug)]
 pub struct Env {
     pub cwd: PathBuf,

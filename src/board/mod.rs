@@ -149,7 +149,7 @@ pub fn has_access(config: &Config, env: &Env) -> bool {
     };
 
     match ServerFiles::of(env, server) {
-        Ok(files) => files.login().is_ok(),
+        Ok(files) => files.token().is_ok(),
         Err(_) => false,
     }
 }

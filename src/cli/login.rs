@@ -6,11 +6,10 @@ use super::Exit;
 use super::project::{BOARD_TIMEOUT, Project};
 use super::ui::{self, BOLD, paint};
 use crate::base::config::Origin;
-use crate::base::env::Env;
+use crate::base::env::{Env, TOKEN_VARIABLE};
 use crate::base::error::{Error, Kind, Result};
-use crate::base::text;
 use crate::board::remote;
-use crate::board::remote::logins::ServerFiles;
+use crate::board::remote::logins::{self, ServerFiles};
 
 /// How much of stdin is read for a token. A real one is far shorter.
 const MAX_TOKEN_BYTES: u64 = 4096;
@@ -78,24 +77,27 @@ pub fn login(args: &Args, env: &Env) -> Result<Exit> {
 
     let user = paint(BOLD, login.user);
     ui::say(format_args!("Logged in to {origin} as {user}"));
+    warn_of_variable(&files);
     Ok(Exit::Fine)
 }
 
 pub fn logout(server: &Server, env: &Env) -> Result<Exit> {
     let origin = server.origin(env)?;
-    let was_logged_in = ServerFiles::of(env, &origin)?.remove_login()?;
+    let files = ServerFiles::of(env, &origin)?;
+    let was_logged_in = files.remove_login()?;
 
     if was_logged_in {
         ui::say(format_args!("Logged out of {origin}"));
     } else {
         ui::say(format_args!("You were not logged in to {origin}"));
     }
+    warn_of_variable(&files);
     Ok(Exit::Fine)
 }
 
 /// Refuses a server to which the token would cross the network unencrypted.
 fn refuse_plain_http(origin: &Origin) -> Result<()> {
-    if origin.url().scheme() == "http" && !origin.is_loopback() {
+    if origin.is_open_to_the_network() {
         let message = format!("{origin} is plain HTTP, so anyone on the way could read the token");
         let hint = "use https://, or pass `--allow-http` on a network that you trust";
         return Err(Error::invalid(message).hint(hint));
@@ -121,14 +123,18 @@ fn prompt_for_token(origin: &Origin) -> Result<String> {
     })
 }
 
-/// Strips what a shell or an editor adds around a token, and refuses what no header could carry.
 fn checked_token(input: &str) -> Result<&str> {
-    let token = input.trim_start_matches(text::BOM).trim();
-
-    let is_printable = token.bytes().all(|byte| byte.is_ascii_graphic());
-    if token.is_empty() || !is_printable {
+    logins::token_in(input).ok_or_else(|| {
         let hint = "a token is the one line that `workban token create USER` prints";
-        return Err(Error::invalid("that is no token").hint(hint));
+        Error::invalid("that is no token").hint(hint)
+    })
+}
+
+fn warn_of_variable(files: &ServerFiles) {
+    if files.uses_variable() {
+        ui::warning(format_args!(
+            "while {TOKEN_VARIABLE} is set, commands use that token for {}",
+            files.origin
+        ));
     }
-    Ok(token)
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::agent::Agent;
 use crate::base::config::{Config, GuardMode, Module};
-use crate::base::env::Env;
+use crate::base::env::{Env, TOKEN_VARIABLE};
 use crate::base::error::Result;
 use crate::base::finding::Finding;
 use crate::base::repo::Repo;
@@ -22,11 +22,20 @@ const BOARD_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn login(config: &Config, env: &Env) -> Option<Finding> {
     let server = config.server.as_ref()?;
-    let login = ServerFiles::of(env, server).and_then(|files| files.login());
-    Some(match login {
-        Ok(login) => Finding::ok(format!("logged in to {server} as {}", login.user)),
+    let description = ServerFiles::of(env, server).and_then(|files| describe_login(&files));
+    Some(match description {
+        Ok(description) => Finding::ok(description),
         Err(error) => Finding::from(&error),
     })
+}
+
+fn describe_login(files: &ServerFiles) -> Result<String> {
+    let server = &files.origin;
+    if files.uses_variable() {
+        files.token()?;
+        return Ok(format!("{TOKEN_VARIABLE} is the login to {server}"));
+    }
+    Ok(format!("logged in to {server} as {}", files.login()?.user))
 }
 
 pub fn state_directory(repo: &Repo) -> Finding {

@@ -9,13 +9,15 @@ use serde_json::Value;
 
 use super::settings::Layer;
 use crate::agent::selection::{GUARD_VARIABLE, Variable};
-use crate::base::env::Env;
+use crate::base::env::{CARRIER_VARIABLE, Env, SERVER_VARIABLE, TOKEN_VARIABLE};
 use crate::reconcile::edit::json;
 
-pub const CARRIER: &str = "WORKBAN_CLIENT_ENV";
+pub const CARRIER: &str = CARRIER_VARIABLE;
 pub const FOR_HOOKS: [&str; 4] = [GUARD_VARIABLE, "WORKBAN_TASK", "WORKBAN_LOG", "CI"];
 /// The variables that lead to a server and its login. The agent's commands need them too.
-pub const FOR_SERVER: [&str; 10] = [
+pub const FOR_SERVER: [&str; 12] = [
+    SERVER_VARIABLE,
+    TOKEN_VARIABLE,
     "XDG_CONFIG_HOME",
     "SSL_CERT_FILE",
     "HTTP_PROXY",
@@ -79,7 +81,8 @@ pub fn hides(name: &str, layers: &[Layer], client: &Env) -> bool {
         return true;
     }
     // Outside GitHub Actions, it hides only the names that sound like a secret.
-    !lists("allowed") && (is_strict || lists("blocked") || name.contains("CERT"))
+    let sounds_secret = name.contains("CERT") || name.contains("TOKEN");
+    !lists("allowed") && (is_strict || lists("blocked") || sounds_secret)
 }
 
 fn has_password(value: &str) -> bool {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::quoting::{self, Quotes};
-use crate::base::env::Env;
+use crate::base::env::{Env, SECRET_VARIABLES, is_secret};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::fs;
 use crate::pack::pin::Verified;
@@ -89,7 +89,7 @@ impl<'e> Launcher<'e> {
                 let inherited = self
                     .env
                     .var(name)
-                    .filter(|it| *it != format!("${{{name}}}"));
+                    .filter(|it| *it != format!("${{{name}}}") && !is_secret(name));
                 let value = self.own_variable(name).or(inherited).or(default);
                 unset.extend(value.is_none().then(|| name.to_owned()));
                 Some(value.unwrap_or_default().to_owned())
@@ -121,6 +121,9 @@ impl<'e> Launcher<'e> {
             .env("PYTHONDONTWRITEBYTECODE", "1")
             // Python would read bytecode from there, where an agent may be able to write.
             .env_remove("PYTHONPYCACHEPREFIX");
+        for name in SECRET_VARIABLES {
+            command.env_remove(name);
+        }
         command
     }
 

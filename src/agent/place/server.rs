@@ -2,6 +2,7 @@
 
 use super::variables::{self, PROJECT_DIR, Reference};
 use super::{Destination, Form, Placement, Placing, prompt};
+use crate::base::env::is_secret;
 use crate::pack::Server;
 use crate::reconcile::ScopeKind;
 use crate::reconcile::edit::json::Value;
@@ -81,6 +82,13 @@ impl Transport {
 
         if let Some(reason) = transport.texts().into_iter().find_map(variables::unfilled) {
             return Err(reason);
+        }
+        let texts = transport.texts().into_iter();
+        if let Some(secret) = texts
+            .flat_map(variables::references)
+            .find(|it| is_secret(it.name))
+        {
+            return Err(format!("it asks for {}, which no pack gets", secret.name));
         }
         match &transport {
             Self::Local(local) => local.check_paths(placing)?,

@@ -19,6 +19,11 @@ impl Origin {
     pub fn is_loopback(&self) -> bool {
         is_loopback(&self.0)
     }
+
+    /// Whether a token would cross the network unencrypted on its way there.
+    pub fn is_open_to_the_network(&self) -> bool {
+        self.0.scheme() == "http" && !self.is_loopback()
+    }
 }
 
 pub fn is_loopback(url: &Url) -> bool {

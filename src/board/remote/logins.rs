@@ -9,11 +9,13 @@ use std::time::Duration;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
+use super::token_variable::TokenVariable;
 use crate::base::config::Origin;
-use crate::base::env::Env;
+use crate::base::env::{Env, TOKEN_VARIABLE};
 use crate::base::error::{Error, IoContext, Kind, Problem, Result};
 use crate::base::fs::{self, Access};
 use crate::base::http::Network;
+use crate::base::text;
 
 const LOGIN_EXTENSION: &str = "json";
 const VERSION_EXTENSION: &str = "version";
@@ -28,12 +30,20 @@ pub struct Login {
     pub token: String,
 }
 
+/// Strips what a shell or an editor adds around a token. Returns `None` if no header could carry it.
+pub fn token_in(text: &str) -> Option<&str> {
+    let token = text.trim_start_matches(text::BOM).trim();
+    let is_printable = token.bytes().all(|byte| byte.is_ascii_graphic());
+    (is_printable && !token.is_empty()).then_some(token)
+}
+
 /// One server: how to reach it, and where its files are.
 #[derive(Clone)]
 pub struct ServerFiles {
     pub origin: Origin,
     pub network: Network,
     directory: PathBuf,
+    variable: TokenVariable,
 }
 
 impl ServerFiles {
@@ -43,6 +53,7 @@ impl ServerFiles {
             origin: origin.clone(),
             network: Network::from_env(env),
             directory: env.config_dir()?.join("logins"),
+            variable: TokenVariable::for_server(origin, env),
         })
     }
 
@@ -52,7 +63,22 @@ impl ServerFiles {
             origin: origin.clone(),
             network: Network::default(),
             directory,
+            variable: TokenVariable::Unset,
         }
+    }
+
+    /// Whether the token comes from the environment, which wins over a stored login.
+    pub fn uses_variable(&self) -> bool {
+        matches!(self.variable, TokenVariable::Given(_))
+    }
+
+    /// The token for this server. If there is no usable one, the error says how to get one.
+    pub fn token(&self) -> Result<String> {
+        let TokenVariable::Given(text) = &self.variable else {
+            return Ok(self.login()?.token);
+        };
+        let token = token_in(text).map(str::to_owned);
+        token.ok_or_else(|| self.login_error(format!("{TOKEN_VARIABLE} holds no token")))
     }
 
     /// Reads the stored login. If there is no usable one, the error says how to log in.
@@ -78,10 +104,17 @@ impl ServerFiles {
         }
     }
 
-    /// Makes an error whose remedy is to log in to this server.
+    /// Makes an error whose remedy is a valid token for this server.
     pub fn login_error(&self, message: String) -> Error {
-        let hint = format!("run `workban login {}`", self.origin);
-        Error::of(Kind::Unauthorized, message).hint(hint)
+        let error = Error::of(Kind::Unauthorized, message);
+        let log_in = format!("run `workban login {}`", self.origin);
+        match &self.variable {
+            TokenVariable::Unset => error.hint(log_in),
+            TokenVariable::Withheld(reason) => error.hint(reason).hint(log_in),
+            TokenVariable::Given(_) => error.hint(format!(
+                "set {TOKEN_VARIABLE} to a token from `workban token create USER` on the server"
+            )),
+        }
     }
 
     pub fn save_login(&self, login: &Login) -> Result<()> {

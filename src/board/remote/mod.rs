@@ -3,6 +3,7 @@
 mod connection;
 pub mod logins;
 mod retry;
+mod token_variable;
 mod transfer;
 mod unconfirmed;
 mod writes;
@@ -53,9 +54,9 @@ pub struct RemoteBoard {
 impl RemoteBoard {
     /// Fails if the user has not logged in, so that nothing is ever sent to such a server.
     pub fn open(files: ServerFiles, project: &str, timeout: Duration) -> Result<Self> {
-        let login = files.login()?;
+        let token = files.token()?;
         Ok(Self {
-            connection: Connection::new(files, &login.token, timeout)?,
+            connection: Connection::new(files, &token, timeout)?,
             project: project.to_owned(),
             state_dir: None,
         })
