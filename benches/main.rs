@@ -24,13 +24,14 @@ mod transcript;
 mod workspace;
 mod world;
 
-const BENCHMARKS: [(&str, fn()); 9] = [
+const BENCHMARKS: [(&str, fn()); 10] = [
     ("hooks", hooks::run),
     ("packs", packs::run),
     ("audit", audit::run),
     ("workspace", workspace::run),
     ("fleet", fleet::run),
     ("server", server::run),
+    ("limit", server::find_limit),
     ("crowd", crowd::run),
     ("growth", growth::run),
     ("transcript", transcript::run),

@@ -22,6 +22,12 @@ const THREADS_PER_KIND: usize = 24;
 /// A request that is still waiting this long after the end of a run counts as an error.
 const MAX_OVERRUN: Duration = Duration::from_secs(5);
 
+/// What the guard's question may take at the 99th percentile.
+const MAX_GUARD_MS: f64 = 25.0;
+/// Each step of the search for the limit adds the load of [`SESSIONS`].
+const MAX_STEPS: u32 = 30;
+const STEP_LENGTH: Duration = Duration::from_secs(10);
+
 const EXPORT_FILE: &str = "export";
 const WAL_FILE: &str = ".local/share/workban/workban.sqlite-wal";
 const WAL_SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
@@ -48,11 +54,16 @@ struct Outcomes {
     errors: Vec<String>,
 }
 
-pub fn run() {
-    let world = World::new();
-    let server = Server::start(&world);
+fn start_with_board(world: &World) -> Server {
+    let server = Server::start(world);
     write_export(&world.path(EXPORT_FILE), shrunk(TASKS));
     world.run(&Job::workban("import").with_stdin(EXPORT_FILE));
+    server
+}
+
+pub fn run() {
+    let world = World::new();
+    let server = start_with_board(&world);
 
     let (tasks, sessions, pages) = (shrunk(TASKS), shrunk(SESSIONS), shrunk(PAGES));
     let traffic = Traffic::new(&server, sessions, pages);
@@ -89,6 +100,39 @@ pub fn run() {
         "The server's peak memory: {:.1} MiB",
         server.peak_mebibytes()
     );
+}
+
+/// Adds sessions step by step, until the guard's question takes too long or a request fails.
+pub fn find_limit() {
+    let world = World::new();
+    let server = start_with_board(&world);
+    let (sessions, pages) = (shrunk(SESSIONS), shrunk(PAGES));
+    println!("The 99th percentiles, with {pages} open pages.\n");
+    println!("| Sessions | Errors | The guard's question | A usage report | A change of a task |");
+    println!("|---|---|---|---|---|");
+
+    for load in 1..=shrunk(MAX_STEPS) {
+        let traffic = Traffic::new(&server, sessions, pages).times(load);
+        let outcomes = send_all_kinds(&traffic, STEP_LENGTH);
+        let errors: Vec<&String> = outcomes.iter().flat_map(|it| &it.errors).collect();
+        let [guard, report, change] = [Kind::Standing, Kind::UsageReport, Kind::TaskChange]
+            .map(|kind| outcomes[kind as usize].latencies.percentile_ms(99));
+        println!(
+            "| {} | {} | {guard:.1} ms | {report:.1} ms | {change:.1} ms |",
+            sessions * load,
+            errors.len()
+        );
+
+        if let Some(error) = errors.first() {
+            println!("\nThe last step is past the limit. Error: {error}");
+            return;
+        }
+        if guard > MAX_GUARD_MS {
+            println!("\nThe last step is past the limit of {MAX_GUARD_MS} ms.");
+            return;
+        }
+    }
+    println!("\nNo step has reached the limit.");
 }
 
 /// Keeps the chore going for at least `length`, and returns how long it took each time.

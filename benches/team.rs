@@ -5,22 +5,34 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::Value;
 
 use crate::world::{Job, World};
 
+const LIMITED_TOKENS: usize = 30;
+const LIMITS: &str = "--project shop --project site --project api --expires 90d";
+
 /// The process is killed when this is dropped.
 pub struct Server {
     process: Child,
     address: String,
+    /// It has no limits, as an import into any project needs.
     token: String,
+    /// The requests use these in turn. Each is limited to a few projects, and expires.
+    limited_tokens: Vec<String>,
+    request_count: AtomicUsize,
 }
 
 impl Server {
     /// Starts a server, logs in to it, and points the world's repo at it.
     pub fn start(world: &World) -> Self {
         let token = world.run(&Job::workban("token create dev"));
+        let create_limited = Job::workban(&format!("token create dev {LIMITS}"));
+        let limited_tokens = (0..LIMITED_TOKENS)
+            .map(|_| world.run(&create_limited).trim().to_owned())
+            .collect();
 
         let mut process = world
             .command(&Job::workban("serve --listen 127.0.0.1:0"))
@@ -38,6 +50,8 @@ impl Server {
             process,
             address: url.trim_start_matches("http://").to_owned(),
             token: token.trim().to_owned(),
+            limited_tokens,
+            request_count: AtomicUsize::new(0),
         };
         world.write("token", &token);
         world.run(&Job::workban(&format!("login {url} --token-stdin")).with_stdin("token"));
@@ -60,18 +74,25 @@ impl Server {
     }
 
     pub fn get(&self, route: &str) -> io::Result<String> {
-        self.send("GET", route, "", 0, io::empty())
+        self.send("GET", route, &self.next_authorization(), 0, io::empty())
     }
 
     /// `headers` are whole lines, each with its line break.
     pub fn post(&self, route: &str, headers: &str, body: &Value) -> io::Result<String> {
         let body = body.to_string();
-        self.send("POST", route, headers, body.len() as u64, body.as_bytes())
+        let headers = self.next_authorization() + headers;
+        self.send("POST", route, &headers, body.len() as u64, body.as_bytes())
     }
 
     pub fn post_file(&self, route: &str, path: &Path) -> io::Result<String> {
         let file = File::open(path)?;
-        self.send("POST", route, "", file.metadata()?.len(), file)
+        let headers = authorization(&self.token);
+        self.send("POST", route, &headers, file.metadata()?.len(), file)
+    }
+
+    fn next_authorization(&self) -> String {
+        let count = self.request_count.fetch_add(1, Ordering::Relaxed);
+        authorization(&self.limited_tokens[count % LIMITED_TOKENS])
     }
 
     /// Sends a request on a connection of its own. Returns the body if the status is a success.
@@ -83,10 +104,8 @@ impl Server {
         length: u64,
         body: impl Read,
     ) -> io::Result<String> {
-        let token = &self.token;
         let head = format!(
             "{method} /api/v1/{route} HTTP/1.0\r\n\
-             Authorization: Bearer {token}\r\n\
              Content-Type: application/json\r\n\
              Content-Length: {length}\r\n\
              {headers}\r\n"
@@ -102,6 +121,10 @@ impl Server {
             _ => Err(io::Error::other(response)),
         }
     }
+}
+
+fn authorization(token: &str) -> String {
+    format!("Authorization: Bearer {token}\r\n")
 }
 
 impl Drop for Server {

@@ -62,6 +62,8 @@ impl Kind {
 pub struct Traffic<'a> {
     server: &'a Server,
     sessions: u32,
+    /// The sessions send as often as this many times their number would.
+    load: u32,
     /// The revision that each open page shows.
     pages: Vec<AtomicU64>,
 }
@@ -71,18 +73,25 @@ impl<'a> Traffic<'a> {
         Self {
             server,
             sessions,
+            load: 1,
             pages: (0..pages).map(|_| AtomicU64::new(0)).collect(),
         }
     }
 
+    /// Multiplies the sessions' requests. The pages stay as they are.
+    pub fn times(self, load: u32) -> Self {
+        Self { load, ..self }
+    }
+
     /// The time between two requests of a kind, from all senders together.
     pub fn interval(&self, kind: Kind) -> Duration {
+        let sessions = self.sessions * self.load;
         match kind {
-            Kind::Standing => GUARD_CACHE / self.sessions,
-            Kind::StateReport => TURN / 2 / self.sessions,
-            Kind::UsageReport => TURN / self.sessions,
-            Kind::TaskChange => TASK_CHANGE / self.sessions,
-            Kind::Briefing => SESSION_START / self.sessions,
+            Kind::Standing => GUARD_CACHE / sessions,
+            Kind::StateReport => TURN / 2 / sessions,
+            Kind::UsageReport => TURN / sessions,
+            Kind::TaskChange => TASK_CHANGE / sessions,
+            Kind::Briefing => SESSION_START / sessions,
             Kind::PagePoll => PAGE_POLL / u32::try_from(self.pages.len()).unwrap(),
             Kind::Health => HEALTH_PROBE,
         }
