@@ -68,7 +68,7 @@ impl Create {
 fn end_after(duration: &str, now: Timestamp) -> Result<Timestamp, &'static str> {
     let span = duration.trim().parse::<Span>().ok();
     let span = span
-        .filter(|span| span.is_positive())
+        .filter(Span::is_positive)
         .ok_or("a duration is a number above 0 with its unit, such as 12h, 90d or 1y")?;
     match now.to_zoned_datetime(TimeZone::UTC).checked_add(span) {
         Ok(end) => Ok(end.timestamp()),
@@ -149,7 +149,7 @@ fn print_table(tokens: Vec<Token>) {
     for token in tokens {
         let grant = &token.grant;
         let projects = match &grant.projects {
-            Some(names) => Vec::from_iter(names.iter().map(String::as_str)).join(", "),
+            Some(names) => names.iter().cloned().collect::<Vec<_>>().join(", "),
             None => "(all)".to_owned(),
         };
         let access = if grant.read_only {
