@@ -52,6 +52,7 @@ mod snapshots;
 mod switches;
 mod tasks;
 mod team;
+mod token_scopes;
 mod transfer;
 mod update;
 mod user_scope;
