@@ -37,6 +37,8 @@ const ROUTES: &[(&str, Reach)] = &[
     ("POST /projects/shop/tasks/1/changes", Reach::Project),
     ("POST /projects/shop/tracked-tasks", Reach::Project),
     ("POST /projects/shop/claims", Reach::Project),
+    ("POST /projects/shop/reassignments", Reach::Project),
+    ("GET /projects/shop/known-user", Reach::Project),
     ("GET /projects/shop/standing", Reach::Project),
     ("GET /projects/shop/briefing", Reach::Project),
     ("POST /projects/shop/states", Reach::Project),

@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::event::{Answer, Event};
 use super::pack_hook::{Object, Translator, put};
-use super::place::{Destination, PartSpec, Placement, Placing, shared};
+use super::place::{Destination, PartSpec, Placement, Placing, instructions};
 use super::selection::{Selection, Start, Trigger};
 use super::transcript::{Line, Reading};
 use super::{Adapter, Context, Facts, SessionVariable, Setup};
@@ -32,7 +32,7 @@ static FACTS: Facts = Facts {
     title: "Cursor",
     is_set_up_by_default: false,
     // It is not known to read Claude Code's rule. Without this section, the briefing has the gist.
-    instructions: shared::INSTRUCTIONS_FILE,
+    instructions: instructions::INSTRUCTIONS_FILE,
     read_limit: Some(shared::INSTRUCTIONS_LIMIT),
     // The variable is undocumented, so the commands that a hook suggests do not rely on it.
     session_variable: SessionVariable::InCommandsAndHooks("CURSOR_CONVERSATION_ID"),

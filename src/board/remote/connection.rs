@@ -220,7 +220,7 @@ impl Connection {
     /// Rebuilds the server's error, so that it reads as it would on a local board.
     fn error_from(&self, status: StatusCode, body: &str) -> Error {
         let origin = &self.files.origin;
-        let details = serde_json::from_str(body).map(|ErrorBody { error }| error);
+        let details = serde_json::from_str(body).map(|ErrorBody { error, .. }| error);
 
         if status == StatusCode::UNAUTHORIZED {
             let mut message = format!("{origin} rejected the token");
