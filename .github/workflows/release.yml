@@ -82,4 +82,8 @@ jobs:
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file CHANGELOG.md release/*
+          IS_PRE_RELEASE: ${{ contains(github.ref_name, '-') }}
+        # GitHub never takes a pre-release for the latest one, so it stays out of the feed.
+        run: |
+          gh release create "$GITHUB_REF_NAME" --verify-tag --prerelease="$IS_PRE_RELEASE" \
+            --notes-file CHANGELOG.md release/*

@@ -21,6 +21,9 @@ pub struct Args {
     /// Only say whether there is a newer release; exits 1 if so
     #[arg(long)]
     check: bool,
+    /// Also take a pre-release, such as 1.0.0-rc.1
+    #[arg(long)]
+    pre: bool,
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
@@ -36,8 +39,18 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     let release = feed.latest()?;
     let latest = &release.version;
 
+    if !latest.pre.is_empty() && !args.pre && *latest > crate::version() {
+        ui::say(format_args!(
+            "workban {VERSION} is up to date; the feed has the pre-release {latest}"
+        ));
+        ui::hint("`workban update --pre` installs it");
+        return Ok(Exit::Fine);
+    }
+
     // Session starts read the version from here. Failing to store it is no reason not to update.
-    let _ = daily::change(env, |state| state.latest = Some(latest.clone()));
+    let _ = daily::change(env, |state| {
+        state.latest = Some(latest.clone()).filter(|it| it.pre.is_empty())
+    });
 
     if *latest <= crate::version() {
         print_up_to_date(latest);

@@ -344,6 +344,25 @@ fn a_release_outside_the_repos_range_is_installed_only_by_hand() {
 }
 
 #[test]
+fn a_pre_release_is_installed_only_on_request() {
+    let installation = Installation::new("bin");
+    let candidate = format!("{NEW_VERSION}-rc.1");
+    let binary = NEW_BINARY.replace(NEW_VERSION, &candidate);
+    installation.publish(&candidate, &release_archive(&binary));
+
+    for arguments in ["update", "update --check"] {
+        assert_has(&installation.run(arguments).ok(), &["pre-release", "--pre"]);
+    }
+    installation.run("update --check --pre").exits(1);
+    let briefing = installation.session_start().env("CI", "1").ok();
+    assert!(!briefing.contains(&candidate), "{briefing}");
+    assert_eq!(installation.downloads_of(ARCHIVE), 0);
+
+    installation.run("update --pre").ok();
+    assert_eq!(installation.installed_version(), candidate);
+}
+
+#[test]
 fn a_package_managers_binary_is_only_told_and_the_feed_is_asked_once() {
     for (directory, advice) in [
         ("node_modules/workban-x/bin", "npm install --global"),
