@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::event::{Answer, Event};
 use super::pack_hook::{Object, Translator, put};
-use super::place::{Destination, PartSpec, Placement, Placing, instructions};
+use super::place::{Destination, PartSpec, Placement, Placing, instructions, shared};
 use super::selection::{Selection, Start, Trigger};
 use super::transcript::{Line, Reading};
 use super::{Adapter, Context, Facts, SessionVariable, Setup};
