@@ -81,6 +81,9 @@ pub struct Claim {
 #[derive(Serialize, Deserialize)]
 pub struct TrackedTasks {
     pub tasks: Vec<TrackedTask>,
+    /// Whether the tasks that the board has are to follow the tracker.
+    #[serde(default)]
+    pub update: bool,
 }
 
 #[derive(Serialize, Deserialize)]

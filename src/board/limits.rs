@@ -2,7 +2,7 @@
 
 use super::model::{
     Actor, Edit, MAX_NAME_BYTES, MAX_REFERENCE_BYTES, MAX_SPENDS, MAX_TEXT_BYTES, MAX_TITLE_CHARS,
-    MAX_TOTALS, MAX_TRACKED_TASKS, MAX_WAITS, PriceList, Sender, UsageReport,
+    MAX_TOTALS, MAX_TRACKED_TASKS, MAX_WAITS, PriceList, Sender, TrackedTask, UsageReport,
 };
 use super::prices::Rates;
 use crate::agent::activity::{AgentTotal, Terms, Tokens};
@@ -70,6 +70,22 @@ pub fn check_tracked_task_count(count: usize) -> Result<()> {
         return Err(Error::invalid(message).hint("split the file, and import each part"));
     }
     Ok(())
+}
+
+pub fn check_tracked_task(task: &TrackedTask) -> Result<()> {
+    if task.title.is_none() && task.reference.is_none() && !task.archived {
+        return Err(Error::invalid("it has neither a title nor a ref"));
+    }
+    for link in task.blocked_by.iter().chain(&task.blocks) {
+        check_reference(link)?;
+    }
+
+    check_edit(&Edit {
+        title: task.title.clone(),
+        description: task.description.clone(),
+        reference: task.reference.clone(),
+        ..Edit::default()
+    })
 }
 
 pub fn check_description(description: &str) -> Result<()> {

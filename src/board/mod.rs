@@ -81,7 +81,14 @@ pub trait Board {
     fn knows_user(&self, name: &str, actor: &Actor) -> Result<bool>;
 
     /// Adds tasks from another tracker, except those whose `ref` the board has already.
-    fn add_tracked(&self, tasks: &[TrackedTask], actor: &Actor) -> Result<TrackerImport>;
+    ///
+    /// With `update`, the tasks that it has follow the tracker.
+    fn add_tracked(
+        &self,
+        tasks: &[TrackedTask],
+        update: bool,
+        actor: &Actor,
+    ) -> Result<TrackerImport>;
 
     /// Tells the guard whether the actor's session has a running task.
     fn standing(&self, actor: &Actor) -> Result<Standing>;

@@ -173,8 +173,9 @@ async fn add_tracked(
     Json(body): Json<Acting<TrackedTasks>>,
 ) -> Result<Response> {
     let actor = project.actor(body.actor);
+    let TrackedTasks { tasks, update } = body.request;
     project
-        .respond(move |board| board.add_tracked(&body.request.tasks, &actor))
+        .respond(move |board| board.add_tracked(&tasks, update, &actor))
         .await
 }
 

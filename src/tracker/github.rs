@@ -1,25 +1,77 @@
 //! Reads the output of `gh issue list --json number,title,body,url,state`.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::Issue;
+use super::issue::Issue;
 use crate::base::error::{Error, Result};
 
 const COMMAND_HINT: &str =
     "pipe in `gh issue list --limit 1000 --json number,title,body,url,state`";
 
-#[derive(Deserialize)]
+/// The names are in lower case.
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct GithubIssue {
     /// A script may have made it into `"7"` or `7.0`.
-    #[serde(default)]
     number: Value,
-    title: String,
+    title: Option<String>,
+    /// `gh api` gives `null` for an empty one, which differs from a file without the field.
+    #[serde(deserialize_with = "null_as_empty")]
     body: Option<String>,
     url: Option<String>,
     /// `gh api` gives the issue's page here, and its address in the API as `url`.
     html_url: Option<String>,
     state: Option<String>,
+    /// `gh api` marks a pull request with this field, and `gh search issues` with the next.
+    pull_request: Value,
+    #[serde(rename = "ispullrequest")]
+    is_pull_request: Value,
+    #[serde(rename = "blockedby", alias = "blocked_by")]
+    blocked_by: Value,
+    blocking: Value,
+}
+
+impl GithubIssue {
+    fn page(&self) -> Option<&str> {
+        self.html_url.as_deref().or(self.url.as_deref())
+    }
+
+    fn key(&self) -> Option<String> {
+        whole_number(&self.number).map(|number| format!("#{number}"))
+    }
+
+    /// The refs of the open issues in `links`, which is a list or has one as its `nodes`.
+    fn references(&self, links: &Value) -> Vec<String> {
+        let links = links.get("nodes").unwrap_or(links).as_array();
+        let linked = links.into_iter().flatten();
+        linked
+            .filter_map(|item| parse(item.clone()).ok())
+            .filter(|other| !other.is_closed())
+            .filter_map(|other| self.reference_to(&other))
+            .collect()
+    }
+
+    /// Names another issue in the way in which the file names this one.
+    fn reference_to(&self, other: &Self) -> Option<String> {
+        match (self.page(), other.page()) {
+            (Some(_), Some(page)) => Some(page.to_owned()),
+            (Some(own_page), None) => {
+                let (issues, _) = own_page.rsplit_once('/')?;
+                Some(format!("{issues}/{}", whole_number(&other.number)?))
+            }
+            (None, _) => other.key(),
+        }
+    }
+
+    fn is_closed(&self) -> bool {
+        let state = self.state.as_deref().unwrap_or_default();
+        state.eq_ignore_ascii_case("closed")
+    }
+}
+
+fn null_as_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Some(Option::deserialize(deserializer)?.unwrap_or_default()))
 }
 
 /// Returns the issues oldest first, which is the reverse of `gh`'s order.
@@ -31,12 +83,15 @@ pub fn issues(text: &str) -> Result<Vec<Issue>> {
             .map_err(|cause| Error::invalid(format!("{place}: {cause}")).hint(COMMAND_HINT))?;
 
         let number = whole_number(&found.number);
-        let key = number.map(|number| format!("#{number}"));
+        let page = found.page().map(str::to_owned);
         let issue = Issue {
             place,
+            reference: page.or(found.key()).unwrap_or_default(),
+            is_pull_request: found.pull_request.is_object() || found.is_pull_request == true,
+            blocked_by: found.references(&found.blocked_by),
+            blocks: found.references(&found.blocking),
             title: found.title,
-            description: found.body.unwrap_or_default(),
-            reference: found.html_url.or(found.url).or(key).unwrap_or_default(),
+            description: found.body,
             status: found.state.unwrap_or_default(),
             ..Issue::default()
         };
@@ -51,13 +106,19 @@ pub fn issues(text: &str) -> Result<Vec<Issue>> {
 fn items(text: &str) -> Result<Vec<Value>> {
     let mut items = Vec::new();
     for value in serde_json::Deserializer::from_str(text).into_iter() {
-        match value {
-            Ok(Value::Array(array)) => items.extend(array),
-            Ok(item) => items.push(item),
-            Err(cause) => return Err(Error::invalid("stdin is not valid JSON").because(cause)),
-        }
+        let value =
+            value.map_err(|cause| Error::invalid("stdin is not valid JSON").because(cause))?;
+        add_items(value, &mut items);
     }
     Ok(items)
+}
+
+/// `gh api --slurp` puts its pages into one more array.
+fn add_items(value: Value, items: &mut Vec<Value>) {
+    match value {
+        Value::Array(array) => array.into_iter().for_each(|it| add_items(it, items)),
+        item => items.push(item),
+    }
 }
 
 fn whole_number(value: &Value) -> Option<u64> {

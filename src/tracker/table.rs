@@ -2,7 +2,9 @@
 
 use csv::{Position, StringRecord};
 
-use super::Issue;
+use super::columns::Columns;
+use super::issue::Issue;
+use super::warnings::quoted;
 use super::words::simplified;
 use crate::base::error::{Error, Result};
 use crate::board::limits;
@@ -13,42 +15,25 @@ const MAX_ROWS_BEFORE_HEADER: usize = 20;
 /// This is added as a last row. An unclosed quote swallows it, and so gives itself away.
 const END_ROW: &str = "\0";
 
-// The names of each column, best first, in the form that `simplified` gives.
-const TITLE: &[&str] = &["summary", "title"];
-const DESCRIPTION: &[&str] = &["description", "body"];
-const REFERENCE: &[&str] = &[
-    "issuekey",
-    "workitemkey",
-    "key",
-    "ref",
-    "url",
-    "id",
-    "issueid",
-];
-const STATUS: &[&str] = &["status", "state"];
-const STATUS_CATEGORY: &[&str] = &["statuscategory"];
-const PRIORITY: &[&str] = &["priority"];
-const COLUMNS: [&[&str]; 6] = [
-    TITLE,
-    DESCRIPTION,
-    REFERENCE,
-    STATUS,
-    STATUS_CATEGORY,
-    PRIORITY,
-];
-
 struct Header {
     separator: u8,
     /// How many rows stand above it.
     row_index: usize,
+    /// In the form that `simplified` gives.
     names: Vec<String>,
+    columns: Columns,
 }
 
-pub fn issues(text: &str) -> Result<Vec<Issue>> {
+pub fn issues(text: &str, warnings: &mut Vec<String>) -> Result<Vec<Issue>> {
     // With one kind of line ending, the numbers of lines are those that an editor shows.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let text = format!("{text}\n{END_ROW}");
     let header = find_header(&text)?;
+    if let Some(name) = header.columns.unread_links.iter().find_map(|it| quoted(it)) {
+        warnings.push(format!(
+            "the links in the column {name} are left out; export the issues in English to keep them"
+        ));
+    }
 
     let mut issues = Vec::new();
     for row in rows(&text, header.separator).skip(header.row_index + 1) {
@@ -61,7 +46,12 @@ pub fn issues(text: &str) -> Result<Vec<Issue>> {
         }
 
         // Files that were joined repeat the header.
-        if is_blank(row.iter()) || row.iter().map(simplified).eq(header.names.clone()) {
+        if is_blank(row.iter())
+            || row
+                .iter()
+                .map(simplified)
+                .eq(header.names.iter().map(String::as_str))
+        {
             continue;
         }
         if !is_blank(row.iter().skip(header.names.len())) {
@@ -71,32 +61,39 @@ pub fn issues(text: &str) -> Result<Vec<Issue>> {
         }
 
         // A spreadsheet drops only empty fields at the end, so this is a note or was cut off.
-        if header.column(REFERENCE).is_some_and(|key| key >= row.len()) {
+        if header
+            .columns
+            .reference()
+            .is_some_and(|key| key >= row.len())
+        {
             let message = format!("{place}: the row ends before the column of its key");
             return Err(Error::invalid(message).hint("remove any text below the table"));
         }
 
-        issues.push(header.issue(&row, place));
+        issues.push(header.columns.issue(&row, place));
         limits::check_tracked_task_count(issues.len())?;
     }
     Ok(issues)
 }
 
-/// Finds the row and the separator that give a title column and the most other known ones.
+/// Finds the row and the separator that give the most known columns.
 fn find_header(text: &str) -> Result<Header> {
     let mut best: Option<Header> = None;
     for separator in SEPARATORS {
         let candidates = rows(text, separator).take(MAX_ROWS_BEFORE_HEADER + 1);
         for (row_index, row) in candidates.enumerate() {
-            let header = Header {
-                separator,
-                row_index,
-                names: row.iter().map(simplified).collect(),
-            };
-            if header.column(TITLE).is_some()
-                && best.as_ref().is_none_or(|best| header.fit() > best.fit())
+            let columns = Columns::named(&row);
+            if columns.describe_issues()
+                && best
+                    .as_ref()
+                    .is_none_or(|best| columns.fit() > best.columns.fit())
             {
-                best = Some(header);
+                best = Some(Header {
+                    separator,
+                    row_index,
+                    names: row.iter().map(simplified).collect(),
+                    columns,
+                });
             }
         }
     }
@@ -105,37 +102,6 @@ fn find_header(text: &str) -> Result<Header> {
         Error::invalid("stdin is neither JSON nor CSV with a column `Summary` or `Title`")
             .hint("export the issues as CSV with a header row, and with English column names")
     })
-}
-
-impl Header {
-    /// The index of a column. Jira repeats some columns, of which the first counts.
-    fn column(&self, known_names: &[&str]) -> Option<usize> {
-        known_names
-            .iter()
-            .find_map(|known| self.names.iter().position(|name| name == known))
-    }
-
-    /// How many of its columns workban reads.
-    fn fit(&self) -> usize {
-        let found = COLUMNS.iter().filter_map(|names| self.column(names));
-        found.count()
-    }
-
-    fn issue(&self, row: &StringRecord, place: String) -> Issue {
-        let field = |names: &[&str]| {
-            let value = self.column(names).and_then(|index| row.get(index));
-            value.unwrap_or_default().trim().to_owned()
-        };
-        Issue {
-            place,
-            title: field(TITLE),
-            description: field(DESCRIPTION),
-            reference: field(REFERENCE),
-            status: field(STATUS),
-            status_category: field(STATUS_CATEGORY),
-            priority: field(PRIORITY),
-        }
-    }
 }
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {

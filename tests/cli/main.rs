@@ -53,6 +53,7 @@ mod switches;
 mod tasks;
 mod team;
 mod token_scopes;
+mod tracker_update;
 mod transfer;
 mod update;
 mod user_scope;

@@ -108,37 +108,3 @@ pub enum Change {
         if_archived: bool,
     },
 }
-
-/// A task as another tracker has it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TrackedTask {
-    pub title: String,
-    #[serde(default)]
-    pub description: String,
-    pub status: Status,
-    #[serde(default)]
-    pub priority: Priority,
-    #[serde(rename = "ref")]
-    pub reference: Option<String>,
-}
-
-impl TrackedTask {
-    pub fn as_new_task(&self) -> NewTask {
-        NewTask {
-            title: self.title.clone(),
-            description: self.description.clone(),
-            priority: self.priority,
-            reference: self.reference.clone(),
-            ..NewTask::default()
-        }
-    }
-}
-
-/// What came of an import from a tracker.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TrackerImport {
-    /// The numbers of the new tasks.
-    pub created: Vec<i64>,
-    /// How many were left out because the board has their `ref` already.
-    pub skipped: usize,
-}

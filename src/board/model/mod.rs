@@ -4,12 +4,14 @@
 //! public and must not change.
 
 mod changes;
+mod tracker;
 mod usage;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use self::changes::{Change, Edit, HandOver, HandedOver, NewTask, TrackedTask, TrackerImport};
+pub use self::changes::{Change, Edit, HandOver, HandedOver, NewTask};
+pub use self::tracker::{TrackedTask, TrackerImport};
 pub use self::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow};
 pub use super::agent_name::AgentName;
 pub use super::filter::{Search, TaskFilter, is_same_name};

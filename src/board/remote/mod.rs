@@ -155,9 +155,14 @@ impl Board for RemoteBoard {
         Ok(known)
     }
 
-    fn add_tracked(&self, tasks: &[TrackedTask], actor: &Actor) -> Result<TrackerImport> {
+    fn add_tracked(
+        &self,
+        tasks: &[TrackedTask],
+        update: bool,
+        actor: &Actor,
+    ) -> Result<TrackerImport> {
         let tasks = tasks.to_vec();
-        let body = with_actor(TrackedTasks { tasks }, actor);
+        let body = with_actor(TrackedTasks { tasks, update }, actor);
         self.connection.post(&self.route(&["tracked-tasks"]), &body)
     }
 

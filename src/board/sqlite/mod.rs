@@ -34,6 +34,7 @@ mod tasks;
 mod team;
 mod tokens;
 mod totals;
+mod tracker;
 mod transaction;
 mod transfer;
 mod usage;
@@ -249,8 +250,13 @@ impl<D: Database> Board for SqliteBoard<D> {
         self.run(Access::Read, |tx| tx.knows_user(name, actor))
     }
 
-    fn add_tracked(&self, tasks: &[TrackedTask], actor: &Actor) -> Result<TrackerImport> {
-        self.run(Access::Write, |tx| tx.add_tracked(tasks, actor))
+    fn add_tracked(
+        &self,
+        tasks: &[TrackedTask],
+        update: bool,
+        actor: &Actor,
+    ) -> Result<TrackerImport> {
+        self.run(Access::Write, |tx| tx.add_tracked(tasks, update, actor))
     }
 
     fn standing(&self, actor: &Actor) -> Result<Standing> {

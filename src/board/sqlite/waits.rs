@@ -25,12 +25,27 @@ impl Transaction<'_> {
 
         for &awaited in new.iter().filter(|number| !old.contains(number)) {
             self.check_no_cycle(task, awaited)?;
-            let sql = "
-                INSERT INTO waits (project, task, awaited)
-                VALUES (:project, :task, :awaited)";
+            self.insert_waits(task, &[awaited])?;
+        }
+        Ok(())
+    }
+
+    /// Stores new waits that are known to make no cycle.
+    pub fn insert_waits(&self, task: i64, awaited: &[i64]) -> DbResult<()> {
+        let sql = "
+            INSERT INTO waits (project, task, awaited)
+            VALUES (:project, :task, :awaited)";
+        for &awaited in awaited {
             self.execute_on_wait(sql, task, awaited)?;
         }
         Ok(())
+    }
+
+    /// Each of the project's waits, as the task and the one that it waits for.
+    pub fn all_waits(&self) -> DbResult<Vec<(i64, i64)>> {
+        let sql = "SELECT task, awaited FROM waits WHERE project = :project";
+        let params = named_params! { ":project": self.project };
+        rows::query_all(self.connection, sql, params, |row| row.try_into())
     }
 
     /// Refuses a number that no task has.

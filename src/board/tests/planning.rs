@@ -193,13 +193,13 @@ fn a_reopened_task_has_no_session(board: &dyn Board) {
 
 fn tracked_tasks_are_added_once_and_all_or_none(board: &dyn Board) {
     let tracked = |title: &str, reference: &str| TrackedTask {
-        title: title.into(),
-        description: String::new(),
-        status: Status::Testing,
-        priority: Priority::Low,
+        title: Some(title.into()),
+        status: Some(Status::Testing),
+        priority: Some(Priority::Low),
         reference: Some(reference.into()),
+        ..TrackedTask::default()
     };
-    let add = |tasks: &[TrackedTask]| board.add_tracked(tasks, &person());
+    let add = |tasks: &[TrackedTask]| board.add_tracked(tasks, false, &person());
 
     let error = add(&[tracked("A", "S-1"), tracked(" ", "S-2")]).unwrap_err();
     assert_eq!(error.message, "item 2: the title is empty");

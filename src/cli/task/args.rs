@@ -99,7 +99,11 @@ pub(super) enum Command {
         to: String,
     },
     /// Add the issues on stdin: JSON from `gh issue list`, or CSV from Jira or Linear
-    Import,
+    Import {
+        /// Also bring titles, descriptions, priorities, blocking links and closings to known tasks
+        #[arg(long)]
+        update: bool,
+    },
 }
 
 /// `edit` needs at least one of these.

@@ -74,7 +74,7 @@ pub fn run(args: Args, env: &Env) -> Result<Exit> {
         }
         Command::Archive { task, undo } => tasks.change(&task.name, &Change::Archive { undo })?,
         Command::Reassign { from, to } => tasks.hand_over(&HandOver { from, to })?,
-        Command::Import => tasks.import()?,
+        Command::Import { update } => tasks.import(update)?,
         Command::Start { task, take_over } => {
             tasks.change(&task.name, &Change::Start { take_over })?;
         }
@@ -139,14 +139,17 @@ impl TaskCommands<'_> {
         Ok(())
     }
 
-    fn import(&self) -> Result<()> {
+    fn import(&self, update: bool) -> Result<()> {
         let backlog = input::tracker_file()
             .and_then(|text| tracker::read(&text))
             .map_err(|error| error.hint("nothing was imported"))?;
-        let result = self.board.add_tracked(&backlog.tasks, &self.actor)?;
+        let mut result = self
+            .board
+            .add_tracked(&backlog.tasks, update, &self.actor)?;
+        result.warnings.splice(..0, backlog.warnings);
 
         view::print_import(&result, self.format);
-        backlog.warnings.iter().for_each(ui::warning);
+        result.warnings.iter().for_each(ui::warning);
         Ok(())
     }
 

@@ -81,10 +81,31 @@ pub fn print_import(result: &TrackerImport, format: Format) {
     }
     ui::say(summary);
 
+    if !result.updated.is_empty() {
+        ui::say(format_args!("Updated {}", counted_tasks(&result.updated)));
+    }
     if result.skipped > 0 {
         let skipped = result.skipped;
         ui::say(format_args!("Skipped {skipped} whose ref is on the board"));
     }
+    if result.archived > 0 {
+        let archived = result.archived;
+        ui::say(format_args!(
+            "Skipped {archived} that the tracker has archived"
+        ));
+    }
+    if !result.differing.is_empty() {
+        let tasks = counted_tasks(&result.differing);
+        ui::say(format_args!("The tracker has changes for {tasks}"));
+        ui::hint("`workban task import --update` brings them in");
+    }
+}
+
+/// As in "2 tasks: 4, 7".
+fn counted_tasks(numbers: &[i64]) -> String {
+    let names: Vec<String> = numbers.iter().map(i64::to_string).collect();
+    let count = text::count(numbers.len(), "task");
+    format!("{count}: {}", text::listed(&names))
 }
 
 pub fn print_hand_over(request: &HandOver, result: &HandedOver, format: Format) {

@@ -1,3 +1,5 @@
+mod meaning;
+
 use serde_json::json;
 
 use super::read;
@@ -10,18 +12,20 @@ const JIRA: &str = "Summary,Issue key,Issue id,Status,Priority,Labels,Labels,Des
 fn jira_tasks() -> [TrackedTask; 2] {
     [
         TrackedTask {
-            title: "Cart, with VAT".into(),
-            description: "Two\nlines".into(),
-            status: Status::Backlog,
-            priority: Priority::High,
+            title: Some("Cart, with VAT".into()),
+            description: Some("Two\nlines".into()),
+            status: Some(Status::Backlog),
+            priority: Some(Priority::High),
             reference: Some("SHOP-7".into()),
+            ..TrackedTask::default()
         },
         TrackedTask {
-            title: "Größe".into(),
-            description: String::new(),
-            status: Status::Done,
-            priority: Priority::Normal,
+            title: Some("Größe".into()),
+            description: Some(String::new()),
+            status: Some(Status::Done),
+            priority: Some(Priority::Normal),
             reference: Some("SHOP-9".into()),
+            ..TrackedTask::default()
         },
     ]
 }
@@ -61,7 +65,7 @@ fn linears_columns_and_words_are_known() {
     let tasks = read(file).unwrap().tasks;
     let summary = tasks.iter().map(|task| {
         let reference = task.reference.as_deref().unwrap();
-        (reference, task.status, task.priority)
+        (reference, task.status.unwrap(), task.priority.unwrap())
     });
     assert!(summary.eq([
         ("S-1", Status::Testing, Priority::Urgent),
@@ -75,8 +79,8 @@ fn unknown_words_and_missing_keys_are_pointed_out() {
                 A,S-1,Shipped,Done,P9\n\
                 B,,Simmering,,\n";
     let backlog = read(file).unwrap();
-    assert_eq!(backlog.tasks[0].status, Status::Done);
-    assert_eq!(backlog.tasks[1].status, Status::Backlog);
+    assert_eq!(backlog.tasks[0].status, Some(Status::Done));
+    assert_eq!(backlog.tasks[1].status, None);
     assert_eq!(
         backlog.warnings,
         [
@@ -105,11 +109,11 @@ fn githubs_issues_come_oldest_first() {
         let [cart, tax] = &read(&file).unwrap().tasks[..] else {
             panic!("{file}");
         };
-        assert_eq!(cart.description, "Two\nlines");
+        assert_eq!(cart.description.as_deref(), Some("Two\nlines"));
         assert_eq!(cart.reference.as_ref().unwrap(), &older["url"]);
-        assert_eq!(cart.status, Status::Backlog);
+        assert_eq!(cart.status, Some(Status::Backlog));
         assert_eq!(tax.reference.as_deref(), Some("#9"));
-        assert_eq!(tax.status, Status::Done);
+        assert_eq!(tax.status, Some(Status::Done));
     }
     assert_eq!(read("[]").unwrap().tasks, []);
 }
@@ -130,7 +134,7 @@ fn a_bad_file_is_refused_with_the_place_and_the_cause() {
         ("ID,Title\nS-1,A, and B\n", "line 2: the row has more"),
         ("Title,ID\nA,S-1\nPage 1\n", "line 3: the row ends before"),
         (&many_rows, "at most 20000 tasks"),
-        ("[{\"title\": \"A\"}, {}]", "item 2: missing field `title`"),
+        ("[{\"title\": \"A\"}, {}]", "item 2: it has neither a title"),
         ("[{\"title\": \"\", \"number\": 4}]", "item 1 (#4): the"),
         ("[[\"A\"]]", "item 1: an issue is a JSON object"),
         ("[{\"title\": \"A\"}", "not valid JSON"),
@@ -156,7 +160,10 @@ fn an_unclosed_quote_is_named_whatever_quotes_follow() {
     }
 
     let backlog = read("Title,Body\none,\"say \"\"hi\"\"\nand go\" \n").unwrap();
-    assert_eq!(backlog.tasks[0].description, "say \"hi\"\nand go");
+    assert_eq!(
+        backlog.tasks[0].description.as_deref(),
+        Some("say \"hi\"\nand go")
+    );
 }
 
 #[test]
