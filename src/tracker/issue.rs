@@ -66,9 +66,8 @@ impl Issue {
 
         // A resolution comes last, since an issue that is reopened often keeps it.
         match words::status(&self.status) {
-            Some(Status::Done) if category.is_some() => category,
+            Some(Status::Done) | None if category.is_some() => category,
             Some(status) => Some(status),
-            None if category.is_some() => category,
             None if words::is_resolution(&self.resolution) => Some(Status::Done),
             None => self.is_started.then_some(Status::InProgress),
         }

@@ -107,15 +107,15 @@ fn links_between_tasks<'a>(matches: &Matches<'a>) -> (Vec<Link>, BTreeSet<&'a st
 }
 
 /// Returns `None` unless both are tasks in sight.
-fn link(blocked: Match, blocker: Match) -> Option<Link> {
+fn link(waiting: Match, blocker: Match) -> Option<Link> {
     let (Match::New(task) | Match::Known(task), Match::New(awaited) | Match::Known(awaited)) =
-        (blocked, blocker)
+        (waiting, blocker)
     else {
         return None;
     };
     Some(Link {
         task,
         awaited,
-        is_new: matches!(blocked, Match::New(_)),
+        is_new: matches!(waiting, Match::New(_)),
     })
 }
