@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::board::model::{Priority, Status};
 
@@ -201,8 +202,10 @@ pub fn listed(list: &str) -> impl Iterator<Item = String> {
 }
 
 /// Keeps only letters and digits, in lower case, so that `Issue key` and `ISSUE_KEY` are the same.
+///
+/// An accent may be saved apart from its letter, and is joined to it first.
 pub fn simplified(word: &str) -> String {
-    let mut simple = word.to_lowercase();
+    let mut simple = word.nfc().collect::<String>().to_lowercase();
     simple.retain(char::is_alphanumeric);
     simple
 }
