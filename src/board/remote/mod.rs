@@ -163,7 +163,8 @@ impl Board for RemoteBoard {
     ) -> Result<TrackerImport> {
         let tasks = tasks.to_vec();
         let body = with_actor(TrackedTasks { tasks, update }, actor);
-        self.connection.post(&self.route(&["tracked-tasks"]), &body)
+        self.connection
+            .post_bulk(&self.route(&["tracked-tasks"]), &body)
     }
 
     fn standing(&self, actor: &Actor) -> Result<Standing> {

@@ -1,4 +1,4 @@
-//! Downloads and uploads an export.
+//! Downloads and uploads an export, and uploads other large bodies.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,6 +7,8 @@ use std::time::Duration;
 use reqwest::blocking::{Body, Response};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::redirect::Policy;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::connection::{Connection, NO_QUERY};
@@ -71,6 +73,26 @@ impl Connection {
         let upload_time = Duration::from_secs(size / SLOWEST_BYTES_PER_SECOND);
         self.post_large(&request, SILENCE_TIMEOUT + upload_time)
             .map_err(advise)
+    }
+
+    /// As [`Self::post`], with more time for a body of many megabytes, as a tracker's export has.
+    pub fn post_bulk<T: DeserializeOwned>(
+        &self,
+        route: &[&str],
+        body: &impl Serialize,
+    ) -> Result<T> {
+        let text = serde_json::to_string(body).expect("a body has string keys");
+        let upload_time = Duration::from_secs(text.len() as u64 / SLOWEST_BYTES_PER_SECOND);
+        if upload_time.is_zero() {
+            return self.post(route, body);
+        }
+
+        let request = || {
+            let request = self.client.post(self.url(route));
+            let request = request.header(CONTENT_TYPE, "application/json");
+            Ok(request.body(text.clone()))
+        };
+        self.post_large(&request, retry::time_until(self.deadline()) + upload_time)
     }
 }
 
