@@ -198,7 +198,8 @@ fn too_many_blockers_stop_no_import() {
         writeln!(file, "S-{number},Step,S-0").unwrap();
     }
     assert_has(&update(&world, &file), &["only 100 of the issues"]);
-    assert_eq!(world.show(1)["after"], json!(Vec::from_iter(2..=101)));
+    let first_hundred: Vec<i64> = (2..=101).collect();
+    assert_eq!(world.show(1)["after"], json!(first_hundred));
 }
 
 #[test]
