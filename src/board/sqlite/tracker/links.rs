@@ -41,6 +41,13 @@ impl Links {
             graph.add(task, awaited);
         }
 
+        // A search for each link is slow in a dense graph, so it is kept to where a cycle can be.
+        let mut with_all_links = graph.clone();
+        for link in &links {
+            with_all_links.add(link.task, link.awaited);
+        }
+        let tangled = with_all_links.tangled();
+
         let mut waits = BTreeMap::<i64, Vec<i64>>::new();
         let mut in_cycles = Vec::new();
         let mut crowded = BTreeSet::new();
@@ -50,7 +57,10 @@ impl Links {
             }
             if graph.awaited_by(task).len() >= MAX_WAITS {
                 crowded.insert(task);
-            } else if graph.leads(awaited, task) {
+            } else if tangled.contains(&task)
+                && tangled.contains(&awaited)
+                && graph.leads(awaited, task)
+            {
                 in_cycles.push(format!("{task} after {awaited}"));
             } else {
                 graph.add(task, awaited);
