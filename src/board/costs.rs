@@ -1,14 +1,14 @@
-//! Adds up what a project's tokens have cost, by task, by model and by week.
+//! The overview of what tokens have cost: in total, by task, by model and by week.
 
-use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
 
-use jiff::civil::Date;
 use serde::Serialize;
+use serde_json::{Map, Value};
 
-use super::money::Money;
+use super::grouping::{Dimension, Group, Grouping};
+use super::model::UsageFilter;
 use super::prices;
-use crate::agent::activity::Tokens;
+use super::tally::{Sum, Tally};
 
 /// Only this many of the most costly tasks are listed. The other sums cover all tasks.
 const MAX_TASKS: usize = 50;
@@ -18,124 +18,69 @@ pub struct Costs {
     pub prices_date: String,
     pub total: Sum,
     /// The most costly first.
-    pub tasks: Vec<TaskCost>,
+    pub tasks: Vec<CostRow>,
     /// The most costly first.
-    pub models: Vec<ModelCost>,
+    pub models: Vec<CostRow>,
     /// The latest first.
-    pub weeks: Vec<WeekCost>,
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Sum {
-    #[serde(flatten)]
-    pub tokens: Tokens,
-    pub cost: Money,
-    /// The models whose tokens `cost` leaves out, because they have no price.
-    pub unpriced: BTreeSet<String>,
+    pub weeks: Vec<CostRow>,
+    /// The sums by the filter's own grouping, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub items: Option<Vec<CostRow>>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct TaskCost {
-    /// `None` for tokens that count for their session alone.
-    pub task: Option<i64>,
-    pub title: Option<String>,
+pub struct CostRow {
+    #[serde(flatten)]
+    pub group: Map<String, Value>,
     #[serde(flatten)]
     pub sum: Sum,
 }
 
-#[derive(Debug, Serialize)]
-pub struct ModelCost {
-    pub model: String,
-    #[serde(flatten)]
-    pub sum: Sum,
-}
-
-#[derive(Debug, Serialize)]
-pub struct WeekCost {
-    pub week: Date,
-    #[serde(flatten)]
-    pub sum: Sum,
-}
-
-/// The sums while responses are being added.
-#[derive(Default)]
-pub struct Sums {
-    total: Sum,
-    by_task: BTreeMap<Option<i64>, Sum>,
-    by_model: BTreeMap<String, Sum>,
-    /// By the week's Monday.
-    by_week: BTreeMap<Date, Sum>,
-}
-
-impl Sums {
-    /// Adds one response, whose `cost` is `None` if its model has no price.
-    pub fn add(
-        &mut self,
-        task: Option<i64>,
-        model: &str,
-        week: Date,
-        tokens: Tokens,
-        cost: Option<Money>,
-    ) {
-        for sum in [
-            &mut self.total,
-            self.by_task.entry(task).or_default(),
-            self.by_model.entry(model.to_owned()).or_default(),
-            self.by_week.entry(week).or_default(),
-        ] {
-            sum.add(model, tokens, cost);
-        }
+impl Costs {
+    /// What the tally for [`Self::of`] has to be grouped by.
+    pub fn grouping(filter: &UsageFilter) -> Grouping {
+        let own = [
+            Dimension::Project,
+            Dimension::Task,
+            Dimension::Model,
+            Dimension::Week,
+        ];
+        Grouping::of(filter.grouping().dimensions().chain(own))
     }
 
-    /// The tasks come without their titles.
-    pub fn into_costs(self) -> Costs {
-        let Self {
-            total,
-            by_task,
-            by_model,
-            by_week,
-        } = self;
-        let mut costs = Costs {
+    pub fn of(tally: &Tally, filter: &UsageFilter) -> Self {
+        let by_task = filter.completed(Grouping::of([Dimension::Task]));
+        let mut tasks = most_costly_first(rows(tally, &by_task));
+        tasks.truncate(MAX_TASKS);
+
+        let mut weeks = rows(tally, &Grouping::of([Dimension::Week]));
+        weeks.reverse();
+
+        Self {
             prices_date: prices::built_in_date().to_owned(),
-            total,
-            tasks: Vec::new(),
-            models: Vec::new(),
-            weeks: Vec::new(),
-        };
-        for (task, sum) in most_costly_first(by_task).take(MAX_TASKS) {
-            let title = None;
-            costs.tasks.push(TaskCost { task, title, sum });
+            total: tally.total(),
+            tasks,
+            models: most_costly_first(rows(tally, &Grouping::of([Dimension::Model]))),
+            weeks,
+            items: filter.by.is_some().then(|| rows(tally, &filter.grouping())),
         }
-        for (model, sum) in most_costly_first(by_model) {
-            costs.models.push(ModelCost { model, sum });
-        }
-        for (week, sum) in by_week.into_iter().rev() {
-            costs.weeks.push(WeekCost { week, sum });
-        }
-        costs
     }
 }
 
-impl Sum {
-    fn add(&mut self, model: &str, tokens: Tokens, cost: Option<Money>) {
-        self.tokens = [self.tokens, tokens].into_iter().sum();
-        match cost {
-            Some(cost) => self.cost = self.cost + cost,
-            None => {
-                self.unpriced.insert(model.to_owned());
-            }
+fn rows(tally: &Tally, by: &Grouping) -> Vec<CostRow> {
+    let row = |(group, sum): (Group, Sum)| {
+        let fields = group.fields(by).into_iter();
+        let group = fields.map(|(name, value)| (name.to_owned(), value));
+        CostRow {
+            group: group.collect(),
+            sum,
         }
-    }
-
-    /// The tokens decide between sums that have no price.
-    fn compare(&self, other: &Self) -> Ordering {
-        let by_tokens = self.tokens.total().cmp(&other.tokens.total());
-        self.cost.cmp(&other.cost).then(by_tokens)
-    }
+    };
+    tally.rows(by).into_iter().map(row).collect()
 }
 
-fn most_costly_first<K>(sums: BTreeMap<K, Sum>) -> impl Iterator<Item = (K, Sum)> {
-    let mut rows = Vec::from_iter(sums);
-    rows.sort_by(|(_, one), (_, other)| other.compare(one));
-    rows.into_iter()
+/// The tokens decide between sums that have no price.
+fn most_costly_first(mut rows: Vec<CostRow>) -> Vec<CostRow> {
+    rows.sort_by_key(|row| Reverse((row.sum.cost, row.sum.tokens.total())));
+    rows
 }

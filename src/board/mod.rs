@@ -14,6 +14,7 @@ mod fields;
 mod filter;
 pub mod grant;
 mod hand_over;
+pub mod grouping;
 pub mod limits;
 pub mod model;
 pub mod money;
@@ -26,8 +27,10 @@ mod reports;
 pub mod revisions;
 mod rules;
 pub mod spool;
+pub mod spreadsheet;
 pub mod sqlite;
 mod status;
+pub mod tally;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -102,7 +105,7 @@ pub trait Board {
     /// Records token counts. A response that is reported twice counts once.
     fn report_usage(&self, report: &UsageReport) -> Result<()>;
 
-    /// Sums the recorded tokens and their cost by task and model.
+    /// Sums the recorded tokens and their cost, by task and model unless the filter says otherwise.
     fn usage(&self, filter: &UsageFilter) -> Result<UsagePage>;
 
     /// Replaces the project's own prices. It writes nothing if they are the same.
@@ -135,7 +138,9 @@ pub fn open_at(
     timeout: Duration,
 ) -> Result<Box<dyn Board>> {
     let Some(server) = &address.server else {
-        return Ok(Box::new(local(repo, timeout)));
+        let file = LocalFile::new(repo.state_dir(), timeout);
+        let board = SqliteBoard::local(file, Timestamp::now);
+        return Ok(Box::new(board.named(&address.project)));
     };
 
     let files = ServerFiles::of(env, server)?;

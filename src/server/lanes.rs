@@ -16,6 +16,8 @@ pub static READS: Lane = Lane::with_places(4);
 pub static PAGES: Lane = Lane::with_places(2);
 /// Only one of these writes at a time. The others meanwhile put their results into JSON.
 pub static WRITES: Lane = Lane::with_places(2);
+/// A report of usage may read a whole year of all projects.
+pub static REPORTS: Lane = Lane::with_places(2);
 pub static EXPORTS: Lane = Lane::with_places(2);
 pub static IMPORTS: Lane = Lane::with_places(2);
 /// Reads or writes one chunk of an export's temporary file.

@@ -23,6 +23,7 @@ mod site;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod usage;
 
 use std::io;
 use std::net::TcpListener;

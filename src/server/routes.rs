@@ -18,16 +18,15 @@ use super::extract::{ProjectRequest, TaskPath};
 use super::idempotency::attach_key;
 use super::lanes::{READS, WRITES};
 use super::site::{Caller, Site};
-use super::{middleware, page, people, prices, transfer};
+use super::{middleware, page, people, prices, transfer, usage};
 use crate::agent::Agent;
 use crate::base::error::Result;
 use crate::board::Board;
 use crate::board::api::{Acting, Claim, Conditional, Empty, MAX_BODY_BYTES, Named, PageQuery};
 use crate::board::api::{Health, MAX_PRICE_LIST_BYTES, MAX_TRACKED_BYTES, TrackedTasks};
 use crate::board::model::{
-    Actor, Change, NewTask, PAGE_SIZE, StateReport, TaskFilter, UsageFilter, UsageReport,
+    Actor, Change, NewTask, PAGE_SIZE, StateReport, TaskFilter, UsageReport,
 };
-use crate::board::sqlite::CostFilter;
 
 pub fn router(site: Arc<Site>) -> Router {
     let tracked_limit = DefaultBodyLimit::max(MAX_TRACKED_BYTES);
@@ -45,9 +44,9 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/standing", get(standing))
         .route("/briefing", get(briefing))
         .route("/states", post(report_state))
-        .route("/usage", get(show_usage).post(report_usage))
+        .route("/usage", get(usage::of_project).post(report_usage))
         .route("/columns", get(columns::respond).layer(snapshots))
-        .route("/costs", get(show_costs))
+        .route("/costs", get(usage::costs_of_project))
         .route("/prices", get(prices::show).post(prices::set_own))
         .route("/export", get(transfer::export))
         .route("/import", post(transfer::import));
@@ -58,6 +57,8 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/agents", get(list_agents))
         .route("/projects", get(list_projects).post(create_project))
         .route("/prices", post(prices::import).layer(price_list_limit))
+        .route("/usage", get(usage::of_all))
+        .route("/costs", get(usage::costs_of_all))
         .nest("/projects/{project}", project_routes)
         .layer(map_request(attach_key))
         .layer(from_fn_with_state(Gate::of(&site), auth::require_token))
@@ -216,15 +217,4 @@ async fn report_usage(
         .call(move |board| board.report_usage(&report))
         .await?;
     Ok(Json(Empty {}))
-}
-
-async fn show_usage(
-    project: ProjectRequest,
-    Query(filter): Query<UsageFilter>,
-) -> Result<Response> {
-    project.respond(move |board| board.usage(&filter)).await
-}
-
-async fn show_costs(project: ProjectRequest, Query(filter): Query<CostFilter>) -> Result<Response> {
-    project.respond(move |board| board.costs(filter)).await
 }

@@ -112,7 +112,7 @@ impl Caller {
         let Site { storage, clock, .. } = &*self.site;
         Ok(match storage {
             Storage::Team(_) => SqliteBoard::new(storage, &project, *clock),
-            Storage::Local(_) => SqliteBoard::local(storage, *clock),
+            Storage::Local(_) => SqliteBoard::local(storage, *clock).named(&project),
         })
     }
 

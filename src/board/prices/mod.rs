@@ -11,4 +11,4 @@ mod tests;
 pub use built_in::{date as built_in_date, models as built_in_models};
 pub use names::{base_name, keys_of};
 pub use rates::Rates;
-pub use tariff::{Imported, Quote, Source, Tariff};
+pub use tariff::{Imported, Quote, Source, Tariff, prompt_length};

@@ -74,13 +74,15 @@ impl Tariff {
     }
 
     /// Returns US dollars, or `None` if the model has no price.
+    ///
+    /// `tokens` may add up several responses, whose prompts all have the price of `prompt` tokens.
     #[expect(
         clippy::cast_precision_loss,
         reason = "an estimate needs fewer than 15 digits"
     )]
-    pub fn cost(&self, at: Timestamp, tokens: &Tokens, terms: &Terms) -> Option<f64> {
+    pub fn cost(&self, at: Timestamp, prompt: i64, tokens: &Tokens, terms: &Terms) -> Option<f64> {
         let period = self.period(Offset::UTC.to_datetime(at).date())?;
-        let prices = period.row(tokens, terms)?.prices;
+        let prices = period.row(prompt, terms)?.prices;
         let rates = &period.quote.rates;
 
         let for_an_hour = terms.cache_write_1h.min(tokens.cache_write).max(0);
@@ -100,6 +102,13 @@ impl Tariff {
         Some(sum / TOKENS_PER_PRICE + fees)
     }
 
+    /// Whether the price of a day changes between two lengths of prompt.
+    pub fn has_threshold_between(&self, at: Timestamp, shorter: i64, longer: i64) -> bool {
+        let day = Offset::UTC.to_datetime(at).date();
+        let mut rows = self.period(day).into_iter().flat_map(|it| &it.rows);
+        rows.any(|row| row.above > 0 && (shorter..longer).contains(&row.above.into()))
+    }
+
     /// Returns the price of a day. It includes the surcharge for a region in the model's id.
     pub fn quote(&self, day: Date) -> Option<Quote> {
         self.period(day).map(|period| period.quote.clone())
@@ -114,13 +123,7 @@ impl Tariff {
 }
 
 impl Period {
-    fn row(&self, tokens: &Tokens, terms: &Terms) -> Option<&Row> {
-        let prompt = if terms.summed {
-            0
-        } else {
-            let cached = tokens.cache_read.saturating_add(tokens.cache_write);
-            tokens.input.saturating_add(cached)
-        };
+    fn row(&self, prompt: i64, terms: &Terms) -> Option<&Row> {
         let is_reached = |row: &Row| row.above == 0 || prompt > i64::from(row.above);
         let of_service = |service| {
             let mut rows = self.rows.iter();
@@ -132,6 +135,15 @@ impl Period {
             .into_iter()
             .find_map(of_service)
     }
+}
+
+/// The number of tokens by which a response counts as a long prompt or not.
+pub fn prompt_length(tokens: &Tokens, terms: &Terms) -> i64 {
+    if terms.summed {
+        return 0;
+    }
+    let cached = tokens.cache_read.saturating_add(tokens.cache_write);
+    tokens.input.saturating_add(cached)
 }
 
 fn projects_quote(name: &Name, own: &PriceTable) -> Option<Quote> {

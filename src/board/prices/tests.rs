@@ -34,7 +34,8 @@ fn entry(input: f64, output: f64) -> Value {
 fn cost(tariff: &Tariff, day: &str, counts: [i64; 4], terms: Value) -> Option<f64> {
     let at = format!("{day}T12:00:00Z").parse().unwrap();
     let terms = serde_json::from_value(terms).unwrap();
-    let dollars = tariff.cost(at, &Tokens::from_counts(counts), &terms);
+    let tokens = Tokens::from_counts(counts);
+    let dollars = tariff.cost(at, prompt_length(&tokens, &terms), &tokens, &terms);
     dollars.map(rates::rounded)
 }
 
@@ -180,7 +181,7 @@ fn a_response_has_the_price_of_its_day() {
 fn a_day_begins_at_midnight_in_utc() {
     let tariff = built_in("gemini-3.8-flash");
     let tokens = Tokens::from_counts([1_000_000, 0, 0, 0]);
-    let at = |time: &str| tariff.cost(time.parse().unwrap(), &tokens, &Terms::default());
+    let at = |time: &str| tariff.cost(time.parse().unwrap(), 0, &tokens, &Terms::default());
     assert_eq!(at("2027-01-01T00:59:59+01:00"), Some(0.75));
     assert_eq!(at("2026-12-31T16:00:00-08:00"), Some(1.5));
 }

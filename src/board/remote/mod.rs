@@ -186,6 +186,9 @@ impl Board for RemoteBoard {
     }
 
     fn usage(&self, filter: &UsageFilter) -> Result<UsagePage> {
+        if filter.all_projects {
+            return self.connection.get(&["usage"], filter);
+        }
         self.connection.get(&self.route(&["usage"]), filter)
     }
 

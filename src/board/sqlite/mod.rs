@@ -11,6 +11,7 @@
 mod backlog;
 mod backup;
 mod briefing;
+mod bundles;
 mod commits;
 mod database;
 mod error;
@@ -30,6 +31,7 @@ mod schema;
 mod search;
 mod spends;
 mod storage;
+mod tallies;
 mod tasks;
 mod team;
 mod tokens;
@@ -49,24 +51,27 @@ use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::bundles::Selection;
 use self::database::Access;
 use self::error::DbResult;
 pub use self::keys::RequestKey;
 pub use self::local::LocalFile;
-pub use self::page::{Columns, CostFilter, View};
+pub use self::page::{Columns, View};
 use self::prices::Pricer;
 pub use self::storage::Storage;
+use self::tallies::Accountant;
 pub use self::team::TeamFile;
 pub use self::tokens::{Token, TokenChoice};
 use self::transaction::Transaction;
 use super::Board;
-use super::costs::Costs;
+use super::grouping::Grouping;
 use super::model::{
     Actor, Briefing, Change, Event, HandOver, HandedOver, NewTask, Page, PriceList, Quotes,
     Standing, StateReport, Task, TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage,
     UsageReport,
 };
 use super::spool::Export;
+use super::tally::Tally;
 use crate::base::config::prices::PriceTable;
 use crate::base::error::{Kind, Result};
 
@@ -98,6 +103,8 @@ pub trait Database {
 pub struct SqliteBoard<D> {
     database: D,
     project: String,
+    /// What a report calls the project.
+    name: String,
     clock: Clock,
     /// The key of the request that this board serves, until a write has taken it.
     key: Mutex<Option<RequestKey>>,
@@ -111,6 +118,7 @@ impl<D: Database> SqliteBoard<D> {
         Self {
             database,
             project: project.to_owned(),
+            name: project.to_owned(),
             clock,
             key: Mutex::new(None),
             unsaved_prices: OnceLock::new(),
@@ -120,6 +128,14 @@ impl<D: Database> SqliteBoard<D> {
     /// The only board in a repo's own database.
     pub fn local(database: D, clock: Clock) -> Self {
         Self::new(database, LOCAL_PROJECT, clock)
+    }
+
+    /// Gives a local board the name that its reports show.
+    pub fn named(self, name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            ..self
+        }
     }
 
     /// Makes the next write happen only if none with this key has happened yet.
@@ -140,8 +156,11 @@ impl<D: Database> SqliteBoard<D> {
         self.run_without_key(Access::Read, |tx| tx.columns(known_revision, view))
     }
 
-    pub fn costs(&self, filter: CostFilter) -> Result<Costs> {
-        self.run_without_key(Access::Read, |tx| tx.costs(filter))
+    /// Adds up the tokens that `filter` asks for, and their cost.
+    pub fn tally(&self, filter: &UsageFilter, by: &Grouping) -> Result<Tally> {
+        self.run_without_key(Access::Read, |tx| {
+            Accountant::new(tx, self.pricer(tx)?, &self.name, by).tally(&Selection::of(filter))
+        })
     }
 
     fn pricer<'a>(&self, tx: Transaction<'a>) -> DbResult<Pricer<'a>> {
@@ -276,7 +295,17 @@ impl<D: Database> Board for SqliteBoard<D> {
     }
 
     fn usage(&self, filter: &UsageFilter) -> Result<UsagePage> {
-        self.run(Access::Read, |tx| tx.usage(filter, self.pricer(tx)?))
+        let by = filter.grouping();
+        if filter.by.is_some() || filter.all_projects {
+            filter.check_for_one_page()?;
+            return UsagePage::of(&self.tally(filter, &by)?, by);
+        }
+
+        filter.check()?;
+        self.run(Access::Read, |tx| {
+            let accountant = Accountant::new(tx, self.pricer(tx)?, &self.name, &by);
+            tx.page_of_usage(filter, accountant)
+        })
     }
 
     fn set_own_prices(&self, table: &PriceTable) -> Result<()> {

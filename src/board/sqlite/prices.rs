@@ -3,15 +3,18 @@
 //! Cost is worked out when it is read, so a new price needs no change to any response.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use rusqlite::{Row, named_params};
 
+use super::bundles::{Bundle, DAY_MILLISECONDS, Selection, Tasks, time_of_day};
 use super::error::DbResult;
-use super::rows::{self, Json, Params};
+use super::rows::{self, Json};
 use super::transaction::Transaction;
-use crate::agent::activity::{Terms, Tokens};
+use crate::agent::activity::Terms;
 use crate::base::config::prices::PriceTable;
 use crate::board::limits;
 use crate::board::model::{ModelPrice, PriceList, Quotes};
@@ -20,7 +23,6 @@ use crate::board::prices::{self, Imported, Rates, Tariff};
 
 /// The project under which prices are stored that hold for all.
 const ALL_PROJECTS: &str = "";
-const DAY_MILLISECONDS: i64 = 24 * 60 * 60 * 1000;
 
 impl Transaction<'_> {
     pub fn has_own_prices(&self, table: &PriceTable) -> DbResult<bool> {
@@ -111,16 +113,6 @@ impl Transaction<'_> {
     }
 }
 
-/// A row of `spends` with its cost.
-pub struct Priced<'a> {
-    pub task: Option<i64>,
-    pub model: &'a str,
-    pub at: i64,
-    pub tokens: Tokens,
-    /// `None` if the model has no price.
-    pub cost: Option<Money>,
-}
-
 /// Looks each model's prices up once.
 pub struct Pricer<'a> {
     transaction: Transaction<'a>,
@@ -129,12 +121,6 @@ pub struct Pricer<'a> {
 }
 
 impl<'a> Pricer<'a> {
-    /// The start of a query for [`Self::for_each`]. It goes on with what follows `FROM`.
-    pub const SELECT: &'static str = "
-        SELECT task, model, at, input, output, cache_read, cache_write,
-               cache_write_1h, service_tier, region, web_searches, summed, client_nanodollars
-        FROM";
-
     pub fn new(transaction: Transaction<'a>) -> DbResult<Self> {
         let sql = "SELECT prices FROM project_prices WHERE project = :project";
         let params = named_params! { ":project": transaction.project };
@@ -153,43 +139,36 @@ impl<'a> Pricer<'a> {
         }
     }
 
-    /// Prices each response that the query finds, and passes it to `visit`.
-    pub fn for_each(
-        &mut self,
-        sql: &str,
-        params: Params,
-        mut visit: impl FnMut(Priced),
-    ) -> DbResult<()> {
-        let mut statement = self.transaction.connection.prepare_cached(sql)?;
-        let mut found = statement.query(params)?;
-        while let Some(row) = found.next()? {
-            visit(self.price(row)?);
+    /// Returns `None` if neither a list nor the client has a price.
+    ///
+    /// `time` is the span from which the bundle's responses were taken.
+    pub fn cost(&mut self, bundle: &Bundle, time: &Range<i64>) -> DbResult<Option<Money>> {
+        let Bundle { likeness, counts } = bundle;
+        if !self.tariffs.contains_key(&likeness.model) {
+            let tariff = self.tariff_of(&likeness.model)?;
+            self.tariffs.insert(likeness.model.clone(), tariff);
         }
-        Ok(())
-    }
+        let tariff = &self.tariffs[&likeness.model];
 
-    fn price<'row>(&mut self, row: &'row Row) -> DbResult<Priced<'row>> {
-        let model = row.get_ref(1)?.as_str().map_err(rusqlite::Error::from)?;
-        let at = row.get(2)?;
-        let tokens = rows::tokens(row, 3)?;
-        let terms: Terms = rows::terms(row, 7)?;
-        let agents_figure = row.get::<_, Option<i64>>(12)?;
-
-        if !self.tariffs.contains_key(model) {
-            let tariff = self.tariff_of(model)?;
-            self.tariffs.insert(model.to_owned(), tariff);
+        let whole_day = time_of_day(likeness.day);
+        let at = rows::timestamp(whole_day.start);
+        if !tariff.has_threshold_between(at, counts.shortest_prompt, counts.longest_prompt) {
+            return Ok(listed_cost(tariff, at, bundle).or(counts.clients_cost));
         }
-        let listed = self.tariffs[model].cost(rows::timestamp(at), &tokens, &terms);
 
-        Ok(Priced {
-            task: row.get(0)?,
-            model,
-            at,
-            tokens,
-            cost: listed
-                .map(Money::from)
-                .or(agents_figure.map(|nanodollars| Money { nanodollars })),
-        })
+        // The responses have different prices after all, so each is priced by itself.
+        let selection = Selection {
+            session: Some(&likeness.session),
+            tasks: Tasks::All,
+            time: whole_day.start.max(time.start)..whole_day.end.min(time.end),
+        };
+        let mut cost = Money::default();
+        self.transaction.for_each_response(&selection, |response| {
+            if bundle.holds(&response) {
+                cost = cost + listed_cost(tariff, at, &response).unwrap_or_default();
+            }
+        })?;
+        Ok(Some(cost))
     }
 
     fn tariff_of(&self, model: &str) -> DbResult<Tariff> {
@@ -218,6 +197,22 @@ impl<'a> Pricer<'a> {
         }
         Ok(Tariff::of(model, &self.own, &imported))
     }
+}
+
+fn listed_cost(
+    tariff: &Tariff,
+    at: Timestamp,
+    Bundle { likeness, counts }: &Bundle,
+) -> Option<Money> {
+    let terms = Terms {
+        cache_write_1h: counts.cache_write_1h,
+        service_tier: likeness.service_tier.clone(),
+        region: likeness.region.clone(),
+        web_searches: counts.web_searches,
+        ..Terms::default()
+    };
+    let dollars = tariff.cost(at, counts.longest_prompt, &counts.tokens, &terms);
+    dollars.map(Money::from)
 }
 
 pub fn day_of(milliseconds: i64) -> Date {

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::error::DbResult;
 use crate::agent::activity::{Terms, Tokens};
 use crate::board::model::{OrUnknown, PAGE_SIZE, Page, Priority, Status};
+use crate::board::money::Money;
 use crate::board::timeline::Moment;
 
 /// What `named_params!` makes.
@@ -66,6 +67,12 @@ pub fn terms(row: &Row, first_column: usize) -> rusqlite::Result<Terms> {
         web_searches: row.get(first_column + 3)?,
         summed: row.get(first_column + 4)?,
     })
+}
+
+/// Reads a column of nanodollars.
+pub fn money(row: &Row, column: usize) -> rusqlite::Result<Option<Money>> {
+    let stored: Option<i64> = row.get(column)?;
+    Ok(stored.map(|nanodollars| Money { nanodollars }))
 }
 
 /// Reads `at` and `skew`, which stand in consecutive columns.

@@ -1,4 +1,4 @@
-//! Sums the reported tokens and their cost by task and model.
+//! Sums the reported tokens and their cost by task and model, a page of tasks at a time.
 //!
 //! A task has one row for each model, and a page never splits a task's rows. The rows without a
 //! task come first. A page's cursor is the lowest task number that the next page may hold.
@@ -6,15 +6,15 @@
 //! A page first finds its tasks, and then sums each on its own. A single query that groups by task
 //! and model would sort all of the remaining responses for every page.
 
-use jiff::Timestamp;
 use rusqlite::named_params;
 
+use super::bundles::{Selection, Tasks};
 use super::error::DbResult;
-use super::prices::{Priced, Pricer};
 use super::rows::{self, PAGE_QUERY_LIMIT, Paged};
+use super::tallies::Accountant;
 use super::transaction::Transaction;
-use crate::board::model::{Page, UsageFilter, UsagePage, UsageRow};
-use crate::board::prices;
+use crate::board::model::{Page, UsageFilter, UsagePage};
+use crate::board::tally::Tally;
 
 const BY_TASK: &str = "spends_by_task";
 const BY_SESSION: &str = "spends_by_session";
@@ -24,34 +24,31 @@ const BY_TIME: &str = "spends_by_time";
 const NEARBY_TASKS: i64 = 1000;
 
 impl Transaction<'_> {
-    pub fn usage(&self, filter: &UsageFilter, mut pricer: Pricer) -> DbResult<UsagePage> {
-        let query_through = |index| -> DbResult<String> {
-            let spends = matching_spends(filter, &self.through_index("spends", index)?);
-            Ok(format!("{} {spends} AND task IS :task", Pricer::SELECT))
-        };
-        // One task has few responses, while those without a task grow with the board.
-        let (by_task, by_session) = (query_through(BY_TASK)?, query_through(BY_SESSION)?);
-
-        let mut groups = Vec::new();
+    pub fn page_of_usage(
+        &self,
+        filter: &UsageFilter,
+        mut accountant: Accountant,
+    ) -> DbResult<UsagePage> {
+        let mut tallies = Vec::new();
         for task in self.tasks_of_page(filter)? {
-            let sql = match task {
-                None if filter.session.is_some() => &by_session,
-                _ => &by_task,
-            };
-            let sums = self.sums(task, filter, sql, &mut pricer)?;
-            if !sums.is_empty() {
-                groups.push(Paged {
-                    item: sums,
+            let tally = accountant.tally(&Selection {
+                tasks: Tasks::Only(task),
+                ..Selection::of(filter)
+            })?;
+            if !tally.is_empty() {
+                tallies.push(Paged {
+                    item: tally,
                     cursor: task.unwrap_or(0).saturating_add(1),
                 });
             }
         }
 
-        let Page { items, next } = rows::page(groups);
+        let Page { items, next } = rows::page(tallies);
+        let mut tally = Tally::default();
+        items.into_iter().for_each(|of_task| tally.merge(of_task));
         Ok(UsagePage {
-            items: items.into_iter().flatten().collect(),
             next,
-            prices_date: prices::built_in_date().to_owned(),
+            ..UsagePage::of(&tally, filter.grouping())?
         })
     }
 
@@ -89,98 +86,44 @@ impl Transaction<'_> {
 
     /// Finds the first tasks from the filter's cursor up to `end` that have a matching response.
     fn tasks_with_spends(&self, filter: &UsageFilter, index: &str, end: i64) -> DbResult<Vec<i64>> {
+        // Each case has its own SQL, so that SQLite can seek in the index. Both mention `:session`,
+        // because binding a parameter that the statement lacks is an error.
+        let in_session = match filter.session {
+            Some(_) => "session = :session",
+            None => ":session IS NULL",
+        };
         let sql = format!(
             "SELECT DISTINCT task
-             FROM {} AND task BETWEEN :after AND :end
+             FROM {}
+             WHERE project = :project AND {in_session} AND at >= :since AND at < :until
+               AND task BETWEEN :after AND :end
              ORDER BY task
              LIMIT {PAGE_QUERY_LIMIT}",
-            matching_spends(filter, &self.through_index("spends", index)?)
+            self.through_index("spends", index)?
         );
+        let Selection { time, .. } = Selection::of(filter);
         let params = named_params! {
             ":project": self.project,
             ":session": filter.session,
-            ":since": filter.since.map(Timestamp::as_millisecond),
+            ":since": time.start,
+            ":until": time.end,
             ":after": filter.after,
             ":end": end,
         };
         rows::query_all(self.connection, &sql, params, |row| row.get(0))
     }
-
-    /// Sums the responses of one task that `sql` finds, by model.
-    fn sums(
-        &self,
-        task: Option<i64>,
-        filter: &UsageFilter,
-        sql: &str,
-        pricer: &mut Pricer,
-    ) -> DbResult<Vec<UsageRow>> {
-        let params = named_params! {
-            ":project": self.project,
-            ":session": filter.session,
-            ":since": filter.since.map(Timestamp::as_millisecond),
-            ":task": task,
-        };
-        let mut sums = Vec::new();
-        pricer.for_each(sql, params, |response| add(&mut sums, &response))?;
-
-        let title = self.title_of(task)?;
-        for row in &mut sums {
-            row.title.clone_from(&title);
-        }
-        Ok(sums)
-    }
-
-    pub fn title_of(&self, task: Option<i64>) -> DbResult<Option<String>> {
-        let sql = "SELECT title FROM tasks WHERE project = :project AND number = :task";
-        let params = named_params! { ":project": self.project, ":task": task };
-        rows::query_first(self.connection, sql, params, |row| row.get(0))
-    }
-}
-
-/// Adds a response to the row of its model. The rows stay in the order of their models.
-fn add(sums: &mut Vec<UsageRow>, response: &Priced) {
-    let found = sums.binary_search_by(|row| row.model.as_str().cmp(response.model));
-    let position = found.unwrap_or_else(|position| {
-        let row = UsageRow {
-            task: response.task,
-            model: response.model.to_owned(),
-            ..UsageRow::default()
-        };
-        sums.insert(position, row);
-        position
-    });
-
-    let row = &mut sums[position];
-    row.tokens = [row.tokens, response.tokens].into_iter().sum();
-    match response.cost {
-        Some(cost) => row.cost = Some(row.cost.unwrap_or_default() + cost),
-        None => row.has_unpriced = true,
-    }
-}
-
-/// The SQL that follows `FROM` to find the responses of the filter's session and time.
-///
-/// Each case has its own SQL, so that SQLite can seek in the index. Each mentions both `:session`
-/// and `:since`, because binding a parameter that the statement lacks is an error.
-fn matching_spends(filter: &UsageFilter, source: &str) -> String {
-    let in_session = match filter.session {
-        Some(_) => "session = :session",
-        None => ":session IS NULL",
-    };
-    let in_time = match filter.since {
-        Some(_) => "at >= :since",
-        None => ":since IS NULL",
-    };
-    format!("{source} WHERE project = :project AND {in_session} AND {in_time}")
 }
 
 #[cfg(test)]
 mod tests {
+    use jiff::Timestamp;
     use rusqlite::Connection;
 
     use super::*;
     use crate::board::all_pages;
+    use crate::board::model::UsageRow;
     use crate::board::sqlite::database::empty_database;
+    use crate::board::sqlite::prices::Pricer;
 
     /// Task N has one response, at second N and in session `sN`. So has "no task".
     fn board_of(task_count: i64) -> Connection {
@@ -207,10 +150,11 @@ mod tests {
                 after,
                 ..filter.clone()
             };
-            Ok(transaction
-                .usage(&filter, Pricer::new(transaction).unwrap())
-                .unwrap()
-                .into_page())
+            let by = filter.grouping();
+            let pricer = Pricer::new(transaction).unwrap();
+            let accountant = Accountant::new(transaction, pricer, "", &by);
+            let page = transaction.page_of_usage(&filter, accountant).unwrap();
+            Ok(page.into_page())
         };
         all_pages(fetch_page).unwrap()
     }
@@ -220,7 +164,7 @@ mod tests {
             session: session.map(str::to_owned),
             task,
             since: since.map(|second| Timestamp::from_second(second).unwrap()),
-            after: 0,
+            ..UsageFilter::default()
         }
     }
 
@@ -239,10 +183,10 @@ mod tests {
             (filter(None, Some(8), Some(8)), 8..9, 0),
         ] {
             let rows = all_rows(&connection, &filter);
-            let tasks: Vec<i64> = rows.iter().filter_map(|row| row.task).collect();
+            let tasks: Vec<i64> = rows.iter().filter_map(|row| row.group.task).collect();
             assert_eq!(tasks, expected_tasks.collect::<Vec<_>>(), "{filter:?}");
 
-            let without_task = rows.iter().filter(|row| row.task.is_none());
+            let without_task = rows.iter().filter(|row| row.group.task.is_none());
             let input: i64 = without_task.map(|row| row.tokens.input).sum();
             assert_eq!(input, expected_without_task, "{filter:?}");
         }

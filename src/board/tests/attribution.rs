@@ -52,7 +52,7 @@ fn move_own(board: &dyn Board, number: i64, status: Status) -> Task {
 fn outputs<const N: usize>(board: &dyn Board, numbers: [i64; N]) -> [i64; N] {
     let rows = board.usage(&UsageFilter::default()).unwrap().items;
     numbers.map(|number| {
-        let of_task = rows.iter().filter(|row| row.task == Some(number));
+        let of_task = rows.iter().filter(|row| row.group.task == Some(number));
         let output = of_task.map(|row| row.tokens.output).sum();
         assert_eq!(board.task(number).unwrap().tokens.output, output);
         output

@@ -65,7 +65,7 @@ fn usage_is_paged(board: &dyn Board) {
         };
         board.usage(&filter).map(UsagePage::into_page)
     });
-    let tasks: Vec<Option<i64>> = rows.unwrap().iter().map(|row| row.task).collect();
+    let tasks: Vec<Option<i64>> = rows.unwrap().iter().map(|row| row.group.task).collect();
 
     let mut expected = vec![None];
     expected.extend((1..=MANY).map(Some));

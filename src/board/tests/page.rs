@@ -14,8 +14,9 @@ use crate::agent::activity::AgentState;
 use crate::base::config::prices::{Price, PriceTable};
 use crate::base::error::{Kind, Result};
 use crate::board::Board;
-use crate::board::model::{Change, Status, Task};
-use crate::board::sqlite::{Columns, CostFilter, LocalFile, SqliteBoard};
+use crate::board::costs::Costs;
+use crate::board::model::{Change, Status, Task, UsageFilter};
+use crate::board::sqlite::{Columns, LocalFile, SqliteBoard};
 
 on_every_board!(
     an_undo_gives_the_session_back,
@@ -153,7 +154,17 @@ fn costs_are_summed_by_task_and_by_week_from_monday() {
     report_response(&board, "s1", "r2", time("2026-12-21T00:00:00Z"), 2_000_000);
     report_response(&board, "s1", "r3", set_clock(), 4_000_000);
 
-    let without_price = board.costs(CostFilter::default()).unwrap();
+    let costs_of = |task, since| {
+        let filter = UsageFilter {
+            task,
+            since,
+            ..UsageFilter::default()
+        };
+        let tally = board.tally(&filter, &Costs::grouping(&filter)).unwrap();
+        Costs::of(&tally, &filter)
+    };
+
+    let without_price = costs_of(None, None);
     assert_eq!(json!(without_price.total.unpriced), json!(["m"]));
     assert_eq!(without_price.total.tokens.output, 7_000_000);
 
@@ -166,7 +177,7 @@ fn costs_are_summed_by_task_and_by_week_from_monday() {
     board
         .set_own_prices(&PriceTable::from([("m".to_owned(), price)]))
         .unwrap();
-    let costs = |task, weeks| json!(board.costs(CostFilter { task, weeks }).unwrap());
+    let costs = |task, since| json!(costs_of(task, since));
     let rows = |list: &serde_json::Value, label: &str| {
         let rows = list.as_array().unwrap().iter();
         let pairs: Vec<_> = rows.map(|row| [&row[label], &row["cost"]]).collect();
@@ -183,7 +194,8 @@ fn costs_are_summed_by_task_and_by_week_from_monday() {
         json!([["Cart", 8.0], [null, 6.0]])
     );
     assert_eq!(rows(&all["models"], "model"), json!([["m", 14.0]]));
-    assert_eq!(costs(None, Some(1))["total"]["cost"], 12.0);
+    let monday = time("2026-12-21T00:00:00Z");
+    assert_eq!(costs(None, Some(monday))["total"]["cost"], 12.0);
     assert_eq!(costs(Some(1), None)["total"]["cost"], 8.0);
 }
 

@@ -34,7 +34,7 @@ fn a_late_report_never_overwrites_a_later_state(board: &dyn Board) {
 fn output_by_task(board: &dyn Board, filter: &UsageFilter) -> Vec<(Option<i64>, i64)> {
     let rows = board.usage(filter).unwrap().items;
     rows.iter()
-        .map(|row| (row.task, row.tokens.output))
+        .map(|row| (row.group.task, row.tokens.output))
         .collect()
 }
 

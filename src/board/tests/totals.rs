@@ -152,7 +152,7 @@ fn a_fork_that_reports_first_leaves_its_parents_task_and_cost_whole(board: &dyn 
     let rows = board.usage(&UsageFilter::default()).unwrap().items;
     let sums: Vec<_> = rows
         .iter()
-        .map(|it| (it.task, it.tokens.input, it.cost))
+        .map(|it| (it.group.task, it.tokens.input, it.cost))
         .collect();
     assert_eq!(json!(sums), json!([[1, 3000, 0.5], [2, 10, 0.1]]));
 }

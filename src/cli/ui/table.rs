@@ -18,12 +18,20 @@ pub type Cell = (Style, String);
 ///
 /// Each cell is cut to one printable line, so it may hold anyone's text.
 pub fn show<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [Cell; N]>) {
-    let mut lines = vec![headings.map(heading_cell)];
+    show_columns(&headings, rows.into_iter().map(Vec::from));
+}
+
+/// As [`show`], for a table whose columns are chosen at run time.
+pub fn show_columns(headings: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<Cell>>) {
+    let headings = headings.iter().map(AsRef::as_ref);
+    let printable = |(style, text): Cell| (style, one_line(&text, MAX_CELL_BYTES));
+
+    let mut lines: Vec<Vec<Cell>> = vec![headings.clone().map(heading_cell).collect()];
     for row in rows {
-        lines.push(row.map(|(style, text)| (style, one_line(&text, MAX_CELL_BYTES))));
+        lines.push(row.into_iter().map(printable).collect());
     }
 
-    let mut columns = headings.map(Column::new);
+    let mut columns: Vec<Column> = headings.map(Column::new).collect();
     for line in &lines {
         for (column, (_, text)) in columns.iter_mut().zip(line) {
             column.width = column.width.max(text.width());

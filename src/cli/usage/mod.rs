@@ -1,22 +1,17 @@
 //! `workban usage` reports a transcript's token counts to the board, and shows their sums.
 
+mod show;
 mod view;
 
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use jiff::civil::Date;
 
-use self::view::Summary;
 use super::project::{Project, Reporting};
 use super::{Exit, ui};
-use crate::base::config::Module;
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::board::all_pages;
-use crate::board::model::UsageFilter;
-use crate::board::names::{self, TaskName};
 use crate::session::background;
 use crate::session::record::SessionNote;
 use crate::session::worker::Round;
@@ -33,43 +28,8 @@ pub enum Command {
     },
     /// Send what the board has missed: the reports of an outage, and the tokens of killed clients
     Flush,
-    /// Show tokens and their cost by task and model
-    Show(ShowArgs),
-}
-
-#[derive(clap::Args)]
-pub struct ShowArgs {
-    /// Only this agent session
-    #[arg(long, value_name = "ID")]
-    session: Option<String>,
-    /// Only this task, by its number or ref
-    #[arg(long, value_name = "N")]
-    task: Option<TaskName>,
-    /// Only from this day in UTC, such as 2026-12-01, or from this time, such as
-    /// 2026-12-01T09:00+01:00
-    #[arg(long, value_name = "DATE", value_parser = parse_since)]
-    since: Option<Timestamp>,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-}
-
-/// Parses a time with its offset, or a date, which stands for its midnight in UTC.
-fn parse_since(typed: &str) -> Result<Timestamp, String> {
-    if let Ok(time) = typed.parse() {
-        return Ok(time);
-    }
-
-    // A `Date` also parses from a time without an offset, and would silently drop the time of day.
-    let is_date_alone = typed.len() <= "YYYY-MM-DD".len();
-    if is_date_alone
-        && let Ok(date) = typed.parse::<Date>()
-        && let Ok(midnight) = format!("{date}T00:00Z").parse()
-    {
-        return Ok(midnight);
-    }
-
-    Err("a date is written as 2026-12-01, and a time as 2026-12-01T09:00+01:00".to_owned())
+    /// Show tokens and their cost, by task, model, person, project, client or time
+    Show(show::Args),
 }
 
 pub fn run(command: Command, env: &Env) -> Result<Exit> {
@@ -79,7 +39,7 @@ pub fn run(command: Command, env: &Env) -> Result<Exit> {
             reporting,
         } => report(&transcript, &reporting, env)?,
         Command::Flush => flush(env)?,
-        Command::Show(args) => show(&args, env)?,
+        Command::Show(args) => show::run(args, env)?,
     }
     Ok(Exit::Fine)
 }
@@ -140,39 +100,4 @@ fn finish(round: &Round, env: &Env) -> Result<()> {
         ui::warning(error);
     }
     round.failure.clone().map_or(Ok(()), Err)
-}
-
-fn show(args: &ShowArgs, env: &Env) -> Result<()> {
-    let project = Project::find(env)?;
-    let board = project.board(env)?;
-    project.has_or_warns(Module::Reporting, "no new tokens are counted");
-
-    // A mistyped number should be an error, not a task that seems to have cost nothing.
-    let task = match &args.task {
-        Some(name) => Some(names::task(&*board, name)?.number),
-        None => None,
-    };
-
-    let mut prices_date = String::new();
-    let fetch_page = |after| {
-        let page = board.usage(&UsageFilter {
-            session: args.session.clone(),
-            task,
-            since: args.since,
-            after,
-        })?;
-        prices_date.clone_from(&page.prices_date);
-        Ok(page.into_page())
-    };
-    let rows = project.read_with_own_prices(&*board, || all_pages(fetch_page))?;
-    let summary = Summary::of(&rows, &prices_date);
-
-    if args.json {
-        ui::say_json(&summary);
-    } else if rows.is_empty() {
-        ui::say("No tokens were reported");
-    } else {
-        summary.print_table();
-    }
-    Ok(())
 }

@@ -2,7 +2,5 @@
 
 mod agents;
 mod columns;
-mod costs;
 
 pub use self::columns::{Columns, View};
-pub use self::costs::CostFilter;
