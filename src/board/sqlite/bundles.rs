@@ -55,7 +55,6 @@ pub struct Bundle {
 }
 
 /// Which of a project's responses to read.
-#[derive(Clone)]
 pub struct Selection<'a> {
     pub session: Option<&'a str>,
     pub tasks: Tasks,

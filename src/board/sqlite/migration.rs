@@ -4,11 +4,13 @@
 //! rows, which is the migration. A reader, who may have no right to write, puts the same queries
 //! behind temporary views. So both see the same board.
 
+use jiff::Timestamp;
 use rusqlite::{Connection, named_params};
 
 use super::error::DbResult;
 use super::rows;
 use super::schema::{self, Version};
+use super::transaction::Transaction;
 
 /// The tables of version 1.2. The earlier versions have some of them.
 const OLD_TABLES: [&str; 12] = [
@@ -82,6 +84,21 @@ pub fn migrate(connection: &Connection, version: Version) -> DbResult<()> {
 
     for table in &old_tables {
         connection.execute_batch(&format!(r#"DROP TABLE "{MOVED_ASIDE}{table}""#))?;
+    }
+    fill_daily_sums(connection)
+}
+
+fn fill_daily_sums(connection: &Connection) -> DbResult<()> {
+    let sql = "SELECT DISTINCT project FROM spends";
+    let projects: Vec<String> = rows::query_all(connection, sql, &[], |row| row.get(0))?;
+    for project in &projects {
+        let transaction = Transaction {
+            connection,
+            project,
+            // Summing reads no clock.
+            now: Timestamp::UNIX_EPOCH,
+        };
+        transaction.sum_all_days()?;
     }
     Ok(())
 }

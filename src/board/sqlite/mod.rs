@@ -13,6 +13,7 @@ mod backup;
 mod briefing;
 mod bundles;
 mod commits;
+mod daily_sums;
 mod database;
 mod error;
 mod forks;

@@ -2,12 +2,10 @@
 //!
 //! Reports come from detached processes, so any of them may arrive late or twice.
 
-use std::collections::BTreeSet;
-
 use rusqlite::named_params;
 
 use super::error::DbResult;
-use super::spends::Place;
+use super::spends::{Place, StaleSums};
 use super::transaction::Transaction;
 use crate::board::clock::Skew;
 use crate::board::limits;
@@ -55,7 +53,7 @@ impl Transaction<'_> {
             self.place_again(session, &timeline, since)?;
         }
 
-        let mut changed_tasks = BTreeSet::new();
+        let mut stale = StaleSums::default();
         for spend in &report.spends {
             let moment = skew.moment(spend.at);
             let place = Place {
@@ -65,10 +63,10 @@ impl Transaction<'_> {
                 moment,
                 is_remainder: false,
             };
-            changed_tasks.extend(self.store_response(spend, &place)?);
+            self.store_response(spend, &place, &mut stale)?;
         }
-        self.sum_tokens_of(changed_tasks)?;
-        self.settle_totals(session, &report.totals)?;
+        self.settle_totals(session, &report.totals, &mut stale)?;
+        self.sum_again(stale)?;
 
         if let Some(log) = &report.commit_log {
             self.record_commits(session, log, &timeline, skew)?;

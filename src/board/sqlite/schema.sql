@@ -132,6 +132,30 @@ CREATE INDEX spends_by_task ON spends (project, task, at);
 CREATE INDEX spends_by_session ON spends (project, session, at);
 CREATE INDEX spends_by_time ON spends (project, at, task);
 
+-- The sums of a session's spends on one day, by what a report or a price tells apart. `day` counts
+-- from 1970. See daily_sums/mod.rs.
+CREATE TABLE daily_sums (
+  project TEXT NOT NULL,
+  day INTEGER NOT NULL,
+  session TEXT NOT NULL,
+  part INTEGER NOT NULL,
+  task INTEGER,
+  user TEXT,
+  model TEXT NOT NULL,
+  service_tier TEXT,
+  region TEXT,
+  input INTEGER NOT NULL,
+  output INTEGER NOT NULL,
+  cache_read INTEGER NOT NULL,
+  cache_write INTEGER NOT NULL,
+  cache_write_1h INTEGER NOT NULL,
+  web_searches INTEGER NOT NULL,
+  shortest_prompt INTEGER NOT NULL,
+  longest_prompt INTEGER NOT NULL,
+  client_nanodollars INTEGER,
+  PRIMARY KEY (project, day, session, part)
+) STRICT, WITHOUT ROWID;
+
 -- `session` has repeated the responses of `origin` up to `until`, on the client's clock.
 CREATE TABLE copies (
   project TEXT NOT NULL,

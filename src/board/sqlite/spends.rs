@@ -1,11 +1,13 @@
-//! Stores each response once, under its task, and keeps the tasks' sums of tokens current.
+//! Stores each response once, under its task, and keeps the sums of tasks and of days current.
 
 use std::collections::BTreeSet;
 
 use rusqlite::{Row, named_params};
 
+use super::bundles::day_number;
+use super::daily_sums::SessionDay;
 use super::error::DbResult;
-use super::rows;
+use super::rows::{self, Params};
 use super::transaction::Transaction;
 use crate::agent::activity::Spend;
 use crate::board::timeline::{Moment, Timeline};
@@ -19,6 +21,13 @@ pub struct Place<'a> {
     pub is_remainder: bool,
 }
 
+/// The sums that changes to `spends` have outdated, until [`Transaction::sum_again`] takes them.
+#[derive(Default)]
+pub struct StaleSums {
+    tasks: BTreeSet<i64>,
+    days: BTreeSet<SessionDay>,
+}
+
 /// Where a response has been stored before.
 struct Origin {
     session: String,
@@ -28,19 +37,24 @@ struct Origin {
 }
 
 impl Transaction<'_> {
-    /// Stores a response, and returns the task whose sum has to be worked out again.
+    /// Stores a response.
     ///
     /// A response that is known already keeps its task. Its counts may still rise, since they grow
     /// while it streams.
-    pub fn store_response(&self, spend: &Spend, place: &Place) -> DbResult<Option<i64>> {
+    pub fn store_response(
+        &self,
+        spend: &Spend,
+        place: &Place,
+        stale: &mut StaleSums,
+    ) -> DbResult<()> {
         let Some(origin) = self.origin_of(spend, place.session)? else {
-            return self.upsert_spend(spend, place);
+            return self.upsert_spend(spend, place, stale);
         };
 
         // A fork may have reported first. It ran no task when its parent's response was made.
         if origin.task.is_none() && place.task.is_some() && !spend.copied {
-            self.take_over_response(&spend.id, &origin, place.session)?;
-            return self.upsert_spend(spend, place);
+            self.take_over_response(&spend.id, &origin, place.session, stale)?;
+            return self.upsert_spend(spend, place, stale);
         }
 
         self.note_copy(place.session, &origin.session, origin.at)?;
@@ -48,17 +62,22 @@ impl Transaction<'_> {
             session: &origin.session,
             ..*place
         };
-        self.upsert_spend(spend, &original)
+        self.upsert_spend(spend, &original, stale)
     }
 
     /// Makes the stored response, and all other copies of it, copies of the one of `session`.
-    fn take_over_response(&self, id: &str, origin: &Origin, session: &str) -> DbResult<()> {
+    fn take_over_response(
+        &self,
+        id: &str,
+        origin: &Origin,
+        session: &str,
+        stale: &mut StaleSums,
+    ) -> DbResult<()> {
         let sql =
             "DELETE FROM spends WHERE project = :project AND response = :id AND session = :origin";
-        self.execute(
-            sql,
-            named_params! { ":project": self.project, ":id": id, ":origin": origin.session },
-        )?;
+        let params =
+            named_params! { ":project": self.project, ":id": id, ":origin": origin.session };
+        self.change_spends(sql, params, stale)?;
 
         let sql = "SELECT session FROM copies WHERE project = :project AND origin = :origin AND until >= :at";
         let params =
@@ -123,7 +142,12 @@ impl Transaction<'_> {
         self.execute(sql, params)
     }
 
-    pub fn upsert_spend(&self, spend: &Spend, place: &Place) -> DbResult<Option<i64>> {
+    pub fn upsert_spend(
+        &self,
+        spend: &Spend,
+        place: &Place,
+        stale: &mut StaleSums,
+    ) -> DbResult<()> {
         let sql = "
             INSERT INTO spends (
                 project, response, session, user, task, model, at, skew, any_time, remainder,
@@ -145,8 +169,7 @@ impl Transaction<'_> {
                 region = coalesce(region, :region),
                 web_searches = max(web_searches, :web_searches),
                 summed = max(summed, :summed),
-                user = coalesce(user, :user)
-            RETURNING task";
+                user = coalesce(user, :user)";
         let Spend { tokens, terms, .. } = spend;
         let params = named_params! {
             ":project": self.project,
@@ -169,9 +192,24 @@ impl Transaction<'_> {
             ":web_searches": terms.web_searches,
             ":summed": terms.summed,
         };
+        self.change_spends(sql, params, stale)
+    }
 
-        let task = rows::query_first(self.connection, sql, params, |row| row.get(0))?;
-        Ok(task.flatten())
+    /// Runs a statement that inserts, updates or deletes spends, and notes the sums that they are in.
+    pub fn change_spends(&self, sql: &str, params: Params, stale: &mut StaleSums) -> DbResult<()> {
+        let sql = format!("{sql} RETURNING task, session, at");
+        let read = |row: &Row| -> rusqlite::Result<(Option<i64>, String, i64)> { row.try_into() };
+        for (task, session, at) in rows::query_all(self.connection, &sql, params, read)? {
+            let day = day_number(at);
+            stale.tasks.extend(task);
+            stale.days.insert(SessionDay { session, day });
+        }
+        Ok(())
+    }
+
+    pub fn sum_again(&self, stale: StaleSums) -> DbResult<()> {
+        stale.days.iter().try_for_each(|day| self.sum_day(day))?;
+        self.sum_tokens_of(stale.tasks)
     }
 
     /// Moves the session's responses from `since` on, by its clock, to the tasks of `timeline`.
@@ -191,16 +229,16 @@ impl Transaction<'_> {
             Ok((row.get(0)?, row.get(1)?, rows::moment(row, 2)?))
         };
 
-        let mut changed_tasks = BTreeSet::new();
+        let mut stale = StaleSums::default();
         for (id, stored_task, moment) in rows::query_all(self.connection, sql, params, read)? {
             let task = timeline.task_at(moment);
             if task != stored_task {
                 let sql = "UPDATE spends SET task = :task WHERE rowid = :id";
-                self.execute(sql, named_params! { ":id": id, ":task": task })?;
-                changed_tasks.extend([task, stored_task]);
+                self.change_spends(sql, named_params! { ":id": id, ":task": task }, &mut stale)?;
+                stale.tasks.extend(stored_task);
             }
         }
-        self.sum_tokens_of(changed_tasks.into_iter().flatten())
+        self.sum_again(stale)
     }
 
     /// Writes the sums of the tasks' tokens into their rows, so that showing one needs no summing.

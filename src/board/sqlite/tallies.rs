@@ -44,9 +44,8 @@ impl<'a> Accountant<'a> {
 
     pub fn tally(&mut self, selection: &Selection) -> DbResult<Tally> {
         let mut untitled = Tally::default();
-        for bundle in self.transaction.bundles(selection)? {
-            self.add(&mut untitled, bundle, selection)?;
-        }
+        let transaction = self.transaction;
+        transaction.for_each_bundle(selection, |it| self.add(&mut untitled, it, selection))?;
 
         let mut tally = Tally::default();
         for (mut group, sum) in untitled.into_groups() {

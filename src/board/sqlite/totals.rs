@@ -10,7 +10,7 @@ use rusqlite::named_params;
 use super::error::DbResult;
 use super::forks::start_of;
 use super::rows::{self, Json};
-use super::spends::Place;
+use super::spends::{Place, StaleSums};
 use super::transaction::Transaction;
 use crate::agent::activity::{AgentTotal, Spend};
 use crate::board::money::Money;
@@ -34,7 +34,12 @@ struct Covered {
 
 impl Transaction<'_> {
     /// Stores `totals`, and brings the remainders of the session and of its forks up to date.
-    pub fn settle_totals(&self, session: &str, totals: &[AgentTotal]) -> DbResult<()> {
+    pub fn settle_totals(
+        &self,
+        session: &str,
+        totals: &[AgentTotal],
+        stale: &mut StaleSums,
+    ) -> DbResult<()> {
         let mut sessions = BTreeSet::from([session.to_owned()]);
         for total in totals {
             self.store_total(session, total)?;
@@ -43,7 +48,7 @@ impl Transaction<'_> {
         }
 
         for session in sessions {
-            self.settle_session(&session)?;
+            self.settle_session(&session, stale)?;
         }
         Ok(())
     }
@@ -83,7 +88,7 @@ impl Transaction<'_> {
         })
     }
 
-    fn settle_session(&self, session: &str) -> DbResult<()> {
+    fn settle_session(&self, session: &str, stale: &mut StaleSums) -> DbResult<()> {
         let mut totals = self.totals_of(session)?;
         if totals.is_empty() {
             return Ok(());
@@ -91,27 +96,26 @@ impl Transaction<'_> {
 
         let sql = "
             DELETE FROM spends INDEXED BY spends_by_session
-            WHERE project = :project AND session = :session AND remainder
-            RETURNING task";
+            WHERE project = :project AND session = :session AND remainder";
         let params = named_params! { ":project": self.project, ":session": session };
-        let deleted = rows::query_all(self.connection, sql, params, |row| row.get(0))?;
-        let mut changed_tasks: BTreeSet<Option<i64>> = deleted.into_iter().collect();
+        self.change_spends(sql, params, stale)?;
 
         let mut settled_until = i64::MIN;
         for count in remainder::counts_in(&mut totals) {
-            changed_tasks.extend(self.settle_count(session, count, settled_until)?);
+            self.settle_count(session, count, settled_until, stale)?;
             settled_until = count[count.len() - 1].at.as_millisecond();
         }
-        self.sum_tokens_of(changed_tasks.into_iter().flatten())
+        Ok(())
     }
 
-    /// Stores the remainders of the totals of one count, and returns their tasks.
+    /// Stores the remainders of the totals of one count.
     fn settle_count(
         &self,
         session: &str,
         count: &[AgentTotal],
         settled_until: i64,
-    ) -> DbResult<Vec<Option<i64>>> {
+        stale: &mut StaleSums,
+    ) -> DbResult<()> {
         let (base, totals) = match self.base_of(&count[0], session)? {
             // The first total holds an unknown part of the parent's, so only its growth can count.
             None if count[0].parent.is_some() => (Some(count[0].clone()), &count[1..]),
@@ -123,12 +127,11 @@ impl Transaction<'_> {
         };
         let covered = self.responses_after(session, after.max(settled_until))?;
 
-        let mut tasks = Vec::new();
         for stretch in remainder::stretches(totals, base.as_ref(), &covered.responses) {
             let total = &totals[stretch.total];
-            tasks.push(self.store_stretch(session, total, &stretch, &covered)?);
+            self.store_stretch(session, total, &stretch, &covered, stale)?;
         }
-        Ok(tasks)
+        Ok(())
     }
 
     /// Reads the session's responses, with those that another session has reported first.
@@ -168,14 +171,15 @@ impl Transaction<'_> {
         Ok(Covered { responses, stored })
     }
 
-    /// Stores a stretch's remainder and the client's cost, and returns the remainder's task.
+    /// Stores a stretch's remainder and the client's cost.
     fn store_stretch(
         &self,
         session: &str,
         total: &AgentTotal,
         stretch: &Stretch,
         covered: &Covered,
-    ) -> DbResult<Option<i64>> {
+        stale: &mut StaleSums,
+    ) -> DbResult<()> {
         let mut rows = Vec::new();
         let mut weights = Vec::new();
         for &index in &stretch.responses {
@@ -183,20 +187,17 @@ impl Transaction<'_> {
             weights.push(covered.responses[index].tokens.total());
         }
 
-        let mut task = None;
         if stretch.tokens.total() > 0 || stretch.terms.web_searches > 0 {
-            let row;
-            (row, task) = self.store_remainder(session, total, stretch, covered)?;
-            rows.push(row);
+            rows.push(self.store_remainder(session, total, stretch, covered, stale)?);
             weights.push(stretch.tokens.total());
         }
 
         if let Some(cost) = stretch.cost {
             for (row, share) in rows.into_iter().zip(remainder::split(cost, &weights)) {
-                self.set_agents_cost(row, share)?;
+                self.set_agents_cost(row, share, stale)?;
             }
         }
-        Ok(task)
+        Ok(())
     }
 
     /// Nothing says when the side requests were made. They go to the task that has the most tokens
@@ -207,7 +208,8 @@ impl Transaction<'_> {
         total: &AgentTotal,
         stretch: &Stretch,
         covered: &Covered,
-    ) -> DbResult<(i64, Option<i64>)> {
+        stale: &mut StaleSums,
+    ) -> DbResult<i64> {
         let mut by_task: BTreeMap<Option<i64>, (i64, Moment)> = BTreeMap::new();
         for index in stretch.responses_of_all_models.clone() {
             let Stored {
@@ -254,8 +256,8 @@ impl Transaction<'_> {
             moment,
             is_remainder: true,
         };
-        self.upsert_spend(&spend, &place)?;
-        Ok((self.connection.last_insert_rowid(), task))
+        self.upsert_spend(&spend, &place, stale)?;
+        Ok(self.connection.last_insert_rowid())
     }
 
     fn user_of(&self, session: &str) -> DbResult<Option<String>> {
@@ -265,14 +267,12 @@ impl Transaction<'_> {
         Ok(user.flatten())
     }
 
-    fn set_agents_cost(&self, row: i64, cost: Money) -> DbResult<()> {
+    fn set_agents_cost(&self, row: i64, cost: Money, stale: &mut StaleSums) -> DbResult<()> {
         let sql = "
             UPDATE spends
             SET client_nanodollars = :cost
             WHERE rowid = :row AND client_nanodollars IS NOT :cost";
-        self.execute(
-            sql,
-            named_params! { ":row": row, ":cost": cost.nanodollars },
-        )
+        let params = named_params! { ":row": row, ":cost": cost.nanodollars };
+        self.change_spends(sql, params, stale)
     }
 }

@@ -87,7 +87,11 @@ fn everything_in(board: &dyn Board) -> Value {
         session: Some("s1".into()),
         ..UsageFilter::default()
     };
-    let usage = [UsageFilter::default(), of_session].map(|it| board.usage(&it).unwrap());
+    let grouped = UsageFilter {
+        by: Some("day,person,client".parse().unwrap()),
+        ..UsageFilter::default()
+    };
+    let usage = [UsageFilter::default(), of_session, grouped].map(|it| board.usage(&it).unwrap());
     let standings = ["s1", "s2"].map(|id| board.standing(&session(id)).unwrap());
     json!({
         "list": board.list(&TaskFilter::default(), &person()).unwrap(),

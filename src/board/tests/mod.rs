@@ -30,6 +30,7 @@ mod clients;
 mod clocks;
 mod costs;
 mod files;
+mod grouping;
 mod lists;
 mod migration;
 mod page;

@@ -115,6 +115,15 @@ impl<'a> LockedProject<'a> {
             self.write_in_turn(&mut next_turn, |tx| tx.carry_out(&steps))?;
         }
 
+        let mut last_day = None;
+        loop {
+            let after = last_day.as_ref();
+            last_day = self.write_in_turn(&mut next_turn, |tx| tx.sum_some_days(after))?;
+            if last_day.is_none() {
+                break;
+            }
+        }
+
         // The log is written in order, so this puts all the batches on disk too.
         self.write(Access::Write, |tx| {
             if let Some(key) = key {

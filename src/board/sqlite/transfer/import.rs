@@ -22,7 +22,7 @@ impl Transaction<'_> {
                 .next_batch()
                 .map_err(|error| super::explain(error).hint(NOTHING_IMPORTED))?;
             if steps.is_empty() {
-                return Ok(());
+                return self.sum_all_days();
             }
             self.carry_out(&steps)?;
         }

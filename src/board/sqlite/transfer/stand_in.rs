@@ -65,7 +65,14 @@ impl Transaction<'_> {
     /// Shows the project again, with the rows that it has now and those of its stand-in.
     pub(super) fn reveal_project(&self) -> DbResult<()> {
         let stand_in = stand_in_name(self.project);
+        let of_stand_in = Transaction {
+            project: &stand_in,
+            ..*self
+        };
+        let days = of_stand_in.summed_days()?;
         self.move_rows(&stand_in, self.project)?;
+        // Both may have had responses of one session and day.
+        days.iter().try_for_each(|day| self.sum_day(day))?;
 
         // A project that nothing was written to does not come to exist.
         self.execute(
@@ -81,15 +88,14 @@ impl Transaction<'_> {
 
     /// Deletes a few of the rows that an import has stored. Returns false if none were left.
     pub(super) fn delete_some_rows(&self) -> DbResult<bool> {
-        for table in TABLES {
+        let exported = TABLES.iter().map(|table| (table.name, table.key));
+        for (table, key) in exported.chain([("daily_sums", "day, session, part")]) {
             let sql = format!(
                 "DELETE FROM {table}
                  WHERE (project, {key}) IN (
                      SELECT project, {key} FROM {table} WHERE project = :project
                      LIMIT {DELETED_ROWS}
-                 )",
-                table = table.name,
-                key = table.key,
+                 )"
             );
             let mut statement = self.connection.prepare_cached(&sql)?;
             if statement.execute(named_params! { ":project": self.project })? > 0 {
