@@ -56,6 +56,7 @@ mod token_scopes;
 mod tracker_update;
 mod transfer;
 mod update;
+mod usage_report;
 mod user_scope;
 mod warn_mode;
 mod web;
