@@ -15,6 +15,7 @@ mod fleet;
 mod growth;
 mod hooks;
 mod packs;
+mod report;
 mod samples;
 mod scopes;
 mod server;
@@ -34,6 +35,7 @@ const BENCHMARKS: [(&str, fn()); 10] = [
     ("limit", server::find_limit),
     ("crowd", crowd::run),
     ("growth", growth::run),
+    ("report", report::run),
     ("transcript", transcript::run),
 ];
 
