@@ -40,7 +40,8 @@ fn response() -> impl Strategy<Value = Value> {
         json!({
             "id": format!("r{id}"), "at": time(i64::from(id) * 2), "copied": copied,
             "model": MODELS[usize::from(id) % MODELS.len()],
-            "input": input, "output": output, "cache_read": 7, "cache_write": cache_write,
+            "input": input, "output": output, "cache_read": 7,
+            "cache_write": cache_write + for_an_hour,
             "cache_write_1h": for_an_hour, "web_searches": id % 2, "summed": summed,
             "service_tier": is_fast.then_some("priority"), "region": is_regional.then_some("us"),
         })
