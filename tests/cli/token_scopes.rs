@@ -28,6 +28,8 @@ const ROUTES: &[(&str, Reach)] = &[
     ("GET /user", Reach::Filtered),
     ("GET /agents", Reach::Filtered),
     ("GET /projects", Reach::Filtered),
+    ("GET /usage", Reach::Filtered),
+    ("GET /costs", Reach::Filtered),
     ("POST /projects", Reach::Project),
     ("POST /prices", Reach::AllProjects),
     ("GET /projects/shop/tasks", Reach::Project),

@@ -12,7 +12,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub use self::changes::{Change, Edit, HandOver, HandedOver, NewTask};
 pub use self::tracker::{TrackedTask, TrackerImport};
-pub use self::usage::{ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow, parse_time};
+pub use self::usage::{
+    ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow, parse_time,
+};
 pub use super::agent_name::AgentName;
 pub use super::filter::{Search, TaskFilter, is_same_name};
 pub use super::priority::Priority;

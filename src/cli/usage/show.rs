@@ -7,7 +7,8 @@ use crate::base::config::Module;
 use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::board::grouping::Grouping;
-use crate::board::model::{UsageFilter, parse_time, task_number};
+use crate::board::model::{UsageFilter, parse_time};
+use crate::board::names::{self, TaskName};
 use crate::board::spreadsheet;
 use crate::cli::project::Project;
 use crate::cli::ui;
@@ -17,9 +18,9 @@ pub struct Args {
     /// Only this agent session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// Only this task
-    #[arg(long, value_name = "N", value_parser = task_number)]
-    task: Option<i64>,
+    /// Only this task, by its number or ref
+    #[arg(long, value_name = "N")]
+    task: Option<TaskName>,
     /// Only from this day in UTC, such as 2026-12-01, or from this time, such as
     /// 2026-12-01T09:00+01:00
     #[arg(long, value_name = "DATE", value_parser = parse_time)]
@@ -55,13 +56,14 @@ pub fn run(args: Args, env: &Env) -> Result<()> {
     project.has_or_warns(Module::Reporting, "no new tokens are counted");
 
     // A mistyped number should be an error, not a task that seems to have cost nothing.
-    if let Some(number) = args.task {
-        board.task(number)?;
-    }
+    let task = match &args.task {
+        Some(name) => Some(names::task(&*board, name)?.number),
+        None => None,
+    };
 
     let filter = UsageFilter {
         session: args.session,
-        task: args.task,
+        task,
         since: args.since,
         until: args.until,
         by: Some(Grouping::of(args.by.iter().flat_map(Grouping::dimensions))),
