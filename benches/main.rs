@@ -25,7 +25,7 @@ mod transcript;
 mod workspace;
 mod world;
 
-const BENCHMARKS: [(&str, fn()); 10] = [
+const BENCHMARKS: [(&str, fn()); 11] = [
     ("hooks", hooks::run),
     ("packs", packs::run),
     ("audit", audit::run),
