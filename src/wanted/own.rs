@@ -2,7 +2,7 @@
 
 use super::{Agents, sections};
 use crate::agent::Agent;
-use crate::agent::place::{self, PartSpec, Placing};
+use crate::agent::place::{self, Destination, PartSpec, Placing};
 use crate::base::config::{Module, Modules};
 use crate::base::fs;
 use crate::pack::{Item, Kind, Pack, built_in};
@@ -59,7 +59,7 @@ pub fn add_parts(scope: &mut Scope, modules: &Modules, agents: &Agents, lock: Op
                 continue;
             };
             for (module, pack) in &off {
-                let pieces = place_all(agent, spec.destination.kind, &Placing { pack, ..placing });
+                let pieces = place_all(agent, spec.destination, &Placing { pack, ..placing });
                 withdraw(&mut part, *module, pieces);
             }
             if let Some(lock) = lock
@@ -93,15 +93,16 @@ fn wanted_part(agent: Agent, spec: &PartSpec, placing: &Placing) -> Option<Part>
             agent: agent.name(),
         },
         path,
-        pieces: place_all(agent, spec.destination.kind, placing),
+        pieces: place_all(agent, spec.destination, placing),
         permission: spec.permission,
         without: Vec::new(),
         frozen_by: None,
     })
 }
 
-/// Places each of the pack's items of one kind.
-fn place_all(agent: Agent, kind: Kind, placing: &Placing) -> Vec<Piece> {
+/// Returns the pieces that the pack's items have at `destination`.
+fn place_all(agent: Agent, destination: &Destination, placing: &Placing) -> Vec<Piece> {
+    let kind = destination.kind;
     let mut pieces = Vec::new();
     for item in placing.pack.items.iter().filter(|it| it.kind() == kind) {
         let placement = agent.adapter().place(item, placing);
@@ -110,12 +111,22 @@ fn place_all(agent: Agent, kind: Kind, placing: &Placing) -> Vec<Piece> {
             pieces.push(sections::own(file, rule));
         }
     }
+
+    // Hooks may have two parts, as in a client that runs its handlers through a plugin.
+    if kind == Kind::Hooks {
+        let path = placing.path(destination, built_in::NAME);
+        pieces.retain(|piece| Some(&piece.path) == path.as_ref());
+    }
     pieces
 }
 
 /// Tells `part` of the `pieces` that a module would bring, which is off.
 fn withdraw(part: &mut Part, module: Module, pieces: Vec<Piece>) {
-    if !pieces.is_empty() {
+    let is_wanted_anyway = |piece: &Piece| {
+        let mut wanted = part.wanted_pieces();
+        wanted.any(|it| it.path == piece.path && it.hash() == piece.hash())
+    };
+    if !pieces.iter().all(is_wanted_anyway) {
         part.without.push(module.name().to_owned());
     }
     for piece in pieces {
