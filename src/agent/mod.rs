@@ -13,6 +13,7 @@ pub mod event;
 mod gemini;
 mod matcher;
 mod mcp;
+mod opencode;
 pub mod pack_hook;
 pub mod place;
 mod plans;
@@ -52,6 +53,7 @@ const AGENTS: &[Agent] = &[
     Agent(&codex::Codex),
     Agent(&gemini::Gemini),
     Agent(&copilot::Copilot::OwnHooks),
+    Agent(&opencode::OpenCode),
     #[cfg(test)]
     Agent(&tests::tiny::Tiny),
 ];
@@ -118,6 +120,11 @@ pub trait Adapter: Sync {
 
     /// Turns a hook's answer into what the client expects on stdout.
     fn encode(&self, answer: &Answer) -> Option<String>;
+
+    /// Answers a hook that only this client calls, and that no module has a part in.
+    fn answer_own_hook(&self, _name: &str, _payload: &mut dyn Read) -> Option<String> {
+        None
+    }
 
     /// Returns what translates for a pack's hooks, if `place` writes entries for them.
     fn pack_hooks(&self) -> Option<&'static dyn Translator> {

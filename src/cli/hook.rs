@@ -152,6 +152,12 @@ fn answer(args: &Args, env: &Env) {
     let start = hook_worker::read_start(&mut io::stdin().lock());
     let agent = args.agent.caller(&start, env);
 
+    let mut payload = start.as_slice().chain(io::stdin());
+    if let Some(output) = agent.adapter().answer_own_hook(&args.name, &mut payload) {
+        let _ = io::stdout().write_all(format!("{output}\n").as_bytes());
+        return;
+    }
+
     let event = match read_input(args, agent, &start, env) {
         Input::Event(event) => *event,
         Input::Answered(output) => {

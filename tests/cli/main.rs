@@ -32,6 +32,7 @@ mod modules;
 mod network;
 mod never_open;
 mod old_branch;
+mod opencode;
 mod outbox;
 mod pack_hooks;
 mod pack_items;

@@ -7,7 +7,7 @@ use crate::released;
 use crate::reports::DATA;
 use crate::world::{CODEX_HOOKS, CODEX_RULES, CONFIG, LOCK, RULE, SETTINGS, World, assert_has};
 
-const ALL_AGENTS: &str = "--agents claude,codex,gemini,copilot";
+const ALL_AGENTS: &str = "--agents claude,codex,gemini,copilot,opencode";
 const HOOK_FILES: [&str; 4] = [
     SETTINGS,
     CODEX_HOOKS,

@@ -20,7 +20,7 @@ pub const SOURCE: &str = "../acme";
 pub const SKILL: &str = ".claude/skills/review/SKILL.md";
 pub const SERVERS: &str = ".mcp.json";
 const STYLE: &str = ".claude/rules/style.md";
-const ALL_AGENTS: &str = "--agents claude,codex,gemini,copilot";
+const ALL_AGENTS: &str = "--agents claude,codex,gemini,copilot,opencode";
 
 pub const PACK: &[(&str, &[u8])] = &[
     ("LICENSE", b"Use it.\n"),
