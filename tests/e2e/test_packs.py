@@ -16,10 +16,11 @@ import pytest
 import drive_claude
 import drive_copilot
 import drive_gemini
+import drive_opencode
 from conftest import SOURCE
 from drive_codex import Codex, ScriptedModel
 
-AGENTS = "claude,codex,gemini,copilot"
+AGENTS = "claude,codex,gemini,copilot,opencode"
 SECRET = {"TEAM_TOKEN": "from-the-environment"}
 SCRIPT = '"${CLAUDE_PLUGIN_ROOT}/scripts/greet.sh"'
 SERVER = """import json, os, sys
@@ -284,3 +285,48 @@ def test_copilot(install, setting, cache):
     careful = tools(first_with("MARK_careful", requests))
     assert {"create", "edit", "glob", "skill", "task", "docs-look"} <= careful
     assert "bash" not in careful
+
+
+def test_opencode(install, setting):
+    world = install("opencode")
+    (world.home / ".claude").mkdir(exist_ok=True)
+    (world.home / ".claude/CLAUDE.md").write_text("MARK_personal\n")
+
+    def run(script=(), **options):
+        env = SECRET | {"OPENCODE_PERMISSION": '{"bash": "ask", "external_directory": "allow"}'}
+        options = {"home": world.home, "path": [str(world.bin)], "env": env} | options
+        return drive_opencode.run_session(world.repo / "web", script, **options)
+
+    def subagent(name):
+        job = {"subagent_type": name, "description": "Check", "prompt": "Check."}
+        return [{"name": "task", "input": job}, {"text": "Checked."}]
+
+    def tools(request):
+        return {tool["function"]["name"] for tool in request["tools"]}
+
+    def shell(*commands):
+        return [{"name": "bash", "input": {"command": command}} for command in commands]
+
+    script = [{"name": "skill", "input": {"name": "team-review"}}, *subagent("team-checker"), *subagent("careful")]
+    session = run([*script, *shell("mkdir denied")], args=["--auto", "--command", "ship", "cart"], prompt="")
+    first = next(request for request in session.requests if request.get("tools"))
+    start = text(first)
+    assert start.count("MARK_always") == start.count("<name>team-review</name>") == 1
+    assert "for cart." in start
+    assert "MARK_personal" in start
+    assert "MARK_by_path" not in start
+    assert "MARK_by_path" in world.run("sh", "-c", f"cat {named_rule(first)}")
+    check_script_runs(world, session.tool_results[0]["content"])
+    assert tools(first_with("MARK_subagent", session.requests)) == {"read", "grep", "docs_look"}
+    careful = tools(first_with("MARK_careful", session.requests))
+    assert {"write", "docs_look"} <= careful
+    assert "bash" not in careful
+
+    # A headless run ends at the first call that it would have to ask about.
+    greeted = run(shell("touch allowed.txt", "mkdir free", "mkdir asked"), args=["--command", "greet"], prompt="")
+    assert "Say MARK_script" in text(greeted.requests)
+    run(shell("touch allowed.txt.not"), args=[])
+    assert made(world.repo / "web") == ["touch allowed.txt", "mkdir free"]
+
+    # The client has written `$schema` into its settings by now.
+    world.run("workban", "check", "--global" if setting == "user" else "--strict")
