@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::transcript::Response;
+use super::transcript::Spent;
 
 /// One call of a hook by a client.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub struct Event {
     /// The transcript of the session or subagent that the event is about.
     pub transcript: Option<PathBuf>,
     /// The tokens that the client tells the hook, and keeps in no transcript.
-    pub spent: Option<Box<Response>>,
+    pub spent: Option<Box<Spent>>,
     /// The tool call that the event is about, if the tool can change files.
     pub action: Option<Action>,
     /// What tells that tool call from the session's others, both before and after it runs.

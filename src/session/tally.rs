@@ -9,16 +9,16 @@ use jiff::Timestamp;
 
 use super::note;
 use super::outbox::dropped;
-use crate::agent::transcript::Response;
+use crate::agent::transcript::Spent;
 use crate::base::state_dir::StateDir;
 
 const KIND: &str = "tally";
 
-pub fn add(directory: &StateDir, session: &str, spent: &Response, now: Timestamp) {
+pub fn add(directory: &StateDir, session: &str, spent: &Spent, now: Timestamp) {
     // The empty line ends one that a kill or a full disk has cut off.
     let line = format!("\n{}", spent.tally_line(now));
     if let Err(error) = directory.append_line(&note::name(KIND, session), &line, u64::MAX) {
-        let cause = format!("a turn's tokens cannot be kept: {}", error.message);
+        let cause = format!("tokens cannot be kept: {}", error.message);
         dropped::record(directory, &cause);
     }
 }

@@ -12,7 +12,7 @@ use crate::agent::event::{Action, Event, EventKind, Identity};
 use crate::agent::mcp;
 use crate::agent::stdin::{self, Received, lenient};
 use crate::agent::tool_input::ToolInput;
-use crate::agent::transcript::{Response, bounded_count};
+use crate::agent::transcript::{Response, Spent, bounded_count};
 
 pub const MCP_PREFIX: &str = "MCP:";
 const INPUT_KEYS: &[&str] = &["tool_input"];
@@ -118,7 +118,7 @@ fn event(received: Received<Payload>) -> Event {
         cwd: directory(&payload, &input, workspace.first()),
         call_id: call_id(&payload, action.as_ref()),
         call_duration: duration.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
-        spent: spent(&payload).map(Box::new),
+        spent: spent(&payload).map(|response| Box::new(Spent { at: None, response })),
         // Text is not known to reach the model after a failure either, so a warning waits longer.
         drops_early_notice: kind != EventKind::ToolFailed,
         occasion: payload.tool_use_id.filter(|_| is_before_call),

@@ -90,7 +90,9 @@ fn only_a_stop_has_tokens_and_none_is_negative() {
             "hook_event_name": event, "input_tokens": input, "output_tokens": 7,
             "cache_read_tokens": 40, "cache_write_tokens": 10,
         });
-        decode(&fields).spent.map(|spent| spent.tokens.counts())
+        decode(&fields)
+            .spent
+            .map(|spent| spent.response.tokens.counts())
     };
     assert_eq!(counts("stop", 100), Some([50, 7, 40, 10]));
     assert_eq!(counts("stop", 20), Some([0, 7, 40, 10]));

@@ -4,12 +4,12 @@
 //! payloads that `payload` reads.
 
 mod config;
+mod message;
 mod pack_hooks;
 mod payload;
 mod place;
 mod plugin;
 mod selection;
-mod transcript;
 
 use std::io::Read;
 use std::path::PathBuf;
@@ -120,6 +120,6 @@ impl Adapter for OpenCode {
     }
 
     fn read_line(&self, line: Line, _context: &mut Context) -> Reading {
-        transcript::read_line(line)
+        Reading::of_tally(line)
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::transcript::Message;
+use super::message::Message;
 use crate::agent::event::{Action, Event, EventKind};
 use crate::agent::mcp;
 use crate::agent::stdin::{self, Received, lenient};
@@ -76,13 +76,14 @@ fn event(received: Received<Payload>) -> Event {
         _ => (None, payload.occasion),
     };
     let session_created = payload.session_created.unwrap_or_default();
+    let spent = payload.response.and_then(|it| it.spent(session_created));
     Event {
         kind,
         session: payload.session_id,
         source: payload.source,
         turn_id,
         cwd,
-        transcript_line: payload.response.and_then(|it| it.line(session_created)),
+        spent: spent.map(Box::new),
         action,
         call_id: payload.tool_use_id.filter(|_| is_audited),
         occasion,

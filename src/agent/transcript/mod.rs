@@ -8,6 +8,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
+pub use self::tally::Spent;
 use std::collections::VecDeque;
 use std::io;
 use std::path::{Path, PathBuf};

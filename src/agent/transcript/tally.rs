@@ -11,9 +11,17 @@ struct Entry {
     response: Response,
 }
 
-impl Response {
-    pub fn tally_line(&self, at: Timestamp) -> String {
-        json!({"at": at, "response": self}).to_string()
+/// The tokens that one hook call is told of.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spent {
+    /// When the response began, if the client says.
+    pub at: Option<Timestamp>,
+    pub response: Response,
+}
+
+impl Spent {
+    pub fn tally_line(&self, now: Timestamp) -> String {
+        json!({"at": self.at.unwrap_or(now), "response": self.response}).to_string()
     }
 }
 

@@ -124,7 +124,9 @@ fn store(call: &HookCall, amend: impl Fn(&mut Record)) -> Option<Job> {
     // A record of such a subagent would be a session that never ends.
     if let Some(session) = call.session().filter(|_| !call.is_stray_subagent()) {
         let transcript = match call.transcript() {
-            None if hook == Hook::Usage => tally::path(&outbox.directory, session),
+            None if hook == Hook::Usage || call.event.spent.is_some() => {
+                tally::path(&outbox.directory, session)
+            }
             named => named,
         };
         let observe = |record: &mut Record| {
