@@ -6,6 +6,7 @@ import { health, sleep } from "./api.js";
 import * as arrows from "./arrows.js";
 import * as board from "./board.js";
 import * as changes from "./changes.js";
+import { ignoreSecondClicks } from "./clicks.js";
 import * as columns from "./columns.js";
 import * as costs from "./costs.js";
 import * as create from "./create.js";
@@ -98,6 +99,7 @@ function onShortcut(event) {
 }
 
 takeKeyFromAddress();
+ignoreSecondClicks();
 
 // An address that differs only in its key does not load the page again by itself.
 window.addEventListener("hashchange", () => {

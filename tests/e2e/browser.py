@@ -52,6 +52,18 @@ class Board:
         self.page.get_by_label("Token", exact=True).fill(token)
         self.page.keyboard.press("Enter")
 
+    def join(self, user, *token_options):
+        """The same board of a server, open in another person's browser."""
+        token = self.world.run("workban", "token", "create", user, *token_options).split()[0]
+        other = Board(self.world, self.page.context.browser.new_page(), self.url, token)
+        self.page.context.on("close", lambda _: other.page.close())
+        other.open()
+        return other
+
+    def stop_updates(self):
+        """From now on the page hears of no change, as between two of its polls."""
+        self.page.route("**/columns*", lambda route: route.fulfill(status=204, headers={"Workban-Version": "0"}))
+
     def task(self, *arguments, **options):
         return self.world.run("workban", "task", *arguments, **options)
 

@@ -1,0 +1,40 @@
+// Makes a double-click one action. Its second click would hit whatever the first has put in that place.
+
+const CONTROLS = "a, button, select, [type=checkbox]";
+const DOUBLE_TAP_MILLISECONDS = 400;
+const DOUBLE_TAP_PIXELS = 24;
+
+export function ignoreSecondClicks() {
+  /** @type {?PointerEvent} */
+  let lastPress = null;
+  let isSecondTap = false;
+
+  // Not every browser counts a finger's taps in `detail`, as it does a mouse's clicks.
+  document.addEventListener("pointerdown", (press) => {
+    isSecondTap = press.pointerType === "touch" && lastPress !== null && isClose(lastPress, press);
+    lastPress = press;
+  });
+
+  /** @param {MouseEvent} event */
+  function ignoreIfSecond(event) {
+    // A key that presses a button makes a click with a `detail` of 0.
+    const isSecond = event.detail > 1 || (event.detail === 1 && isSecondTap);
+    if (isSecond && event.target instanceof Element && event.target.closest(CONTROLS)) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }
+
+  // A menu opens, and the focus moves, as soon as the button is down.
+  document.addEventListener("mousedown", ignoreIfSecond, { capture: true });
+  document.addEventListener("click", ignoreIfSecond, { capture: true });
+}
+
+/**
+ * @param {PointerEvent} first
+ * @param {PointerEvent} second
+ */
+function isClose(first, second) {
+  const pixels = Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY);
+  return pixels < DOUBLE_TAP_PIXELS && second.timeStamp - first.timeStamp < DOUBLE_TAP_MILLISECONDS;
+}
