@@ -74,8 +74,18 @@ async function showView() {
     if (setOpen(dialog, false)) {
       focusCard(task.number);
     }
-  } else if (!(await notices.attempt(load))) {
+  } else {
+    await notices.attempt(loadOrClose);
+  }
+}
+
+/** The dialog closes before the error is shown, which it would otherwise take along. */
+async function loadOrClose() {
+  try {
+    await load();
+  } catch (error) {
     view.replace({ task: "" });
+    throw error;
   }
 }
 

@@ -28,11 +28,24 @@ for (const notice of [error, result]) {
   find(".dismiss", HTMLElement, notice).addEventListener("click", () => show(notice, ""));
 }
 
+// The style sheet runs this animation while a result is shown, and holds it while the user is at the notice.
+result.addEventListener("animationend", () => show(result, ""));
+
 /** Moves the notices to where they can be seen. Call it when a dialog has opened or closed. */
 export function followDialogs() {
-  const parent = document.querySelector("dialog[open]") ?? document.body;
-  if (container.parentNode !== parent) {
-    parent.append(container);
+  const dialog = document.querySelector("dialog[open]");
+  const parent = dialog ?? document.body;
+  if (container.parentNode === parent) {
+    return;
+  }
+  parent.append(container);
+
+  // What a dialog has done can still be undone or tried again on the board, but not in the next dialog.
+  if (dialog) {
+    show(result, "");
+  }
+  if (dialog || find(".action", HTMLElement, error).hidden) {
+    show(error, "");
   }
 }
 
@@ -52,6 +65,9 @@ export function showProblem(text, action) {
  */
 export function showResult(text, action) {
   show(result, text, action);
+  for (const animation of result.getAnimations()) {
+    animation.currentTime = 0;
+  }
 }
 
 /**
@@ -73,10 +89,15 @@ export function undo() {
 
 /**
  * Runs something that the user asked for. Its error stays on show until the next attempt succeeds.
+ *
+ * It ends the offer to undo, so that an undo never reaches past the last thing that the user did.
  * @param {() => Promise<unknown>} work
  * @returns {Promise<boolean>} Whether it succeeded.
  */
 export async function attempt(work) {
+  const origin = dialogTitle();
+  show(result, "");
+
   try {
     await work();
   } catch (cause) {
@@ -84,13 +105,20 @@ export async function attempt(work) {
       // The page starts again with the sign-in. The address and the drafts keep the user's place.
       location.reload();
     } else {
-      showError(`That did not work: ${messageOf(cause)}.`, cause instanceof Fixable ? cause.action : undefined);
+      // A late failure may find the user in another dialog.
+      const where = origin === "" || origin === dialogTitle() ? "" : ` in "${origin}"`;
+      const action = cause instanceof Fixable ? cause.action : undefined;
+      showError(`That did not work${where}: ${messageOf(cause)}.`, action);
     }
     return false;
   }
 
   show(error, "");
   return true;
+}
+
+function dialogTitle() {
+  return document.querySelector("dialog[open] h2")?.textContent ?? "";
 }
 
 /**
