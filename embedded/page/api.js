@@ -1,5 +1,6 @@
 // Sends requests to the server's API. docs/api.md describes the routes and their bodies.
 
+import { watchRequest } from "./slow.js";
 import { currentToken } from "./token.js";
 
 const TIMEOUT_MILLISECONDS = 20_000;
@@ -146,12 +147,15 @@ async function send(path, options) {
  * @param {RequestInit} options
  */
 async function exchange(path, options) {
+  const endWatch = watchRequest();
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
     const response = await fetch(`api/v1/${path}`, { ...options, redirect: "error", signal });
     return { response, text: await response.text() };
   } catch {
     throw new Unanswered("the server cannot be reached");
+  } finally {
+    endWatch();
   }
 }
 

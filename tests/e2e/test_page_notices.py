@@ -82,3 +82,23 @@ def test_a_late_error_names_its_dialog(board, page):
 
     held[0].continue_()
     expect(page.locator("#error")).to_contain_text('That did not work in "Task 1": there is no task 99')
+
+
+@on_local
+@pytest.mark.parametrize("route", ["health", "columns*", "changes"])
+def test_a_server_that_hangs_is_told(board, page, route):
+    board.fill(1)
+    board.open()
+    held = []
+    page.route(f"**/{route}", lambda request: held.append(request), times=1)
+    if route == "health":
+        page.reload()
+    else:
+        board.card(1).press("Shift+ArrowRight")
+
+    waiting = page.get_by_text("Waiting for the server to answer").filter(visible=True)
+    expect(waiting).to_have_count(1)
+    while not held:
+        page.wait_for_timeout(100)
+    held[0].continue_()
+    expect(waiting).to_have_count(0)
