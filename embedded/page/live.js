@@ -3,6 +3,7 @@
 import { sleep, Unanswered, Unauthorized } from "./api.js";
 import { messageOf, takesKeys } from "./dom.js";
 import * as notices from "./notices.js";
+import { whySignedOut } from "./sign-in.js";
 
 const POLL_MILLISECONDS = 2000;
 /** A page waits this many times as long as its last request took, to spare a server under load. */
@@ -81,6 +82,6 @@ function showSignedOut(error) {
     signIn();
     return;
   }
-  const text = `You have been signed out: ${error.message}. What you type is kept.`;
-  notices.showProblem(text, { label: "Sign in", run: signIn });
+  const text = `${whySignedOut(isLocal, error.message)} What you type is kept.`;
+  notices.showProblem(text, { label: isLocal ? "Enter the key" : "Sign in", run: signIn });
 }

@@ -6,8 +6,6 @@ import { find, messageOf, setText } from "./dom.js";
 import * as drafts from "./drafts.js";
 import { currentToken, forgetToken, isFromEarlierRelease, keyIn, saveToken, setTabUser, tabUser } from "./token.js";
 
-const RESTARTED = "The board has been started again since, with a new key.";
-
 /**
  * Returns the name of the user, after showing the form if that is needed.
  * @param {boolean} isLocal
@@ -70,8 +68,18 @@ function reasonToAsk(isLocal, rejection) {
   if (rejection === "") {
     return "";
   }
-  const cause = isLocal ? RESTARTED : `You have been signed out: ${rejection}.`;
-  return `${cause} Anything that you had typed is kept for you.`;
+  return `${whySignedOut(isLocal, rejection)} Anything that you had typed is kept for you.`;
+}
+
+/**
+ * The server's rejection speaks of a token, which the user of a local board has never seen.
+ * @param {boolean} isLocal
+ * @param {string} rejection
+ */
+export function whySignedOut(isLocal, rejection) {
+  return isLocal
+    ? "The board has been started again since, with a new key."
+    : `You have been signed out: ${rejection}.`;
 }
 
 /**
@@ -101,7 +109,9 @@ function ask(isLocal, reason) {
       try {
         resolve(await signIn(isLocal));
       } catch (error) {
-        setText(errorLine, `That did not work: ${messageOf(error) || "it is empty"}.`);
+        const isWrongKey = isLocal && error instanceof Unauthorized;
+        const cause = isWrongKey ? "that is not the board's present key" : messageOf(error) || "it is empty";
+        setText(errorLine, `That did not work: ${cause}.`);
         return;
       }
       window.removeEventListener("storage", reload);

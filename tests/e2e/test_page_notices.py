@@ -102,3 +102,22 @@ def test_a_server_that_hangs_is_told(board, page, route):
         page.wait_for_timeout(100)
     held[0].continue_()
     expect(waiting).to_have_count(0)
+
+
+def test_a_local_board_speaks_of_its_key(world, page):
+    with running_board(world, "local") as (url, _):
+        board = Board(world, page, url, None)
+        board.fill(1)
+        board.open()
+        board.card(1).click()
+        board.field("Comment").fill("Half a thought")
+
+    with running_board(world, "local"):
+        expect(page.locator("#problem .text")).to_have_text(
+            "The board has been started again since, with a new key. What you type is kept."
+        )
+        board.button("Enter the key").click()
+        for typed in [url, "größe"]:
+            page.get_by_label("Address with the key").fill(typed)
+            page.keyboard.press("Enter")
+            expect(page.locator("#enter-key .error")).to_contain_text("that is not the board's present key")
