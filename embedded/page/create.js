@@ -3,11 +3,11 @@
 import { focusCard } from "./card.js";
 import { showResultOfWrite } from "./changes.js";
 import { onSubmit, setOpen, setUpDialog } from "./dialogs.js";
-import { find } from "./dom.js";
+import { find, setText } from "./dom.js";
 import * as drafts from "./drafts.js";
 import * as notices from "./notices.js";
 import * as view from "./view.js";
-import { taskNumbers } from "./words.js";
+import { taskNumbers, titleWarning } from "./words.js";
 
 const DRAFT = "new";
 
@@ -18,6 +18,7 @@ export function setUp() {
   setUpDialog(dialog, "dialog");
   onSubmit(form, create);
   form.addEventListener("input", () => drafts.set(DRAFT, typedValues()));
+  form.addEventListener("input", checkTitle);
   find("#new", HTMLElement).addEventListener("click", open);
 
   view.follow(() => {
@@ -46,6 +47,11 @@ function showDraft() {
       control.value = value;
     }
   }
+  checkTitle();
+}
+
+function checkTitle() {
+  setText(find(".error", HTMLElement, form), titleWarning(typedValues().title));
 }
 
 async function create() {

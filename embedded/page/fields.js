@@ -6,6 +6,7 @@ import { edit } from "./changes.js";
 import { onSubmit } from "./dialogs.js";
 import { find, setText } from "./dom.js";
 import * as drafts from "./drafts.js";
+import { titleWarning } from "./words.js";
 
 /** @typedef {import("./types.js").Task} Task */
 /** @typedef {"title" | "description" | "assignee" | "ref"} FieldName */
@@ -53,6 +54,10 @@ export class TextField {
     const text = draft?.text ?? this.#stored();
     if (this.#control.value !== text) {
       this.#control.value = text;
+    }
+
+    if (this.#name === "title") {
+      setText(find(".error", HTMLElement, this.#form), titleWarning(text));
     }
 
     const hasConflict = draft !== null && draft.base !== this.#stored();

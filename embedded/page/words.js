@@ -90,3 +90,17 @@ export function taskNumbers(typed) {
   }
   return numbers;
 }
+
+const MAX_TITLE_CHARACTERS = 500;
+
+/**
+ * Says that a title is too long for the board, or returns an empty string.
+ * @param {string} typed
+ */
+export function titleWarning(typed) {
+  const length = [...typed.trim()].length;
+  if (length <= MAX_TITLE_CHARACTERS) {
+    return "";
+  }
+  return `The title has ${length} characters, and the limit is ${MAX_TITLE_CHARACTERS}.`;
+}
