@@ -13,6 +13,7 @@ let taskNumber = 0;
 export function setUp() {
   textArea.addEventListener("input", () => keepDraft(taskNumber, textArea.value));
   onSubmit(form, send);
+  drafts.followSent(() => show(taskNumber));
 }
 
 /**
@@ -39,6 +40,7 @@ async function send() {
   // What was typed while the request was under way stays.
   const latest = draftOf(number);
   keepDraft(number, latest.startsWith(text) ? latest.slice(text.length) : latest);
+  drafts.announceSent(draftName(number), text);
   show(taskNumber);
   showResultOfWrite(task);
 }

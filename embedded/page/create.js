@@ -21,6 +21,11 @@ export function setUp() {
   form.addEventListener("input", checkTitle);
   find("#new", HTMLElement).addEventListener("click", open);
 
+  drafts.followSent(() => {
+    if (drafts.get(DRAFT) === null) {
+      showDraft();
+    }
+  });
   view.follow(() => {
     if (setOpen(dialog, view.get("dialog") === "new")) {
       showDraft();
@@ -65,6 +70,7 @@ async function create() {
   if (JSON.stringify(drafts.get(DRAFT)) === JSON.stringify(values)) {
     drafts.remove(DRAFT);
   }
+  drafts.announceSent(DRAFT, values);
 
   // A new task is not in the archive, and would not be shown there.
   view.replace({ archived: "" });

@@ -17,6 +17,36 @@ const FOLDER_PREFIX = "workban-drafts-of/";
 /** Releases up to 0.2.0 had no folders, so their drafts do not say who typed them. */
 const OWNERLESS_PREFIX = `${DRAFT_PREFIX}projects/`;
 
+/** Tells the other tabs which drafts the board has stored. */
+const sentDrafts = new BroadcastChannel("workban-sent-drafts");
+
+// A draft that was typed on in another tab, and sent from there, is no longer this tab's either.
+sentDrafts.addEventListener("message", ({ data: { key, draft } }) => {
+  const own = JSON.parse(sessionStorage.getItem(key) ?? "null");
+  const isSent = typeof own === "string" ? draft.startsWith(own) : JSON.stringify(own) === JSON.stringify(draft);
+  if (isSent) {
+    removeKey(key);
+    removeKey(attemptName(key));
+  }
+});
+
+/**
+ * Calls `listener` whenever another tab has sent a draft.
+ * @param {() => void} listener
+ */
+export function followSent(listener) {
+  sentDrafts.addEventListener("message", listener);
+}
+
+/**
+ * Has the other tabs drop their copies of a draft that the board has stored.
+ * @param {string} name
+ * @param {unknown} draft
+ */
+export function announceSent(name, draft) {
+  sentDrafts.postMessage({ key: storageKey(name), draft });
+}
+
 /**
  * Prepares the folder of the user who has just signed in.
  * @param {boolean} takesOwnerless Whether the drafts without an owner are theirs, or are deleted.
@@ -91,8 +121,8 @@ export function set(name, draft) {
  * @param {string} name
  */
 export function remove(name) {
-  removeEntry(name);
-  removeEntry(attemptName(name));
+  removeKey(storageKey(name));
+  removeKey(storageKey(attemptName(name)));
 }
 
 /**
@@ -116,16 +146,15 @@ export async function sendOnce(name, path, body) {
 
   /** @type {T} */
   const result = await write(path, body, key);
-  removeEntry(attemptName(name));
+  removeKey(storageKey(attemptName(name)));
   return result;
 }
 
 /**
- * Leaves what another tab has stored under the same name since.
- * @param {string} name
+ * Leaves what another tab has stored under the same key since.
+ * @param {string} key
  */
-function removeEntry(name) {
-  const key = storageKey(name);
+function removeKey(key) {
   const own = sessionStorage.getItem(key);
   if (own === null || own === localStorage.getItem(key)) {
     localStorage.removeItem(key);

@@ -48,6 +48,11 @@ export class TextField {
   /** @param {Task} task */
   show(task) {
     this.#task = task;
+
+    // It was saved from another tab, or from this one without an answer.
+    if (this.#draft()?.text === this.#stored()) {
+      drafts.remove(this.#draftName());
+    }
     const draft = this.#draft();
 
     // Setting the same value again would move the caret.

@@ -17,6 +17,7 @@ let taskNumber = 0;
 export function setUp() {
   input.addEventListener("input", keepDraft);
   onSubmit(form, add);
+  drafts.followSent(showDraft);
 
   list.addEventListener("click", ({ target }) => {
     if (target instanceof HTMLButtonElement) {
@@ -31,7 +32,7 @@ export function setUp() {
 export function show(task) {
   if (task.number !== taskNumber) {
     taskNumber = task.number;
-    input.value = drafts.get(draftName(taskNumber)) ?? "";
+    showDraft();
   }
   updateContent(list, ...task.after.map((number) => item(number, !task.waits_for.includes(number))));
 }
@@ -56,8 +57,13 @@ async function add() {
 
   if (number === taskNumber && input.value === typed) {
     drafts.remove(draftName(number));
+    drafts.announceSent(draftName(number), typed);
     input.value = "";
   }
+}
+
+function showDraft() {
+  input.value = drafts.get(draftName(taskNumber)) ?? "";
 }
 
 function keepDraft() {

@@ -26,3 +26,43 @@ def test_a_long_title_is_told_and_not_cut(board, page, is_new):
     expect(warning).to_be_hidden()
     page.keyboard.press("Enter")
     expect(board.card(2 if is_new else 1)).to_contain_text("🛒" * 500)
+
+
+def second_tab(board):
+    other = Board(board.world, board.page.context.new_page(), board.url, None)
+    other.page.goto(board.page.url)
+    return other
+
+
+@pytest.mark.parametrize(("sent", "left"), [("Half", ""), ("Half a thought", ""), ("Another", "Half")])
+def test_a_sent_comment_is_no_draft_in_another_tab(board, page, sent, left):
+    board.fill(1)
+    board.open()
+    board.card(1).click()
+    board.field("Comment").fill("Half")
+
+    other = second_tab(board)
+    expect(other.field("Comment")).to_have_value("Half")
+    other.field("Comment").clear()
+    other.field("Comment").fill(sent)
+    other.button("Add comment").click()
+
+    expect(board.details.locator(".history")).to_contain_text(sent)
+    expect(board.field("Comment")).to_have_value(left)
+    page.reload()
+    expect(board.field("Comment")).to_have_value(left)
+
+
+def test_a_sent_task_or_field_is_no_draft_in_another_tab(board, page):
+    board.open()
+    board.button("New task").click()
+    board.field("Title").fill("Cart")
+    second_tab(board).button("Add to backlog").click()
+    expect(board.field("Title")).to_have_value("")
+
+    board.button("Close").click()
+    board.card(1).click()
+    board.field("Description").fill("With VAT")
+    second_tab(board).button("Save").click()
+    expect(board.details.locator(".actions:visible")).to_have_text(["Add comment"])
+    expect(board.field("Description")).to_have_value("With VAT")
