@@ -3,6 +3,7 @@
 import { setBoardClock } from "./age.js";
 import { read } from "./api.js";
 import * as columns from "./columns.js";
+import * as drafts from "./drafts.js";
 import * as filters from "./filters.js";
 import * as header from "./header.js";
 import * as view from "./view.js";
@@ -150,7 +151,7 @@ export function showMoreCards() {
   return cardsPerColumn > before;
 }
 
-function render() {
+export function render() {
   if (!loaded) {
     return;
   }
@@ -158,12 +159,14 @@ function render() {
   const sent = loaded.board.columns.flatMap((column) => column.tasks);
   const numbers = new Set([...sent.map((task) => task.number), ...touched.keys()]);
   const showsArchive = view.get("archived") === "true";
+  const drafted = drafts.taskNumbers();
 
   const shown = loaded.board.columns.map((column) => ({ ...column, tasks: /** @type {Task[]} */ ([]) }));
   for (const number of numbers) {
     const task = card(number);
     if (task?.archived === showsArchive) {
-      shown.find((column) => column.status === task.status)?.tasks.push(task);
+      const marked = { ...task, hasDraft: drafted.has(number) };
+      shown.find((column) => column.status === task.status)?.tasks.push(marked);
     }
   }
   columns.render(shown);

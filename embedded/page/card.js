@@ -30,7 +30,7 @@ export function cardElement(number) {
 export function fillCard(card, task) {
   const number = element("span", { class: "number" }, String(task.number));
   const title = element("span", { class: "title" }, number, " ", task.title);
-  const parts = [title, tagsElement(task), activityElement(task), footerElement(task)];
+  const parts = [title, draftElement(task), tagsElement(task), activityElement(task), footerElement(task)];
 
   const [link] = card.children;
   link.setAttribute("data-state", stateOf(task) ?? "");
@@ -61,6 +61,11 @@ export function activityElement(task) {
 /** @param {Task} task */
 function stateOf(task) {
   return task.silent ? "silent" : task.agent_state;
+}
+
+/** @param {Task} task */
+function draftElement(task) {
+  return task.hasDraft ? element("span", { class: "unsaved" }, "Unsaved text") : null;
 }
 
 /**

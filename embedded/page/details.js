@@ -72,6 +72,8 @@ async function showView() {
   if (wantedTask === "") {
     loadCount += 1;
     if (setOpen(dialog, false)) {
+      // Its card has a mark if text was left unsaved.
+      board.render();
       focusCard(task.number);
     }
   } else {

@@ -71,6 +71,13 @@ export function hasAny() {
   return [sessionStorage, localStorage].some((storage) => keysIn(storage, ownPrefix()).length > 0);
 }
 
+/** Returns the numbers of this project's tasks that have a draft. */
+export function taskNumbers() {
+  const prefix = storageKey("");
+  const keys = [sessionStorage, localStorage].flatMap((storage) => keysIn(storage, prefix));
+  return new Set(keys.map((key) => Number.parseInt(key.slice(prefix.length), 10)));
+}
+
 /** Deletes the user's drafts in all projects. */
 export function removeAll() {
   localStorage.removeItem(folderKey());

@@ -32,6 +32,7 @@
  * @property {string[]} commits
  * @property {boolean} silent
  * @property {?string} silent_since
+ * @property {boolean} [hasDraft] The page adds this for a card.
  */
 
 /** @typedef {{status: string, total: number, tasks: Task[]}} Column */

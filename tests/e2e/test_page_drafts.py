@@ -66,3 +66,21 @@ def test_a_sent_task_or_field_is_no_draft_in_another_tab(board, page):
     second_tab(board).button("Save").click()
     expect(board.details.locator(".actions:visible")).to_have_text(["Add comment"])
     expect(board.field("Description")).to_have_value("With VAT")
+
+
+@pytest.mark.parametrize("label", ["Title", "Description", "Assignee", "Tracker", "Waits for", "Comment"])
+def test_a_card_shows_that_it_has_unsaved_text(board, page, label):
+    board.fill(2, "Done")
+    board.open()
+    board.card(1).click()
+    board.field(label).fill("2")
+    page.keyboard.press("Escape")
+    expect(board.card(1)).to_contain_text("Unsaved text")
+    page.reload()
+    expect(board.card(1)).to_contain_text("Unsaved text")
+    expect(board.card(2)).not_to_contain_text("Unsaved text")
+
+    board.card(1).click()
+    board.field(label).press("Control+Enter")
+    page.keyboard.press("Escape")
+    expect(board.card(1)).not_to_contain_text("Unsaved text")
