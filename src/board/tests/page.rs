@@ -117,6 +117,37 @@ fn a_view_chooses_the_cards_and_the_summary_covers_them_all() {
 }
 
 #[test]
+fn the_columns_tell_of_tasks_that_have_no_card() {
+    let directory = tempdir().unwrap();
+    let board = local_board(directory.path(), ticking_clock);
+    for title in ["Old cart", "Finished cart", "Cart", "Tax", "Mail"] {
+        create_in_backlog(&board, title);
+    }
+    change(&board, 4, json!({"action": "edit", "after": [1, 2, 3]}));
+    change(&board, 5, json!({"action": "edit", "assignee": "ada"}));
+    move_task(&board, 2, Status::Done);
+    for number in [1, 2, 5] {
+        change(&board, number, json!({"action": "archive"}));
+    }
+
+    let columns = read(&board, "limit=0");
+    assert_eq!(columns.people, ["ada".to_owned(), person().user].into());
+    assert_eq!(columns.archived_awaited, [1]);
+    assert_eq!(cards(&board, "after=3"), [4]);
+    assert!(cards(&board, "after=4").is_empty());
+
+    for (query, expected) in [
+        ("", 0),
+        ("search=cart", 2),
+        ("search=5", 1),
+        ("search=cart&priority=high", 0),
+        ("search=cart&archived=true", 0),
+    ] {
+        assert_eq!(read(&board, query).archived_matches, expected, "{query}");
+    }
+}
+
+#[test]
 fn an_agent_shows_on_its_running_tasks_or_for_a_day_on_its_last_one() {
     let directory = tempdir().unwrap();
     let board = local_board(directory.path(), set_clock);

@@ -1,6 +1,6 @@
 //! Reads the board as the page shows it: one column for each status.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use rusqlite::named_params;
@@ -33,6 +33,8 @@ pub struct View {
     pub agent: Option<String>,
     /// Whether to show the archived tasks in place of the others.
     pub archived: bool,
+    /// A task that the cards come after.
+    pub after: Option<i64>,
 }
 
 #[derive(Debug, Serialize)]
@@ -43,6 +45,12 @@ pub struct Columns {
     pub now: Timestamp,
     pub summary: Summary,
     pub columns: Vec<Column>,
+    /// The owners and assignees of all tasks, whatever the view.
+    pub people: BTreeSet<String>,
+    /// The archived tasks that others still wait for.
+    pub archived_awaited: Vec<i64>,
+    /// How many more tasks the view's search finds in the archive.
+    pub archived_matches: usize,
 }
 
 /// Totals of all tasks that are not archived, whatever the view.
@@ -80,13 +88,8 @@ impl Transaction<'_> {
         }
 
         let agents = self.agents()?;
-        let mut candidates = self.candidates(view)?;
-        if let Some(wanted) = &view.agent {
-            candidates.retain(|task| {
-                let activity = agents.on_cards.get(&task.number);
-                activity.is_some_and(|activity| activity.name() == wanted)
-            });
-        }
+        let candidates = self.matches(view, &agents)?;
+        let archived_matches = self.archived_matches(view, &agents)?;
 
         let max_cards = view.limit.unwrap_or(DEFAULT_CARDS).min(MAX_CARDS);
         let mut columns = Vec::new();
@@ -104,7 +107,36 @@ impl Transaction<'_> {
             now: self.now,
             summary: self.summary(agents)?,
             columns,
+            people: self.people()?,
+            archived_awaited: self.archived_awaited()?,
+            archived_matches,
         }))
+    }
+
+    fn matches(&self, view: &View, agents: &Agents) -> DbResult<Vec<Candidate>> {
+        let mut candidates = self.candidates(view)?;
+        if let Some(wanted) = &view.agent {
+            candidates.retain(|task| {
+                let activity = agents.on_cards.get(&task.number);
+                activity.is_some_and(|activity| activity.name() == wanted)
+            });
+        }
+        if let Some(awaited) = view.after {
+            let numbers = self.tasks_after(awaited)?;
+            candidates.retain(|task| numbers.contains(&task.number));
+        }
+        Ok(candidates)
+    }
+
+    fn archived_matches(&self, view: &View, agents: &Agents) -> DbResult<usize> {
+        if view.archived || view.search.as_deref().unwrap_or_default().is_empty() {
+            return Ok(0);
+        }
+        let in_archive = View {
+            archived: true,
+            ..view.clone()
+        };
+        Ok(self.matches(&in_archive, agents)?.len())
     }
 
     fn candidates(&self, view: &View) -> DbResult<Vec<Candidate>> {

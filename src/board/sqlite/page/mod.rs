@@ -2,5 +2,6 @@
 
 mod agents;
 mod columns;
+mod unseen;
 
 pub use self::columns::{Columns, View};
