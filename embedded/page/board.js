@@ -75,7 +75,7 @@ export async function load() {
 
   setBoardClock(board.now);
   header.showSummary(board.summary);
-  filters.offerPeople(board.columns.flatMap((column) => column.tasks));
+  filters.showChoices(board);
   render();
   return true;
 }

@@ -1,7 +1,8 @@
 // The search and the filters above the columns. They only change the view, and the server applies them.
 
-import { element, find } from "./dom.js";
+import { element, find, setText } from "./dom.js";
 import * as view from "./view.js";
+import { fullNumber } from "./words.js";
 
 /** How long typing has to pause before the server is asked. */
 const SEARCH_DELAY_MILLISECONDS = 250;
@@ -11,6 +12,7 @@ const search = find("[name=search]", HTMLInputElement, form);
 const priority = find("[name=priority]", HTMLSelectElement, form);
 const person = find("[name=person]", HTMLSelectElement, form);
 const archived = find("[name=archived]", HTMLInputElement, form);
+const archiveButton = find("#archived-matches", HTMLElement);
 const clearButton = find("#clear-filters", HTMLElement);
 
 /**
@@ -38,6 +40,10 @@ export function setUp(user) {
   priority.addEventListener("change", () => view.go({ priority: priority.value }));
   person.addEventListener("change", () => view.go({ person: person.value }));
   archived.addEventListener("change", () => view.go({ archived: archived.checked ? "true" : "" }));
+  archiveButton.addEventListener("click", () => {
+    view.go({ archived: "true" });
+    archived.focus();
+  });
   clearButton.addEventListener("click", () => {
     view.go(Object.fromEntries(view.FILTERS.map((name) => [name, ""])));
     focusSearch();
@@ -50,12 +56,16 @@ export function focusSearch() {
   search.focus();
 }
 
-/** @param {import("./types.js").Task[]} tasks */
-export function offerPeople(tasks) {
-  for (const { owner, assignee } of tasks) {
-    offerPerson(owner);
-    offerPerson(assignee ?? "");
+/**
+ * Offers the board's people, and the archive if the search has matches there.
+ * @param {import("./types.js").Board} board
+ */
+export function showChoices({ people: names, archived_matches: count }) {
+  for (const name of names) {
+    offerPerson(name);
   }
+  setText(archiveButton, count === 1 ? "1 archived task matches" : `${fullNumber(count)} archived tasks match`);
+  archiveButton.hidden = count === 0;
 }
 
 /** @param {string} name */

@@ -37,8 +37,18 @@
 
 /** @typedef {{status: string, total: number, tasks: Task[]}} Column */
 /** @typedef {{tasks: number, tokens: Tokens, agents: Record<string, number>}} Summary */
-/** @typedef {{revision: number, now: string, summary: Summary, columns: Column[]}} Board */
 /** @typedef {{at: string, user: string, kind: string, text: string}} HistoryEntry */
+
+/**
+ * @typedef {object} Board
+ * @property {number} revision
+ * @property {string} now
+ * @property {Summary} summary
+ * @property {Column[]} columns
+ * @property {string[]} people
+ * @property {number[]} archived_awaited
+ * @property {number} archived_matches
+ */
 
 /** @typedef {Tokens & {cost: number, unpriced: string[]}} Cost */
 
