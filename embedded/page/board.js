@@ -144,6 +144,14 @@ export function card(number) {
   return { ...task, status: destinations.get(number) ?? task.status };
 }
 
+/**
+ * Returns the archived tasks among those that a task waits for.
+ * @param {Task} task
+ */
+export function archivedWaits(task) {
+  return task.waits_for.filter((number) => loaded?.board.archived_awaited.includes(number));
+}
+
 /** Returns whether the server would send any more. */
 export function showMoreCards() {
   const before = cardsPerColumn;
@@ -165,7 +173,7 @@ export function render() {
   for (const number of numbers) {
     const task = card(number);
     if (task?.archived === showsArchive) {
-      const marked = { ...task, hasDraft: drafted.has(number) };
+      const marked = { ...task, hasDraft: drafted.has(number), archivedWaits: archivedWaits(task) };
       shown.find((column) => column.status === task.status)?.tasks.push(marked);
     }
   }

@@ -77,8 +77,13 @@ function tagsElement(task) {
   if (task.priority !== "normal") {
     tags.push(element("span", { "data-priority": task.priority }, titleOf(task.priority, PRIORITY_TITLES)));
   }
-  if (task.waits_for.length > 0) {
-    tags.push(element("span", {}, `Waits for ${task.waits_for.join(", ")}`));
+  const archived = task.archivedWaits ?? [];
+  const awaited = task.waits_for.filter((number) => !archived.includes(number));
+  if (awaited.length > 0) {
+    tags.push(element("span", {}, `Waits for ${awaited.join(", ")}`));
+  }
+  if (archived.length > 0) {
+    tags.push(element("span", { class: "stuck" }, `Waits for archived ${archived.join(", ")}`));
   }
   if (task.assignee) {
     tags.push(element("span", {}, `For ${task.assignee}`));

@@ -1,13 +1,12 @@
 // Sends the user's changes of tasks, one after another, and offers to undo a move or an archive.
 
-import { agentTitle } from "./agents.js";
 import { newKey, read, Unanswered, write } from "./api.js";
 import * as board from "./board.js";
 import { focusCard } from "./card.js";
-import { confirm } from "./dialogs.js";
 import * as live from "./live.js";
 import * as notices from "./notices.js";
 import * as view from "./view.js";
+import { mayArchive, mayMove } from "./warnings.js";
 import { STATUS_TITLES, titleOf } from "./words.js";
 
 /** @typedef {import("./types.js").Task} Task */
@@ -89,7 +88,7 @@ export function changesPath(number) {
 async function sendMove(number, status) {
   const before = await currentTask(number);
   const column = titleOf(status, STATUS_TITLES);
-  if (before.status === status || !(await mayStop(before, `Move task ${number} to ${column}?`))) {
+  if (before.status === status || !(await mayMove(before, column))) {
     return;
   }
 
@@ -104,7 +103,7 @@ async function sendMove(number, status) {
 /** @param {number} number */
 async function sendArchive(number) {
   const before = await currentTask(number);
-  if (await mayStop(before, `Archive task ${number}?`)) {
+  if (await mayArchive(before)) {
     await sendUndoable(before, { action: "archive" }, `Archived task ${number}.`);
   }
 }
@@ -116,20 +115,6 @@ async function sendArchive(number) {
  */
 function currentTask(number) {
   return read(`${view.projectPath()}/tasks/${number}`);
-}
-
-/**
- * Asks the user if an agent is at work on the task.
- * @param {Task} task
- * @param {string} question
- */
-async function mayStop(task, question) {
-  if (task.status !== "in-progress" || task.session === null || task.agent_state === "ended") {
-    return true;
-  }
-  const agent = `${task.owner}'s ${agentTitle(task.client ?? "agent")}`;
-  const consequence = `This stops ${agent}: it can change no more files for this task. You can undo it.`;
-  return confirm(question, consequence, { no: "Leave it running", yes: "Stop the agent" });
 }
 
 /**

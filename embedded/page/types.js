@@ -33,6 +33,7 @@
  * @property {boolean} silent
  * @property {?string} silent_since
  * @property {boolean} [hasDraft] The page adds this for a card.
+ * @property {number[]} [archivedWaits] And this.
  */
 
 /** @typedef {{status: string, total: number, tasks: Task[]}} Column */

@@ -1,5 +1,6 @@
 // Lists the tasks that the open task waits for, and adds and removes them.
 
+import { archivedWaits } from "./board.js";
 import { edit } from "./changes.js";
 import { onSubmit } from "./dialogs.js";
 import { element, find, updateContent } from "./dom.js";
@@ -34,15 +35,20 @@ export function show(task) {
     taskNumber = task.number;
     showDraft();
   }
-  updateContent(list, ...task.after.map((number) => item(number, !task.waits_for.includes(number))));
+  updateContent(list, ...task.after.map((number) => item(number, task)));
 }
 
 /**
  * @param {number} number
- * @param {boolean} isDone
+ * @param {import("./types.js").Task} task The task that waits for it.
  */
-function item(number, isDone) {
-  const text = isDone ? `Task ${number} (Done)` : `Task ${number}`;
+function item(number, task) {
+  let text = `Task ${number}`;
+  if (!task.waits_for.includes(number)) {
+    text += " (Done)";
+  } else if (archivedWaits(task).includes(number)) {
+    text += " (archived)";
+  }
   const link = element("a", { href: taskAddress(number), "data-number": String(number) }, text);
 
   const label = `Stop waiting for task ${number}`;

@@ -31,3 +31,29 @@ def test_a_search_says_that_its_match_is_archived(board, page):
     board.button("1 archived task matches").click()
     board.expect_cards(1)
     expect(page.locator("#archived-matches")).to_be_hidden()
+
+
+def test_archiving_an_awaited_task_warns_and_marks_those_that_wait(board, page):
+    board.fill(4)
+    for number in ["2", "3", "4"]:
+        board.task("edit", number, "--after", "1")
+    board.task("done", "4")
+    board.open()
+    ada = board.join("ada")
+
+    page.get_by_label("Search").fill("#1")
+    board.expect_cards(1)
+    board.card(1).click()
+    board.button("Archive").click()
+    expect(page.get_by_role("alertdialog")).to_contain_text("Tasks 2, 3 wait for it")
+    board.button("Keep it").click()
+    assert not board.stored(1, "archived")
+
+    board.button("Archive").click()
+    board.button("Archive anyway").click()
+    expect(ada.card(2)).to_contain_text("Waits for archived 1")
+    ada.card(3).click()
+    expect(ada.details.locator(".awaited")).to_contain_text("Task 1 (archived)")
+
+    board.button("Restore").click()
+    expect(ada.card(2)).to_contain_text("Waits for 1")
