@@ -30,6 +30,20 @@ export class Unanswered extends Error {
   }
 }
 
+/** A change was refused, because it would have replaced one that the user has not seen. */
+export class Conflict extends Error {
+  /**
+   * @param {string} message
+   * @param {import("./types.js").Task} task The task as it is now.
+   * @param {{field: string, user: string}[]} changes
+   */
+  constructor(message, task, changes) {
+    super(message);
+    this.task = task;
+    this.user = changes[0]?.user ?? "someone";
+  }
+}
+
 /**
  * @template T
  * @param {string} path The route below `/api/v1/`.
@@ -137,6 +151,9 @@ async function send(path, options) {
   const content = JSON.parse(text);
   if (response.ok) {
     return content;
+  }
+  if (content.conflicts) {
+    throw new Conflict(content.error.message, content.task, content.conflicts);
   }
   const Failure = response.status === STATUS_UNAUTHORIZED ? Unauthorized : Error;
   throw new Failure(content.error.message);

@@ -1,10 +1,10 @@
 // The arrow keys move the focus from card to card. With Shift, left and right move the card itself.
 
-import { cardNumberAt, focusCard } from "./card.js";
+import { asShown, cardNumberAt, focusCard } from "./card.js";
 import { isBrowserShortcut } from "./dom.js";
 import { STATUS_TITLES } from "./words.js";
 
-/** @typedef {(number: number, status: string) => void} MoveTask */
+/** @typedef {(seen: import("./changes.js").Seen, status: string) => void} MoveTask */
 
 const STATUSES = Object.keys(STATUS_TITLES);
 
@@ -45,7 +45,7 @@ function onKeyDown(event, moveTask) {
   } else if (!event.shiftKey) {
     focusSideways(grid, column, row, step);
   } else if (STATUSES[column + step]) {
-    moveTask(number, STATUSES[column + step]);
+    moveTask(asShown(number), STATUSES[column + step]);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { ageElement } from "./age.js";
 import { agentTitle } from "./agents.js";
-import { element } from "./dom.js";
+import { element, find } from "./dom.js";
 import { taskAddress } from "./view.js";
 import { compactNumber, PRIORITY_TITLES, STATE_TITLES, titleOf, totalTokens } from "./words.js";
 
@@ -33,6 +33,7 @@ export function fillCard(card, task) {
   const parts = [title, draftElement(task), tagsElement(task), activityElement(task), footerElement(task)];
 
   const [link] = card.children;
+  link.setAttribute("data-revision", String(task.revision));
   link.setAttribute("data-state", stateOf(task) ?? "");
   link.replaceChildren(...parts.filter((part) => part !== null));
 }
@@ -127,6 +128,16 @@ export function cardNumberAt(target) {
 
   const number = target.closest("#columns li")?.firstElementChild?.getAttribute("data-number");
   return number ? Number(number) : null;
+}
+
+/**
+ * Returns the task's number with the revision that its card shows.
+ * @param {number} number
+ * @returns {import("./changes.js").Seen}
+ */
+export function asShown(number) {
+  const link = find(`.card[data-number="${number}"]`, HTMLElement);
+  return { number, revision: Number(link.dataset.revision) };
 }
 
 /**

@@ -1,16 +1,19 @@
 // Sends the user's changes of tasks, one after another, and offers to undo a move or an archive.
+//
+// Each change names the revision that the user has seen, so that it replaces nobody else's unseen.
 
-import { newKey, read, Unanswered, write } from "./api.js";
+import { Conflict, newKey, read, Unanswered, write } from "./api.js";
 import * as board from "./board.js";
 import { focusCard } from "./card.js";
 import * as live from "./live.js";
 import * as notices from "./notices.js";
 import * as view from "./view.js";
-import { mayArchive, mayMove } from "./warnings.js";
+import { hasAgentAtWork, mayArchive, mayMove } from "./warnings.js";
 import { STATUS_TITLES, titleOf } from "./words.js";
 
 /** @typedef {import("./types.js").Task} Task */
-/** @typedef {{before: Task, after: Task}} Step A move or an archive. */
+/** @typedef {Pick<Task, "number" | "revision">} Seen A task as the user had it before their eyes. */
+/** @typedef {{before: Task, after: Task}} Step A move, an archive, or the undo of one. */
 
 /** @type {Promise<unknown>} */
 let lastChange = Promise.resolve();
@@ -28,24 +31,36 @@ const pendingMoves = new Map();
 const lastSteps = new Map();
 
 /**
- * @param {number} number
+ * @param {Seen} seen
  * @param {object} fields
+ * @param {(current: Task) => boolean} replacesNothing Whether the edit does no harm in spite of a conflict.
  */
-export function edit(number, fields) {
-  return inTurn(() => send(number, { action: "edit", ...fields }));
+export function edit({ number, revision }, fields, replacesNothing) {
+  const change = { action: "edit", ...fields };
+  return inTurn(async () => {
+    try {
+      return await send(number, { ...change, if_revision: revision });
+    } catch (error) {
+      if (error instanceof Conflict && replacesNothing(error.task)) {
+        return send(number, { ...change, if_revision: error.task.revision });
+      }
+      throw error;
+    }
+  });
 }
 
 /**
  * Moves the card at once, and then tells the server.
- * @param {number} number
+ * @param {Seen} seen
  * @param {string} status
  */
-export async function move(number, status) {
+export async function move(seen, status) {
+  const { number } = seen;
   pendingMoves.set(number, (pendingMoves.get(number) ?? 0) + 1);
   board.setDestination(number, status);
   focusCard(number);
 
-  await notices.attempt(() => inTurn(() => sendMove(number, status)));
+  await attemptInTurn(() => sendMove(seen, status));
 
   const stillPending = (pendingMoves.get(number) ?? 1) - 1;
   pendingMoves.set(number, stillPending);
@@ -54,15 +69,15 @@ export async function move(number, status) {
   }
 }
 
-/** @param {number} number */
-export async function archive(number) {
-  await notices.attempt(() => inTurn(() => sendArchive(number)));
+/** @param {Seen} seen */
+export async function archive({ number }) {
+  await attemptInTurn(() => sendArchive(number));
 }
 
-/** @param {number} number */
-export async function restore(number) {
-  await notices.attempt(async () => {
-    await inTurn(() => send(number, { action: "archive", undo: true }));
+/** @param {Seen} seen */
+export async function restore({ number, revision }) {
+  await attemptInTurn(async () => {
+    await send(number, { action: "archive", undo: true, if_revision: revision });
     notices.showResult(`Restored task ${number}.`);
   });
 }
@@ -82,10 +97,10 @@ export function changesPath(number) {
 }
 
 /**
- * @param {number} number
+ * @param {Seen} seen
  * @param {string} status
  */
-async function sendMove(number, status) {
+async function sendMove({ number, revision }, status) {
   const before = await currentTask(number);
   const column = titleOf(status, STATUS_TITLES);
   if (before.status === status || !(await mayMove(before, column))) {
@@ -97,14 +112,23 @@ async function sendMove(number, status) {
   const isWayBack = last?.before.status === status && !last.after.archived;
   const isUnmoved = last?.after.status_since === before.status_since;
   const change = isWayBack && isUnmoved ? reversal(last) : { action: "move", status };
-  await sendUndoable(before, change, `Moved task ${number} to ${column}.`);
+
+  // The user also knows of their own last step, and of what a warning has just told them.
+  const known = hasAgentAtWork(before) ? before.revision : Math.max(revision, last?.after.revision ?? 0);
+  await sendStep(
+    before,
+    { ...change, if_revision: known },
+    (step) => offerUndo(step, `Moved task ${number} to ${column}.`),
+    (current) => ({ label: "Move it anyway", run: () => move(current, status) }),
+  );
 }
 
 /** @param {number} number */
 async function sendArchive(number) {
   const before = await currentTask(number);
   if (await mayArchive(before)) {
-    await sendUndoable(before, { action: "archive" }, `Archived task ${number}.`);
+    const change = { action: "archive", if_revision: before.revision };
+    await sendStep(before, change, (step) => offerUndo(step, `Archived task ${number}.`));
   }
 }
 
@@ -120,32 +144,45 @@ function currentTask(number) {
 /**
  * @param {Task} before
  * @param {object} change
- * @param {string} message
+ * @param {(step: Step) => void} onDone
+ * @param {(current: Task) => notices.Action} [insist] What to offer if someone else has moved the task.
  */
-async function sendUndoable(before, change, message, key = newKey()) {
+async function sendStep(before, change, onDone, insist, key = newKey()) {
   try {
     const step = { before, after: await send(before.number, change, key) };
     lastSteps.set(before.number, step);
-    notices.showResult(message, { label: "Undo", run: () => undo(step) });
+    onDone(step);
   } catch (error) {
-    if (!(error instanceof Unanswered)) {
-      throw error;
+    if (error instanceof Conflict) {
+      const { number, archived, status } = error.task;
+      const place = archived ? "the archive" : titleOf(status, STATUS_TITLES);
+      const message = `task ${number} has been moved since by ${error.user}, and is in ${place}`;
+      throw insist && !archived ? new notices.Fixable(message, insist(error.task)) : new Error(message);
     }
-    // The change may have been made. With the same key, its answer still comes, and with it the undo.
-    const tryAgain = () => notices.attempt(() => inTurn(() => sendUndoable(before, change, message, key)));
-    throw new notices.Fixable(error.message, { label: "Try again", run: tryAgain });
+    if (error instanceof Unanswered) {
+      // The change may have been made. With the same key, its answer still comes, and with it the undo.
+      const tryAgain = () => attemptInTurn(() => sendStep(before, change, onDone, insist, key));
+      throw new notices.Fixable(error.message, { label: "Try again", run: tryAgain });
+    }
+    throw error;
   }
 }
 
-/** @param {Step} step */
-async function undo(step) {
-  const { number, status } = step.before;
+/**
+ * @param {Step} step
+ * @param {string} message
+ */
+function offerUndo(step, message) {
+  notices.showResult(message, { label: "Undo", run: () => attemptInTurn(() => sendUndo(step)) });
+}
 
-  notices.showResult("");
-  if (await notices.attempt(() => inTurn(() => send(number, reversal(step))))) {
+/** @param {Step} step */
+function sendUndo(step) {
+  const { number, status } = step.before;
+  return sendStep(step.after, reversal(step), () => {
     notices.showResult(`Task ${number} is back in ${titleOf(status, STATUS_TITLES)}.`);
     focusCard(number);
-  }
+  });
 }
 
 /** @param {Step} step */
@@ -157,6 +194,7 @@ function reversal({ before, after }) {
     holder: { session, client, work_tree, branch },
     if_status_since: after.status_since,
     if_archived: after.archived,
+    if_revision: after.revision,
   };
 }
 
@@ -165,10 +203,22 @@ function reversal({ before, after }) {
  * @param {object} change
  */
 async function send(number, change, key = newKey()) {
-  /** @type {Task} */
-  const task = await write(changesPath(number), change, key);
-  showResultOfWrite(task);
-  return task;
+  try {
+    /** @type {Task} */
+    const task = await write(changesPath(number), change, key);
+    showResultOfWrite(task);
+    return task;
+  } catch (error) {
+    if (error instanceof Conflict) {
+      showResultOfWrite(error.task);
+    }
+    throw error;
+  }
+}
+
+/** @param {() => Promise<unknown>} work */
+function attemptInTurn(work) {
+  return notices.attempt(() => inTurn(work));
 }
 
 /**

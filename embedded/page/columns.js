@@ -1,6 +1,6 @@
 // Builds the five columns, keeps their cards current, and handles clicks and drags on them.
 
-import { cardElement, cardNumberAt, fillCard, focusCard } from "./card.js";
+import { asShown, cardElement, cardNumberAt, fillCard, focusCard } from "./card.js";
 import { element, find, setText } from "./dom.js";
 import { keepingScroll } from "./scroll.js";
 import { openTaskLinksIn } from "./view.js";
@@ -8,15 +8,16 @@ import { fullNumber, STATUS_TITLES, titleOf } from "./words.js";
 
 /** @typedef {import("./types.js").Column} Column */
 /** @typedef {import("./types.js").Task} Task */
+/** @typedef {import("./changes.js").Seen} Seen */
 
 /**
  * What the user can ask for on the board.
  * @typedef {object} Actions
- * @property {(number: number, status: string) => void} move
+ * @property {(seen: Seen, status: string) => void} move
  * @property {() => void} showMore
  */
 
-/** A drag carries the task's number under this type, so a column accepts no other drags. */
+/** A drag carries the task as it was picked up under this type, so a column accepts no other drags. */
 const DRAG_TYPE = "application/x-workban-task";
 
 const board = find("#columns", HTMLElement);
@@ -44,7 +45,7 @@ export function setUp(boardActions) {
   board.addEventListener("dragstart", (event) => {
     const number = cardNumberAt(event.target);
     if (number !== null) {
-      event.dataTransfer?.setData(DRAG_TYPE, String(number));
+      event.dataTransfer?.setData(DRAG_TYPE, JSON.stringify(asShown(number)));
     }
   });
 }
@@ -62,7 +63,7 @@ function addColumn(status) {
   const column = element("section", { "data-status": status, "aria-label": title });
   const heading = element("h2", {}, title, " ", counterElement(status));
   column.append(heading, element("ol", {}), moreButton);
-  acceptDrops(column, (number) => actions.move(number, status));
+  acceptDrops(column, (seen) => actions.move(seen, status));
   board.append(column);
 
   const jumpButton = element("button", { type: "button" }, title, " ", counterElement(status));
@@ -80,7 +81,7 @@ function counterElement(status) {
 
 /**
  * @param {HTMLElement} column
- * @param {(number: number) => void} onDrop
+ * @param {(seen: Seen) => void} onDrop
  */
 function acceptDrops(column, onDrop) {
   column.addEventListener("dragover", (event) => {
@@ -96,7 +97,9 @@ function acceptDrops(column, onDrop) {
   column.addEventListener("drop", (event) => {
     event.preventDefault();
     column.classList.remove("target");
-    onDrop(Number(event.dataTransfer?.getData(DRAG_TYPE)));
+    if (event.dataTransfer) {
+      onDrop(JSON.parse(event.dataTransfer.getData(DRAG_TYPE)));
+    }
   });
 }
 

@@ -1,6 +1,6 @@
 // The dialog that shows one task, and in which each of its fields is changed.
 
-import { allPages, read } from "./api.js";
+import { allPages, Conflict, read } from "./api.js";
 import * as board from "./board.js";
 import { activityElement, focusCard } from "./card.js";
 import * as changes from "./changes.js";
@@ -12,7 +12,7 @@ import { TextField } from "./fields.js";
 import * as notices from "./notices.js";
 import * as view from "./view.js";
 import * as waits from "./waits.js";
-import { STATUS_TITLES } from "./words.js";
+import { PRIORITY_TITLES, STATUS_TITLES, titleOf } from "./words.js";
 
 /** @typedef {import("./types.js").Task} Task */
 /** @typedef {import("./types.js").HistoryEntry} HistoryEntry */
@@ -45,13 +45,13 @@ export function setUp() {
 
   for (const [status, title] of Object.entries(STATUS_TITLES)) {
     const button = element("button", { type: "button", value: status }, title);
-    button.addEventListener("click", () => changes.move(task.number, status));
+    button.addEventListener("click", () => changes.move(task, status));
     statusButtons.append(button);
   }
-  priorityMenu.addEventListener("change", changePriority);
+  priorityMenu.addEventListener("change", () => changePriority(task, priorityMenu.value));
   archiveButton.addEventListener("click", () => {
     const change = task.archived ? changes.restore : changes.archive;
-    change(task.number);
+    change(task);
   });
 
   view.follow(showView);
@@ -116,12 +116,13 @@ async function load() {
   }
 
   task = loaded;
-  renderFields();
+  renderFields(history);
   updateContent(find("#facts", HTMLElement), ...factsOf(task, history, costs));
   setOpen(dialog, true);
 }
 
-function renderFields() {
+/** @param {HistoryEntry[]} history */
+function renderFields(history) {
   const link = find("#details-heading a", HTMLAnchorElement);
   link.href = view.taskAddress(task.number);
   setText(link, `Task ${task.number}`);
@@ -133,7 +134,7 @@ function renderFields() {
     button.disabled = task.archived;
   }
   for (const field of textFields) {
-    field.show(task);
+    field.show(task, history);
   }
   priorityMenu.value = task.priority;
   renderTrackerLink();
@@ -158,9 +159,35 @@ function renderTrackerLink() {
   }
 }
 
-async function changePriority() {
-  const priority = priorityMenu.value;
-  if (!(await notices.attempt(() => changes.edit(task.number, { priority })))) {
+/**
+ * @param {Task} seen
+ * @param {string} priority
+ */
+async function changePriority(seen, priority) {
+  // The next choice may come before the answer to this one, and is no conflict with it.
+  if (task.number === seen.number) {
+    task = { ...task, priority };
+  }
+  const isDone = await notices.attempt(() => sendPriority(seen, priority));
+  if (!isDone && task.number === seen.number && task.revision === seen.revision) {
+    task = seen;
     priorityMenu.value = task.priority;
+  }
+}
+
+/**
+ * @param {Task} seen
+ * @param {string} priority
+ */
+async function sendPriority(seen, priority) {
+  try {
+    await changes.edit(seen, { priority }, (current) => [seen.priority, priority].includes(current.priority));
+  } catch (error) {
+    if (!(error instanceof Conflict)) {
+      throw error;
+    }
+    const [theirs, own] = [error.task.priority, priority].map((name) => titleOf(name, PRIORITY_TITLES));
+    const insist = { label: `Set it to ${own}`, run: () => changePriority(error.task, priority) };
+    throw new notices.Fixable(`${error.user} has set the priority of task ${seen.number} to ${theirs}`, insist);
   }
 }

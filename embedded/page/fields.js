@@ -1,10 +1,12 @@
 // A text field of a task, which is edited in place.
 //
-// While it has a draft, updates from the server leave it alone, and it shows Save and Discard.
+// While it has a draft, updates from the server leave it alone, and it shows Save and Discard. If
+// someone else has changed it since, it shows their text, and only a button of its own replaces that.
 
+import { Conflict } from "./api.js";
 import { edit } from "./changes.js";
 import { onSubmit } from "./dialogs.js";
-import { find, setText } from "./dom.js";
+import { element, find, setText, updateContent } from "./dom.js";
 import * as drafts from "./drafts.js";
 import { titleWarning } from "./words.js";
 
@@ -20,6 +22,8 @@ import { titleWarning } from "./words.js";
 export class TextField {
   /** @type {?Task} */
   #task = null;
+  /** Who wrote the stored text. */
+  #author = "";
   #name;
   #form;
   #control;
@@ -32,6 +36,7 @@ export class TextField {
 
     this.#control.addEventListener("input", () => this.#keepDraft());
     find(".discard", HTMLElement, this.#form).addEventListener("click", () => this.#discard());
+    find(".replace", HTMLElement, this.#form).addEventListener("click", () => this.#replace());
     onSubmit(this.#form, () => this.#save());
 
     // A title is one line. It has a text area only so that a long one wraps.
@@ -45,10 +50,19 @@ export class TextField {
     }
   }
 
-  /** @param {Task} task */
-  show(task) {
+  /**
+   * @param {Task} task
+   * @param {import("./types.js").HistoryEntry[]} history
+   */
+  show(task, history) {
+    const changeOfField = new RegExp(`(^|; )the ${this.#name} was ("|empty)`);
+    const entry = history.findLast(({ kind, text }) => kind === "edited" && changeOfField.test(text));
+    this.#author = entry?.user ?? "someone";
     this.#task = task;
+    this.#render();
+  }
 
+  #render() {
     // It was saved from another tab, or from this one without an answer.
     if (this.#draft()?.text === this.#stored()) {
       drafts.remove(this.#draftName());
@@ -65,10 +79,26 @@ export class TextField {
       setText(find(".error", HTMLElement, this.#form), titleWarning(text));
     }
 
-    const hasConflict = draft !== null && draft.base !== this.#stored();
-    const conflict = "Someone has changed this meanwhile. Saving replaces their text, which the history keeps.";
-    setText(find(".conflict", HTMLElement, this.#form), hasConflict ? conflict : "");
+    const hasConflict = this.#hasConflict();
+    updateContent(find(".conflict", HTMLElement, this.#form), ...(hasConflict ? this.#theirText() : []));
+    find("[type=submit]", HTMLElement, this.#form).hidden = hasConflict;
+    find(".replace", HTMLElement, this.#form).hidden = !hasConflict;
     find(".actions", HTMLElement, this.#form).hidden = draft === null;
+  }
+
+  #hasConflict() {
+    const draft = this.#draft();
+    return draft !== null && draft.base !== this.#stored();
+  }
+
+  #theirText() {
+    if (this.#stored() === "") {
+      return [`Someone has changed this meanwhile: ${this.#author} cleared it.`];
+    }
+    return [
+      `Someone has changed this meanwhile. ${this.#author} wrote:`,
+      element("p", { class: "prose" }, this.#stored()),
+    ];
   }
 
   #stored() {
@@ -91,23 +121,51 @@ export class TextField {
     } else {
       drafts.set(this.#draftName(), { text, base: this.#draft()?.base ?? this.#stored() });
     }
-    this.#showAgain();
+    this.#render();
   }
 
   #discard() {
     drafts.remove(this.#draftName());
-    this.#showAgain();
+    this.#render();
     this.#control.focus();
   }
 
+  #replace() {
+    drafts.set(this.#draftName(), { text: this.#control.value, base: this.#stored() });
+    this.#render();
+    this.#control.focus();
+    this.#form.requestSubmit();
+  }
+
   async #save() {
+    if (this.#hasConflict()) {
+      this.#form.scrollIntoView({ block: "nearest" });
+      return;
+    }
+
+    try {
+      await this.#sendDraft();
+    } catch (error) {
+      if (!(error instanceof Conflict)) {
+        throw error;
+      }
+      if (!this.#form.checkVisibility() || this.#task?.number !== error.task.number) {
+        throw new Error(`${error.user} has changed the ${this.#name} meanwhile. Open the task to choose`);
+      }
+      this.#author = error.user;
+      this.#showAnswer(error.task);
+    }
+  }
+
+  async #sendDraft() {
     const name = this.#draftName();
     const sent = this.#draft();
     if (!this.#task || !sent) {
       return;
     }
 
-    const saved = await edit(this.#task.number, { [this.#name]: sent.text });
+    const replacesNothing = (/** @type {Task} */ current) => (current[this.#name] ?? "") === sent.base;
+    const saved = await edit(this.#task, { [this.#name]: sent.text }, replacesNothing);
 
     // The user may have typed on, or opened another task, while the request was under way.
     /** @type {?Draft} */
@@ -119,17 +177,17 @@ export class TextField {
     }
 
     if (this.#task.number === saved.number) {
-      // The button that may have the focus is about to be hidden.
-      if (this.#form.contains(document.activeElement)) {
-        this.#control.focus();
-      }
-      this.show(saved);
+      this.#showAnswer(saved);
     }
   }
 
-  #showAgain() {
-    if (this.#task) {
-      this.show(this.#task);
+  /** @param {Task} task */
+  #showAnswer(task) {
+    // The button that may have the focus is about to be hidden.
+    if (this.#form.contains(document.activeElement)) {
+      this.#control.focus();
     }
+    this.#task = task;
+    this.#render();
   }
 }

@@ -29,6 +29,7 @@
  * @property {?string} assignee
  * @property {?string} ref
  * @property {boolean} archived
+ * @property {number} revision
  * @property {string[]} commits
  * @property {boolean} silent
  * @property {?string} silent_since

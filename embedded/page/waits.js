@@ -13,7 +13,8 @@ const form = find("#waits", HTMLFormElement);
 const input = find("input", HTMLInputElement, form);
 const list = find("ul", HTMLElement, form);
 
-let taskNumber = 0;
+/** @type {import("./changes.js").Seen} */
+let shown = { number: 0, revision: 0 };
 
 export function setUp() {
   input.addEventListener("input", keepDraft);
@@ -24,15 +25,16 @@ export function setUp() {
     if (target instanceof HTMLButtonElement) {
       // The button is about to disappear.
       input.focus();
-      notices.attempt(() => edit(taskNumber, { not_after: [Number(target.value)] }));
+      notices.attempt(() => changeWaits({ not_after: [Number(target.value)] }));
     }
   });
 }
 
 /** @param {import("./types.js").Task} task */
 export function show(task) {
-  if (task.number !== taskNumber) {
-    taskNumber = task.number;
+  const isAnother = task.number !== shown.number;
+  shown = task;
+  if (isAnother) {
     showDraft();
   }
   updateContent(list, ...task.after.map((number) => item(number, task)));
@@ -57,26 +59,34 @@ function item(number, task) {
 }
 
 async function add() {
-  const number = taskNumber;
+  const number = shown.number;
   const typed = input.value;
-  await edit(number, { after: taskNumbers(typed) });
+  await changeWaits({ after: taskNumbers(typed) });
 
-  if (number === taskNumber && input.value === typed) {
+  if (number === shown.number && input.value === typed) {
     drafts.remove(draftName(number));
     drafts.announceSent(draftName(number), typed);
     input.value = "";
   }
 }
 
+/**
+ * Adding or ending a wait leaves all others as they are, so it replaces nobody's change.
+ * @param {{after: number[]} | {not_after: number[]}} fields
+ */
+function changeWaits(fields) {
+  return edit(shown, fields, () => true);
+}
+
 function showDraft() {
-  input.value = drafts.get(draftName(taskNumber)) ?? "";
+  input.value = drafts.get(draftName(shown.number)) ?? "";
 }
 
 function keepDraft() {
   if (input.value === "") {
-    drafts.remove(draftName(taskNumber));
+    drafts.remove(draftName(shown.number));
   } else {
-    drafts.set(draftName(taskNumber), input.value);
+    drafts.set(draftName(shown.number), input.value);
   }
 }
 

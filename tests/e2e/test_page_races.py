@@ -28,7 +28,7 @@ def test_a_stopped_agent_has_a_way_back_after_a_lost_reply_and_by_dragging(board
 def test_a_card_that_is_out_of_date_still_warns(board, page):
     board.fill(1)
     board.open()
-    page.route("**/columns*", lambda route: route.fulfill(status=204, headers={"Workban-Version": "0"}))
+    board.stop_updates()
     board.task("start", "1", "--session", "s1")
 
     board.card(1, "Backlog").drag_to(board.column("On Hold"))
@@ -69,7 +69,7 @@ def test_a_slow_refresh_does_not_bring_back_text_from_before_a_save(board, page)
     expect(board.button("Save")).to_have_count(0)
 
     route, response = slow[0]
-    page.route("**/columns*", lambda route: route.fulfill(status=204, headers={"Workban-Version": "0"}))
+    board.stop_updates()
     with page.expect_response("**/columns*"):
         route.fulfill(response=response)
     assert board.field("Description").input_value() == "Saved"
