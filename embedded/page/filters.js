@@ -12,6 +12,7 @@ const search = find("[name=search]", HTMLInputElement, form);
 const priority = find("[name=priority]", HTMLSelectElement, form);
 const person = find("[name=person]", HTMLSelectElement, form);
 const archived = find("[name=archived]", HTMLInputElement, form);
+const menuButton = find("#menu", HTMLElement);
 const archiveButton = find("#archived-matches", HTMLElement);
 const clearButton = find("#clear-filters", HTMLElement);
 
@@ -49,11 +50,22 @@ export function setUp(user) {
     focusSearch();
   });
 
+  menuButton.addEventListener("click", () => setUnfolded(menuButton.getAttribute("aria-expanded") !== "true"));
+
   view.follow(showView);
 }
 
 export function focusSearch() {
+  setUnfolded(true);
   search.focus();
+}
+
+/**
+ * Only a phone folds the filters away.
+ * @param {boolean} isUnfolded
+ */
+function setUnfolded(isUnfolded) {
+  menuButton.setAttribute("aria-expanded", String(isUnfolded));
 }
 
 /**
