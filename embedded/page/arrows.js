@@ -2,6 +2,7 @@
 
 import { asShown, cardNumberAt, focusCard } from "./card.js";
 import { isBrowserShortcut } from "./dom.js";
+import { isReadOnly } from "./token.js";
 import { STATUS_TITLES } from "./words.js";
 
 /** @typedef {(seen: import("./changes.js").Seen, status: string) => void} MoveTask */
@@ -44,7 +45,7 @@ function onKeyDown(event, moveTask) {
     focusCard(grid[column][row + step]);
   } else if (!event.shiftKey) {
     focusSideways(grid, column, row, step);
-  } else if (STATUSES[column + step]) {
+  } else if (STATUSES[column + step] && !isReadOnly()) {
     moveTask(asShown(number), STATUSES[column + step]);
   }
 }

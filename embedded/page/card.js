@@ -3,6 +3,7 @@
 import { ageElement } from "./age.js";
 import { agentTitle } from "./agents.js";
 import { element, find } from "./dom.js";
+import { isReadOnly } from "./token.js";
 import { taskAddress } from "./view.js";
 import { compactNumber, PRIORITY_TITLES, STATE_TITLES, titleOf, totalTokens } from "./words.js";
 
@@ -19,7 +20,7 @@ export function cardElement(number) {
     draggable: "false",
     "data-number": String(number),
   });
-  return element("li", { draggable: "true" }, link);
+  return element("li", { draggable: String(!isReadOnly()) }, link);
 }
 
 /**
@@ -66,7 +67,7 @@ function stateOf(task) {
 
 /** @param {Task} task */
 function draftElement(task) {
-  return task.hasDraft ? element("span", { class: "unsaved" }, "Unsaved text") : null;
+  return task.hasDraft ? element("span", { class: "unsaved", "data-writes": "" }, "Unsaved text") : null;
 }
 
 /**

@@ -3,6 +3,7 @@
 import { asShown, cardElement, cardNumberAt, fillCard, focusCard } from "./card.js";
 import { element, find, setText } from "./dom.js";
 import { keepingScroll } from "./scroll.js";
+import { isReadOnly } from "./token.js";
 import { openTaskLinksIn } from "./view.js";
 import { fullNumber, STATUS_TITLES, titleOf } from "./words.js";
 
@@ -44,7 +45,7 @@ export function setUp(boardActions) {
   openTaskLinksIn(board);
   board.addEventListener("dragstart", (event) => {
     const number = cardNumberAt(event.target);
-    if (number !== null) {
+    if (number !== null && !isReadOnly()) {
       event.dataTransfer?.setData(DRAG_TYPE, JSON.stringify(asShown(number)));
     }
   });

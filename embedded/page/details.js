@@ -10,6 +10,7 @@ import { element, find, setText, updateContent } from "./dom.js";
 import { factsOf } from "./facts.js";
 import { TextField } from "./fields.js";
 import * as notices from "./notices.js";
+import { isReadOnly } from "./token.js";
 import * as view from "./view.js";
 import * as waits from "./waits.js";
 import { PRIORITY_TITLES, STATUS_TITLES, titleOf } from "./words.js";
@@ -48,6 +49,7 @@ export function setUp() {
     button.addEventListener("click", () => changes.move(task, status));
     statusButtons.append(button);
   }
+  priorityMenu.disabled = isReadOnly();
   priorityMenu.addEventListener("change", () => changePriority(task, priorityMenu.value));
   archiveButton.addEventListener("click", () => {
     const change = task.archived ? changes.restore : changes.archive;
@@ -131,7 +133,8 @@ function renderFields(history) {
 
   for (const button of statusButtons.querySelectorAll("button")) {
     button.setAttribute("aria-pressed", String(button.value === task.status));
-    button.disabled = task.archived;
+    button.disabled = task.archived || isReadOnly();
+    button.hidden = isReadOnly() && button.value !== task.status;
   }
   for (const field of textFields) {
     field.show(task, history);

@@ -8,6 +8,7 @@ import { edit } from "./changes.js";
 import { onSubmit } from "./dialogs.js";
 import { element, find, setText, updateContent } from "./dom.js";
 import * as drafts from "./drafts.js";
+import { isReadOnly } from "./token.js";
 import { titleWarning } from "./words.js";
 
 /** @typedef {import("./types.js").Task} Task */
@@ -33,6 +34,7 @@ export class TextField {
     this.#name = name;
     this.#form = find(`#details form[data-field=${name}]`, HTMLFormElement);
     this.#control = /** @type {HTMLInputElement} */ (find("input, textarea", HTMLElement, this.#form));
+    this.#control.readOnly = isReadOnly();
 
     this.#control.addEventListener("input", () => this.#keepDraft());
     find(".discard", HTMLElement, this.#form).addEventListener("click", () => this.#discard());
@@ -111,7 +113,7 @@ export class TextField {
 
   /** @returns {?Draft} */
   #draft() {
-    return drafts.get(this.#draftName());
+    return isReadOnly() ? null : drafts.get(this.#draftName());
   }
 
   #keepDraft() {

@@ -2,6 +2,7 @@
 
 import { element, find, setText } from "./dom.js";
 import { signOut } from "./sign-in.js";
+import { isReadOnly } from "./token.js";
 import * as view from "./view.js";
 import { compactNumber, fullNumber, STATE_TITLES, totalTokens } from "./words.js";
 
@@ -16,7 +17,7 @@ const summaryLine = find("#summary", HTMLElement);
  * @param {boolean} isLocal
  */
 export function showUser(user, isLocal) {
-  setText(find("#user", HTMLElement), `Signed in as ${user}`);
+  setText(find("#user", HTMLElement), `Signed in as ${user}${isReadOnly() ? " (read-only)" : ""}`);
 
   const button = find("#sign-out", HTMLElement);
   button.hidden = isLocal;

@@ -18,7 +18,7 @@ import * as live from "./live.js";
 import * as notices from "./notices.js";
 import { chooseProject } from "./project.js";
 import { currentUser, followOtherTabs } from "./sign-in.js";
-import { keyIn, takeKeyFromAddress } from "./token.js";
+import { isReadOnly, keyIn, takeKeyFromAddress } from "./token.js";
 import * as view from "./view.js";
 
 const AGE_UPDATE_MILLISECONDS = 1000;
@@ -89,7 +89,7 @@ function onShortcut(event) {
     return;
   }
 
-  if (key === "n") {
+  if (key === "n" && !isReadOnly()) {
     event.preventDefault();
     create.open();
   } else if (key === "/") {
@@ -121,7 +121,9 @@ if (projects) {
   filters.setUp(user);
   columns.setUp({ move: changes.move, showMore: showMoreCards });
   arrows.setUp(changes.move);
-  create.setUp();
+  if (!isReadOnly()) {
+    create.setUp();
+  }
   costs.setUp();
   details.setUp();
   reloadWhenFiltersChange();

@@ -53,9 +53,9 @@ async function signIn(isLocal) {
   // A local board has one user. On a server, only a sign-in that could already read them gets them.
   const takesOwnerlessDrafts = isLocal || isFromEarlierRelease();
 
-  /** @type {{name: string}} */
+  /** @type {import("./types.js").User} */
   const user = await read("user");
-  setTabUser(token, user.name);
+  setTabUser(token, user);
   drafts.open(takesOwnerlessDrafts);
   return user.name;
 }

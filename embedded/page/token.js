@@ -43,11 +43,17 @@ export function tabUser() {
 /**
  * Ties this tab to the user whose token the server has accepted.
  * @param {string} token
- * @param {string} user
+ * @param {import("./types.js").User} user
  */
-export function setTabUser(token, user) {
-  document.body.dataset.user = user;
-  localStorage.setItem(OWNER_KEY, ownerRecord(token, user));
+export function setTabUser(token, { name, read_only }) {
+  document.body.dataset.user = name;
+  document.body.toggleAttribute("data-read-only", read_only);
+  localStorage.setItem(OWNER_KEY, ownerRecord(token, name));
+}
+
+/** Whether the token can change nothing. The style sheet then hides each element with `data-writes`. */
+export function isReadOnly() {
+  return document.body.hasAttribute("data-read-only");
 }
 
 /** Whether the sign-in dates from a release that recorded no owner. */

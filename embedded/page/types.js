@@ -37,6 +37,7 @@
  * @property {number[]} [archivedWaits] And this.
  */
 
+/** @typedef {{name: string, read_only: boolean}} User */
 /** @typedef {{status: string, total: number, tasks: Task[]}} Column */
 /** @typedef {{tasks: number, tokens: Tokens, agents: Record<string, number>}} Summary */
 /** @typedef {{at: string, user: string, kind: string, text: string}} HistoryEntry */

@@ -54,7 +54,11 @@ function item(number, task) {
   const link = element("a", { href: taskAddress(number), "data-number": String(number) }, text);
 
   const label = `Stop waiting for task ${number}`;
-  const button = element("button", { type: "button", value: String(number), "aria-label": label }, "×");
+  const button = element(
+    "button",
+    { type: "button", value: String(number), "aria-label": label, "data-writes": "" },
+    "×",
+  );
   return element("li", {}, link, button);
 }
 
