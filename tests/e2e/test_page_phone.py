@@ -41,7 +41,9 @@ def test_a_phone_has_room_for_cards_and_targets_for_a_finger(board, page, width,
     assert page.locator("#result").bounding_box()["y"] >= columns["y"] + columns["height"] - 1
     check()
 
+    place = board.button("Menu").bounding_box()
     board.button("Menu").click()
+    assert board.button("Menu").bounding_box() == place
     expect(board.button("Sign out")).to_be_in_viewport(ratio=1)
     page.get_by_label("Search", exact=True).fill("needs-approval")
     board.expect_cards(1)
