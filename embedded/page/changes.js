@@ -70,8 +70,8 @@ export async function move(seen, status) {
 }
 
 /** @param {Seen} seen */
-export async function archive({ number }) {
-  await attemptInTurn(() => sendArchive(number));
+export async function archive(seen) {
+  await attemptInTurn(() => sendArchive(seen));
 }
 
 /** @param {Seen} seen */
@@ -113,23 +113,33 @@ async function sendMove({ number, revision }, status) {
   const isUnmoved = last?.after.status_since === before.status_since;
   const change = isWayBack && isUnmoved ? reversal(last) : { action: "move", status };
 
-  // The user also knows of their own last step, and of what a warning has just told them.
-  const known = hasAgentAtWork(before) ? before.revision : Math.max(revision, last?.after.revision ?? 0);
   await sendStep(
     before,
-    { ...change, if_revision: known },
+    { ...change, if_revision: knownRevision(before, revision) },
     (step) => offerUndo(step, `Moved task ${number} to ${column}.`),
     (current) => ({ label: "Move it anyway", run: () => move(current, status) }),
   );
 }
 
-/** @param {number} number */
-async function sendArchive(number) {
+/** @param {Seen} seen */
+async function sendArchive({ number, revision }) {
   const before = await currentTask(number);
   if (await mayArchive(before)) {
-    const change = { action: "archive", if_revision: before.revision };
+    const change = { action: "archive", if_revision: knownRevision(before, revision) };
     await sendStep(before, change, (step) => offerUndo(step, `Archived task ${number}.`));
   }
+}
+
+/**
+ * Beyond the revision that they saw, the user knows of their own last step, and of what a warning has told them.
+ * @param {Task} current
+ * @param {number} seenRevision
+ */
+function knownRevision(current, seenRevision) {
+  if (hasAgentAtWork(current)) {
+    return current.revision;
+  }
+  return Math.max(seenRevision, lastSteps.get(current.number)?.after.revision ?? 0);
 }
 
 /**

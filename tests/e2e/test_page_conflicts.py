@@ -138,6 +138,18 @@ def test_a_task_that_is_finished_during_a_drag_is_not_reopened(board, page, ada)
     assert board.stored(1, "status") == "done"
 
 
+def test_another_persons_archive_is_not_taken_for_ones_own(board, page, ada):
+    board.card(1).click()
+    expect(board.details).to_be_visible()
+    board.stop_updates()
+    ada.button("Archive").click()
+    expect(ada.button("Restore")).to_be_visible()
+
+    board.button("Archive").click()
+    expect(page.locator("#error")).to_contain_text("moved since by ada, and is in the archive")
+    expect(board.button("Undo")).to_have_count(0)
+
+
 def test_an_undo_without_a_connection_can_be_tried_again(board, page):
     board.start("Cart", "s1")
     board.open()
