@@ -28,7 +28,7 @@ def running_board(world, kind):
             yield url, None
         return
 
-    token = world.run("workban", "token", "create", "dev").strip()
+    token = world.run("workban", "token", "create", "dev").split()[0]
     with world.listening("serve", "--listen", "127.0.0.1:0") as server:
         world.run("workban", "login", server, "--token-stdin", stdin=token)
         world.run("workban", "init", "--server", server)
