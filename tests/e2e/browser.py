@@ -62,7 +62,8 @@ class Board:
 
     def stop_updates(self):
         """From now on the page hears of no change, as between two of its polls."""
-        self.page.route("**/columns*", lambda route: route.fulfill(status=204, headers={"Workban-Version": "0"}))
+        polls = re.compile(r"/columns\?(?!after=)")
+        self.page.route(polls, lambda route: route.fulfill(status=204, headers={"Workban-Version": "0"}))
 
     def task(self, *arguments, **options):
         return self.world.run("workban", "task", *arguments, **options)
