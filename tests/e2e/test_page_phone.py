@@ -47,6 +47,8 @@ def test_a_phone_has_room_for_cards_and_targets_for_a_finger(board, page, width,
     expect(board.button("Sign out")).to_be_in_viewport(ratio=1)
     page.get_by_label("Search", exact=True).fill("needs-approval")
     board.expect_cards(1)
+    expect(page.locator("#result")).to_be_hidden()
+    assert page.locator("#columns").bounding_box()["height"] > height / 3
     check()
     board.expect_accessible()
     board.button("Menu").click()
