@@ -37,7 +37,9 @@ let wantedTask = "";
 /** Counts the loads, so that a slow one does not replace a later one. */
 let loadCount = 0;
 
-export function setUp() {
+setUp();
+
+function setUp() {
   setUpDialog(dialog, "task");
   view.openTaskLinksIn(dialog);
   comments.setUp();

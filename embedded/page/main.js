@@ -10,7 +10,6 @@ import { ignoreSecondClicks } from "./clicks.js";
 import * as columns from "./columns.js";
 import * as costs from "./costs.js";
 import * as create from "./create.js";
-import * as details from "./details.js";
 import { isBrowserShortcut, takesKeys } from "./dom.js";
 import * as filters from "./filters.js";
 import * as header from "./header.js";
@@ -49,6 +48,8 @@ async function loadChanges() {
     areDetailsStale = true;
   }
   if (areDetailsStale) {
+    // The first cards do not have to wait for the files of the task's dialog.
+    const details = await import("./details.js");
     await details.refresh();
     areDetailsStale = false;
   }
@@ -125,7 +126,6 @@ if (projects) {
     create.setUp();
   }
   costs.setUp();
-  details.setUp();
   reloadWhenFiltersChange();
   document.addEventListener("keydown", onShortcut);
 
