@@ -66,6 +66,8 @@ async function loadOrShowProblem() {
 export function showProblem(error) {
   if (error instanceof Unauthorized) {
     showSignedOut(error);
+  } else if (error instanceof notices.Fixable) {
+    notices.showProblem(`Not live: ${error.message}.`, error.action);
   } else if (isLocal && error instanceof Unanswered) {
     notices.showProblem(`Not live: ${error.message}. Run \`workban board\` in the repo to start it again.`);
   } else {

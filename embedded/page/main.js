@@ -48,10 +48,19 @@ async function loadChanges() {
     areDetailsStale = true;
   }
   if (areDetailsStale) {
-    // The first cards do not have to wait for the files of the task's dialog.
-    const details = await import("./details.js");
+    const details = await importDetails();
     await details.refresh();
     areDetailsStale = false;
+  }
+}
+
+/** The first cards do not have to wait for the files of the task's dialog. */
+async function importDetails() {
+  try {
+    return await import("./details.js");
+  } catch {
+    // A browser does not try a failed import again.
+    throw new notices.Fixable("a part of the page did not load", { label: "Reload", run: () => location.reload() });
   }
 }
 

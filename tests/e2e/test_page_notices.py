@@ -104,6 +104,17 @@ def test_a_server_that_hangs_is_told(board, page, route):
     expect(waiting).to_have_count(0)
 
 
+@on_local
+def test_a_part_of_the_page_that_did_not_load_is_told(board, page):
+    board.fill(1)
+    page.route("**/fields.js", lambda route: route.abort(), times=1)
+    board.open()
+    expect(page.locator("#problem")).to_contain_text("a part of the page did not load")
+    board.button("Reload").click()
+    board.card(1).click()
+    expect(board.field("Title")).to_have_value("Backlog 1")
+
+
 def test_a_local_board_speaks_of_its_key(world, page):
     with running_board(world, "local") as (url, _):
         board = Board(world, page, url, None)
