@@ -7,6 +7,8 @@ use crate::agent::activity::AgentState;
 
 /// A working session that has not been heard from for this long is silent.
 pub const SILENCE: SignedDuration = SignedDuration::from_mins(15);
+/// A killed client never reports its end. Without a running task, it counts as gone after this.
+pub const LIVE_WITHOUT_RUNNING_TASK: SignedDuration = SignedDuration::from_hours(24);
 /// A report may be on its way for this long, with its retries and its wait for the database.
 const MAX_TRANSIT: SignedDuration = SignedDuration::from_secs(20);
 

@@ -47,6 +47,7 @@ use self::model::{
     Standing, StateReport, Task, TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage,
     UsageReport,
 };
+use self::model::{SessionFilter, SessionPage};
 use self::remote::RemoteBoard;
 use self::remote::logins::ServerFiles;
 use self::spool::Export;
@@ -98,6 +99,9 @@ pub trait Board {
 
     /// Collects the tasks that a session is told about when it starts.
     fn briefing(&self, actor: &Actor) -> Result<Briefing>;
+
+    /// Lists the sessions that were heard from in the last week, with or without a task.
+    fn sessions(&self, filter: &SessionFilter, actor: &Actor) -> Result<SessionPage>;
 
     /// Records a session's state, unless a later report has arrived already.
     fn report_state(&self, report: &StateReport) -> Result<()>;

@@ -17,6 +17,7 @@ mod prices;
 mod project;
 mod reconciling;
 mod serve;
+mod sessions;
 mod state;
 mod sync;
 mod target;
@@ -69,6 +70,8 @@ enum Command {
     Doctor(doctor::Args),
     /// Work with the board's tasks
     Task(task::Args),
+    /// List the agent sessions of the last week: who waits, and who is unguarded
+    Sessions(sessions::Args),
     /// Write the whole board to stdout as JSON Lines
     Export(transfer::ExportArgs),
     /// Fill an empty board from an export on stdin
@@ -170,6 +173,7 @@ fn dispatch(command: Command, env: &Env) -> Result<Exit> {
         Command::Pack(command) => pack::run(&command, env),
         Command::Doctor(args) => doctor::run(&args, env),
         Command::Task(args) => task::run(args, env),
+        Command::Sessions(args) => sessions::run(&args, env),
         Command::Export(args) => transfer::export(&args, env),
         Command::Import => transfer::import(env),
         // `hook::intercept` has answered every usual spelling of this command before.

@@ -23,7 +23,7 @@ use crate::board::sqlite::View;
 /// A result is shared for this many times as long as it took to read.
 ///
 /// So the polls of one view take about a tenth of a core, however large the board is.
-const SHARING_FACTOR: u32 = 10;
+pub const SHARING_FACTOR: u32 = 10;
 
 /// The columns of one view as JSON.
 struct Snapshot {

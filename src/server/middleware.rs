@@ -76,7 +76,8 @@ fn add_standard_headers(response: &mut Response) {
 
 /// Each open page polls every few seconds, and a monitor may too. Logging that would drown all else.
 fn is_successful_poll(method_and_path: &str, response: &Response) -> bool {
-    let is_poll = method_and_path.ends_with("/columns") || method_and_path.ends_with("/health");
+    let polled = ["/columns", "/activity", "/costs", "/health"];
+    let is_poll = polled.iter().any(|route| method_and_path.ends_with(route));
     is_poll && response.status().is_success()
 }
 

@@ -4,6 +4,7 @@
 //! `middleware`, then through `auth` if it is for the API, and reaches its handler in `routes`. Any
 //! other path is a file in `page`.
 
+mod activity;
 mod auth;
 mod columns;
 mod connections;
@@ -18,6 +19,7 @@ mod page;
 mod people;
 mod prices;
 mod routes;
+mod sessions;
 mod signals;
 mod site;
 #[cfg(test)]

@@ -12,13 +12,14 @@ use axum::{Extension, Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::activity::{self, RecentReads};
 use super::auth::{self, Gate};
 use super::columns::{self, Snapshots};
 use super::extract::{ProjectRequest, TaskPath};
 use super::idempotency::attach_key;
 use super::lanes::{READS, WRITES};
 use super::site::{Caller, Site};
-use super::{middleware, page, people, prices, transfer, usage};
+use super::{middleware, page, people, prices, sessions, transfer, usage};
 use crate::agent::Agent;
 use crate::base::error::Result;
 use crate::board::Board;
@@ -32,6 +33,7 @@ pub fn router(site: Arc<Site>) -> Router {
     let tracked_limit = DefaultBodyLimit::max(MAX_TRACKED_BYTES);
     let price_list_limit = DefaultBodyLimit::max(MAX_PRICE_LIST_BYTES);
     let snapshots = Extension(Snapshots::default());
+    let recent_reads = Extension(RecentReads::default());
     let project_routes = Router::new()
         .route("/tasks", get(list_tasks).post(create_task))
         .route("/tasks/{number}", get(show_task))
@@ -43,6 +45,7 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/known-user", get(people::is_known))
         .route("/standing", get(standing))
         .route("/briefing", get(briefing))
+        .route("/sessions", get(sessions::of_project))
         .route("/states", post(report_state))
         .route("/usage", get(usage::of_project).post(report_usage))
         .route("/columns", get(columns::respond).layer(snapshots))
@@ -55,6 +58,8 @@ pub fn router(site: Arc<Site>) -> Router {
     let api_routes = Router::new()
         .route("/user", get(auth::show_user))
         .route("/agents", get(list_agents))
+        .route("/sessions", get(sessions::of_all_projects))
+        .route("/activity", get(activity::respond).layer(recent_reads))
         .route("/projects", get(list_projects).post(create_project))
         .route("/prices", post(prices::import).layer(price_list_limit))
         .route("/usage", get(usage::of_all))

@@ -215,6 +215,8 @@ impl Record {
                 &earlier.source,
             )
             || self.is_guarded != earlier.is_guarded
+            // The first is reported at once. Later ones go with the next state, and start no process.
+            || (self.unchecked > 0 && earlier.unchecked == 0)
     }
 
     /// Whether its client may be in the middle of a turn.

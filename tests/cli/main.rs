@@ -46,6 +46,7 @@ mod reports;
 mod retries;
 mod revisions;
 mod server;
+mod sessions;
 mod setup;
 mod sharing;
 mod skip;

@@ -5,6 +5,7 @@
 
 mod changes;
 mod tracker;
+mod sessions;
 mod usage;
 
 use jiff::Timestamp;
@@ -15,6 +16,7 @@ pub use self::tracker::{TrackedTask, TrackerImport};
 pub use self::usage::{
     ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow, parse_time,
 };
+pub use self::sessions::{HeldTask, Session, SessionFilter, SessionPage};
 pub use super::agent_name::AgentName;
 pub use super::filter::{Search, TaskFilter, is_same_name};
 pub use super::priority::Priority;

@@ -23,6 +23,7 @@ use super::model::{
     Standing, StateReport, Task, TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage,
     UsageReport,
 };
+use super::model::{SessionFilter, SessionPage};
 use super::spool::Export;
 use crate::base::config::prices::PriceTable;
 use crate::base::error::Result;
@@ -173,6 +174,13 @@ impl Board for RemoteBoard {
 
     fn briefing(&self, actor: &Actor) -> Result<Briefing> {
         self.connection.get(&self.route(&["briefing"]), actor)
+    }
+
+    fn sessions(&self, filter: &SessionFilter, _actor: &Actor) -> Result<SessionPage> {
+        if filter.all_projects {
+            return self.connection.get(&["sessions"], filter);
+        }
+        self.connection.get(&self.route(&["sessions"]), filter)
     }
 
     fn report_state(&self, report: &StateReport) -> Result<()> {

@@ -30,6 +30,7 @@ mod rows;
 mod runs;
 mod schema;
 mod search;
+mod sessions;
 mod spends;
 mod storage;
 mod tallies;
@@ -71,6 +72,7 @@ use super::model::{
     Standing, StateReport, Task, TaskFilter, TrackedTask, TrackerImport, UsageFilter, UsagePage,
     UsageReport,
 };
+use super::model::{Session, SessionFilter, SessionPage};
 use super::spool::Export;
 use super::tally::Tally;
 use crate::base::config::prices::PriceTable;
@@ -150,6 +152,10 @@ impl<D: Database> SqliteBoard<D> {
     /// Adds the project to the database. Any write does that, so this one writes nothing else.
     pub fn create_project(&self) -> Result<()> {
         self.run(Access::Write, |_| Ok(()))
+    }
+
+    pub fn live_sessions(&self) -> Result<Vec<Session>> {
+        self.run(Access::Read, |tx| tx.live_sessions())
     }
 
     /// Reads what the page shows. Returns `None` if nothing has changed since `known_revision`.
@@ -285,6 +291,10 @@ impl<D: Database> Board for SqliteBoard<D> {
 
     fn briefing(&self, actor: &Actor) -> Result<Briefing> {
         self.run(Access::UrgentRead, |tx| tx.briefing(actor))
+    }
+
+    fn sessions(&self, filter: &SessionFilter, actor: &Actor) -> Result<SessionPage> {
+        self.run(Access::Read, |tx| tx.sessions(filter, actor))
     }
 
     fn report_state(&self, report: &StateReport) -> Result<()> {

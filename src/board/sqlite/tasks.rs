@@ -65,6 +65,7 @@ impl Transaction<'_> {
         if actor.unreported {
             self.forget_states(actor)?;
         } else if is_start && let Some(session) = running_session(after) {
+            self.note_starting_session(session, actor)?;
             self.revive_session(session)?;
         }
 

@@ -2,18 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use rusqlite::{Row, named_params};
 
 use crate::agent::activity::AgentState;
-use crate::board::clock;
+use crate::board::clock::{self, LIVE_WITHOUT_RUNNING_TASK};
 use crate::board::model::Task;
 use crate::board::sqlite::error::DbResult;
 use crate::board::sqlite::rows;
 use crate::board::sqlite::transaction::Transaction;
-
-/// A killed client never reports its end. Without a running task, it leaves the page after this.
-const SHOWN_WITHOUT_RUNNING_TASK: SignedDuration = SignedDuration::from_hours(24);
 
 /// What a session that has not ended is doing.
 #[derive(Clone, Copy)]
@@ -75,7 +72,7 @@ impl Transaction<'_> {
                 continue;
             };
 
-            let is_recent = self.now.duration_since(activity.heard_at) < SHOWN_WITHOUT_RUNNING_TASK;
+            let is_recent = self.now.duration_since(activity.heard_at) < LIVE_WITHOUT_RUNNING_TASK;
             let cards = cards_of_session(of_session, is_recent);
             if !cards.is_empty() {
                 *agents.counts.entry(activity.name()).or_default() += 1;
