@@ -141,7 +141,8 @@ export function card(number) {
   if (!task) {
     return null;
   }
-  return { ...task, status: destinations.get(number) ?? task.status };
+  const status = destinations.get(number) ?? task.status;
+  return { ...task, status, isNext: status === "backlog" && number === loaded?.board.next };
 }
 
 /**

@@ -90,6 +90,9 @@ function tagsElement(task) {
   if (task.assignee) {
     tags.push(element("span", {}, `For ${task.assignee}`));
   }
+  if (task.isNext) {
+    tags.push(element("span", { class: "next", title: "`workban task claim` takes this one for you" }, "Next"));
+  }
 
   if (tags.length === 0 || task.status === "done") {
     return null;

@@ -33,6 +33,7 @@
  * @property {string[]} commits
  * @property {boolean} silent
  * @property {?string} silent_since
+ * @property {boolean} [isNext] The page adds this for the card that `claim` would take.
  * @property {boolean} [hasDraft] The page adds this for a card.
  * @property {number[]} [archivedWaits] And this.
  */
@@ -51,6 +52,7 @@
  * @property {string[]} people
  * @property {number[]} archived_awaited
  * @property {number} archived_matches
+ * @property {?number} next
  */
 
 /** @typedef {Tokens & {cost: number, unpriced: string[]}} Cost */

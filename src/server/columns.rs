@@ -3,6 +3,9 @@
 //! A busy board changes between any two polls, so each of hundreds of pages would have it read
 //! again. Instead, the pages with the same view wait for one read, and its result serves them for a
 //! short while. A page that has to see its own change sends no revision, and gets a read of its own.
+//!
+//! The backlog is in the order in which the user would claim it. That is the same for all to whom
+//! none of it is assigned, so they share a view.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -29,11 +32,13 @@ pub const SHARING_FACTOR: u32 = 10;
 struct Snapshot {
     revision: i64,
     body: Bytes,
+    /// The users whom it does not serve, in upper case.
+    assignees: Vec<String>,
     shared_until: Instant,
 }
 
 /// The last snapshot of one view. Whoever holds the lock is the one to read the next.
-type Slot = Arc<tokio::sync::Mutex<Option<Snapshot>>>;
+type Slot = Arc<tokio::sync::Mutex<Option<Arc<Snapshot>>>>;
 
 /// The slots of the views that are being polled, by project and view.
 #[derive(Clone, Default)]
@@ -51,22 +56,41 @@ pub async fn respond(
     Query(poll): Query<Poll>,
     Query(view): Query<View>,
 ) -> Result<Response> {
+    let user = project.user();
+    let own_view = View {
+        claimant: Some(user.clone()),
+        ..view.clone()
+    };
     let Some(shown) = poll.revision else {
-        let snapshot = read(project, None, view).await?;
-        return Ok(response(snapshot.as_ref()));
+        return Ok(response(read(project, None, own_view).await?.as_ref()));
     };
 
+    let mut snapshot = read_shared(project.clone(), &snapshots, shown, view).await?;
+    let is_for_others = |it: &Arc<Snapshot>| it.assignees.contains(&user.to_uppercase());
+    if snapshot.as_ref().is_some_and(is_for_others) {
+        snapshot = read_shared(project, &snapshots, shown, own_view).await?;
+    }
+    Ok(response(snapshot.as_deref()))
+}
+
+/// As [`read`], but takes what has just been read for another page.
+async fn read_shared(
+    project: ProjectRequest,
+    snapshots: &Snapshots,
+    shown: i64,
+    view: View,
+) -> Result<Option<Arc<Snapshot>>> {
     let slot = snapshots.slot(project.name(), &view);
     let mut last = slot.lock().await;
 
     let is_news = |last: &Snapshot| last.is_shared() && last.revision > shown;
-    if !last.as_ref().is_some_and(is_news) {
+    if !last.as_deref().is_some_and(is_news) {
         let Some(snapshot) = read(project, Some(shown), view).await? else {
-            return Ok(response(None));
+            return Ok(None);
         };
-        *last = Some(snapshot);
+        *last = Some(Arc::new(snapshot));
     }
-    Ok(response(last.as_ref()))
+    Ok(last.clone())
 }
 
 /// Returns `None` if the board is still at the revision `shown`.
@@ -82,6 +106,11 @@ async fn read(project: ProjectRequest, shown: Option<i64>, view: View) -> Result
         Ok(Some(Snapshot {
             revision: columns.revision,
             body: body.into(),
+            assignees: columns
+                .assignees
+                .iter()
+                .map(|it| it.to_uppercase())
+                .collect(),
             shared_until: Instant::now() + SHARING_FACTOR * started.elapsed(),
         }))
     });
@@ -115,7 +144,7 @@ impl Snapshots {
 /// Whether a request is using the slot, or its snapshot can still serve one.
 fn is_needed(slot: &mut Slot) -> bool {
     match Arc::get_mut(slot) {
-        Some(unused) => unused.get_mut().as_ref().is_some_and(Snapshot::is_shared),
+        Some(unused) => unused.get_mut().as_deref().is_some_and(Snapshot::is_shared),
         None => true,
     }
 }
@@ -131,11 +160,12 @@ mod tests {
         let snapshots = Snapshots::default();
         let view = View::default();
         let fill = |project, lifetime| {
-            *snapshots.slot(project, &view).blocking_lock() = Some(Snapshot {
+            *snapshots.slot(project, &view).blocking_lock() = Some(Arc::new(Snapshot {
                 revision: 1,
                 body: Bytes::new(),
+                assignees: Vec::new(),
                 shared_until: Instant::now() + lifetime,
-            });
+            }));
         };
         fill("shared", Duration::from_hours(1));
         fill("outdated", Duration::ZERO);

@@ -28,6 +28,7 @@ impl FromRequestParts<Arc<Site>> for Caller {
 }
 
 /// A user's request to one project.
+#[derive(Clone)]
 pub struct ProjectRequest {
     caller: Caller,
     project: String,

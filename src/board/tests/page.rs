@@ -16,7 +16,7 @@ use crate::base::error::{Kind, Result};
 use crate::board::Board;
 use crate::board::costs::Costs;
 use crate::board::model::{Change, Status, Task, UsageFilter};
-use crate::board::sqlite::{Columns, LocalFile, SqliteBoard};
+use crate::board::sqlite::{Columns, LocalFile, SqliteBoard, View};
 
 on_every_board!(
     an_undo_gives_the_session_back,
@@ -78,6 +78,43 @@ fn a_column_shows_its_total_and_what_matters_first() {
 }
 
 #[test]
+fn the_backlog_is_in_the_order_in_which_claim_takes_it() {
+    let directory = tempdir().unwrap();
+    let board = local_board(directory.path(), ticking_clock);
+    for _ in 1..=6 {
+        create_in_backlog(&board, "Task");
+    }
+    for (number, mut edit) in [
+        (1, json!({"after": [6]})),
+        (2, json!({"priority": "urgent", "assignee": "ada"})),
+        (3, json!({"priority": "low"})),
+        (5, json!({"priority": "high", "assignee": "DEV"})),
+    ] {
+        edit["action"] = json!("edit");
+        change(&board, number, edit);
+    }
+
+    let backlog = |claimant: Option<&str>| {
+        let view = View {
+            claimant: claimant.map(str::to_owned),
+            ..View::default()
+        };
+        let columns = board.columns(None, &view).unwrap().unwrap();
+        (columns.next, numbers(&columns.columns[0].tasks))
+    };
+    assert_eq!(backlog(None), (Some(4), vec![4, 6, 3, 2, 5, 1]));
+    assert_eq!(backlog(Some("ada")), (Some(2), vec![2, 4, 6, 3, 5, 1]));
+    assert_eq!(backlog(Some("dev")), (Some(5), vec![5, 4, 6, 3, 2, 1]));
+    assert_eq!(read(&board, "priority=low").next, Some(4));
+
+    for number in [5, 4, 6, 3] {
+        assert_eq!(backlog(Some("dev")).0, Some(number));
+        assert_eq!(board.claim(None, &session("s1")).unwrap().number, number);
+    }
+    assert_eq!(backlog(Some("dev")), (None, vec![2, 1]));
+}
+
+#[test]
 fn a_view_chooses_the_cards_and_the_summary_covers_them_all() {
     let directory = tempdir().unwrap();
     let board = local_board(directory.path(), ticking_clock);
@@ -95,11 +132,11 @@ fn a_view_chooses_the_cards_and_the_summary_covers_them_all() {
     change(&board, 4, json!({"action": "archive"}));
 
     for (query, expected) in [
-        ("", vec![3, 1, 2, 5]),
-        ("limit=1", vec![3, 5]),
-        ("search=", vec![3, 1, 2, 5]),
+        ("", vec![1, 2, 3, 5]),
+        ("limit=1", vec![1, 5]),
+        ("search=", vec![1, 2, 3, 5]),
         ("search=GR%C3%96SSE", vec![1]),
-        ("search=2", vec![3, 2]),
+        ("search=2", vec![2, 3]),
         ("search=%235", vec![5]),
         ("search=%25", vec![]),
         ("search=cart&priority=normal", vec![2]),

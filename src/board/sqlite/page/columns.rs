@@ -1,6 +1,6 @@
 //! Reads the board as the page shows it: one column for each status.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use rusqlite::named_params;
@@ -35,6 +35,9 @@ pub struct View {
     pub archived: bool,
     /// A task that the cards come after.
     pub after: Option<i64>,
+    /// The user for whom the backlog is ordered. `None` stands for all to whom none of it is assigned.
+    #[serde(skip)]
+    pub claimant: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -51,6 +54,11 @@ pub struct Columns {
     pub archived_awaited: Vec<i64>,
     /// How many more tasks the view's search finds in the archive.
     pub archived_matches: usize,
+    /// The task that `claim` would take for the view's claimant, whatever the filters.
+    pub next: Option<i64>,
+    /// The users for whom the backlog has another order. It is empty if the view has a claimant.
+    #[serde(skip)]
+    pub assignees: Vec<String>,
 }
 
 /// Totals of all tasks that are not archived, whatever the view.
@@ -91,10 +99,13 @@ impl Transaction<'_> {
         let candidates = self.matches(view, &agents)?;
         let archived_matches = self.archived_matches(view, &agents)?;
 
+        let claimable = self.claimable_numbers(view.claimant.as_deref())?;
+        let turns: HashMap<i64, usize> = claimable.iter().copied().zip(0..).collect();
+
         let max_cards = view.limit.unwrap_or(DEFAULT_CARDS).min(MAX_CARDS);
         let mut columns = Vec::new();
         for status in Status::ALL {
-            let numbers = in_order(status, &candidates, &agents);
+            let numbers = in_order(status, &candidates, &agents, &turns);
             columns.push(Column {
                 status,
                 total: numbers.len(),
@@ -110,7 +121,22 @@ impl Transaction<'_> {
             people: self.people()?,
             archived_awaited: self.archived_awaited()?,
             archived_matches,
+            next: claimable.first().copied(),
+            assignees: match view.claimant {
+                Some(_) => Vec::new(),
+                None => self.backlog_assignees()?,
+            },
         }))
+    }
+
+    fn backlog_assignees(&self) -> DbResult<Vec<String>> {
+        let sql = "
+            SELECT DISTINCT assignee
+            FROM tasks
+            WHERE project = :project AND status = 'backlog' AND archived = 0
+              AND assignee IS NOT NULL";
+        let params = named_params! { ":project": self.project };
+        rows::query_all(self.connection, sql, params, |row| row.get(0))
     }
 
     fn matches(&self, view: &View, agents: &Agents) -> DbResult<Vec<Candidate>> {
@@ -211,16 +237,24 @@ impl Transaction<'_> {
 
 /// Returns the numbers of a column's tasks, from the top.
 ///
-/// Those that need a person's approval come first. The rest of the backlog is in the order in which
-/// `claim` takes it, and any other column has its latest task on top.
-fn in_order(status: Status, candidates: &[Candidate], agents: &Agents) -> Vec<i64> {
+/// Those that need a person's approval come first. The backlog goes on with those that `claim` takes,
+/// by their `turns`, and ends with those that it skips. Any other column has its latest task on top.
+fn in_order(
+    status: Status,
+    candidates: &[Candidate],
+    agents: &Agents,
+    turns: &HashMap<i64, usize>,
+) -> Vec<i64> {
     let mut places = Vec::new();
     for task in candidates.iter().filter(|task| task.status == status) {
         let activity = agents.on_cards.get(&task.number);
         let can_wait = !activity.is_some_and(Activity::needs_approval);
         let rank = match status {
-            Status::Backlog => (task.priority, task.number),
-            _ => (-task.moved_at, -task.number),
+            Status::Backlog => {
+                let turn = turns.get(&task.number).copied().unwrap_or(usize::MAX);
+                (turn, task.priority, task.number)
+            }
+            _ => (0, -task.moved_at, -task.number),
         };
         places.push((can_wait, rank, task.number));
     }
