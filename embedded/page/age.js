@@ -16,6 +16,11 @@ export function setBoardClock(now) {
   clockOffset = Date.parse(now) - Date.now();
 }
 
+/** Returns the board's present time, in milliseconds since 1970. */
+export function boardTime() {
+  return Date.now() + clockOffset;
+}
+
 /**
  * Makes an element that shows the age of `time`, with the time itself as its tooltip.
  * @param {string} time
@@ -33,7 +38,7 @@ export function updateAges() {
 
 /** @param {string} time */
 function formatAge(time) {
-  const milliseconds = Date.now() + clockOffset - Date.parse(time);
+  const milliseconds = boardTime() - Date.parse(time);
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));
 
   if (seconds < SECONDS_PER_MINUTE) {

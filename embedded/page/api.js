@@ -48,7 +48,7 @@ export class Conflict extends Error {
  * @template T
  * @param {string} path The route below `/api/v1/`.
  * @param {Record<string, string>} [query]
- * @returns {Promise<T>} The parsed response, which is `null` if it has no content.
+ * @returns {Promise<T>} The parsed response, or the text of a CSV file, or `null` if it has no content.
  */
 export function read(path, query = {}) {
   return send(`${path}?${new URLSearchParams(query)}`, { headers: authorization() });
@@ -146,6 +146,9 @@ async function send(path, options) {
   }
   if (response.status === STATUS_NO_CONTENT) {
     return null;
+  }
+  if (response.headers.get("Content-Type")?.startsWith("text/csv")) {
+    return text;
   }
 
   const content = JSON.parse(text);

@@ -1,143 +1,103 @@
-// The dialog that shows what the project's tokens have cost, by week, by model and by task.
+// The Costs view: it asks for the sums that the user has chosen, keeps them current, and saves them as CSV.
 
 import { read } from "./api.js";
+import { costReport } from "./cost-report.js";
 import { setOpen, setUpDialog } from "./dialogs.js";
-import { element, find } from "./dom.js";
+import { element, find, replaceKeepingFocus, setText } from "./dom.js";
 import * as notices from "./notices.js";
+import { chosenPeriod, periodName, periodQuery, today } from "./periods.js";
 import * as view from "./view.js";
-import { dollars, fullNumber, totalTokens } from "./words.js";
+import { watch } from "./watch.js";
 
-/** @typedef {import("./types.js").Cost} Cost */
-/** @typedef {import("./types.js").Costs} Costs */
-
-const MODEL_HEADINGS = ["Model", "Input", "Output", "Cache read", "Cache write", "Cost"];
+const GROUPINGS = /** @type {const} */ (["task", "person", "project", "model"]);
+/** Spreadsheets read a CSV file as UTF-8 only if it starts with this. */
+const BYTE_ORDER_MARK = "\ufeff";
 
 const dialog = find("#costs", HTMLDialogElement);
-const periodMenu = find("select", HTMLSelectElement, dialog);
+const periodMenu = find("[name=period]", HTMLSelectElement, dialog);
+const groupingMenu = find("[name=by]", HTMLSelectElement, dialog);
+const allProjectsBox = find("[name=all]", HTMLInputElement, dialog);
+const dayFields = ["from", "to"].map((name) => find(`[name=${name}]`, HTMLInputElement, dialog));
 const content = find("#cost-tables", HTMLElement);
-
-/** The number of weeks that the dialog shows or is loading, or `null` while it is closed. */
-let shownWeeks = /** @type {?string} */ (null);
 
 export function setUp() {
   setUpDialog(dialog, "dialog");
   view.openTaskLinksIn(dialog);
-  find("#show-costs", HTMLElement).addEventListener("click", () => view.go({ dialog: "costs" }));
-  periodMenu.addEventListener("change", () => view.replace({ weeks: periodMenu.value }));
+
+  periodMenu.addEventListener("change", choosePeriod);
+  groupingMenu.addEventListener("change", () => view.replace({ by: groupingMenu.value }));
+  allProjectsBox.addEventListener("change", () => view.replace({ all: allProjectsBox.checked ? "true" : "" }));
+  for (const field of dayFields) {
+    // A year that is half typed is before the field's minimum.
+    field.addEventListener("change", () => field.validity.valid && view.replace({ [field.name]: field.value }));
+  }
+  find("#download", HTMLElement).addEventListener("click", () => notices.attempt(download));
   view.follow(showView);
+
+  watch({
+    request,
+    clear: () => content.replaceChildren(element("p", { class: "quiet" }, "Adding up…")),
+    /** @param {import("./types.js").Costs} costs */
+    show: (costs) => replaceKeepingFocus(content, ...costReport(costs, grouping(), chosenPeriod())),
+    showProblem: (text) => setText(find(".error", HTMLElement, dialog), text),
+  });
+}
+
+function grouping() {
+  return GROUPINGS.find((name) => name === view.get("by")) ?? "task";
+}
+
+function coversAllProjects() {
+  return view.get("all") === "true" || grouping() === "project";
+}
+
+/** Days of one's own choice start as those of the period before. */
+function choosePeriod() {
+  const { first, last } = chosenPeriod();
+  const days = periodMenu.value === "days" ? { from: first, to: last || today() } : { from: "", to: "" };
+  view.replace({ period: periodMenu.value, ...days });
 }
 
 function showView() {
-  const weeks = view.get("dialog") === "costs" ? view.get("weeks") : null;
-  setOpen(dialog, weeks !== null);
+  setOpen(dialog, view.get("dialog") === "costs");
+  periodMenu.value = periodName();
+  groupingMenu.value = grouping();
+  allProjectsBox.checked = coversAllProjects();
+  allProjectsBox.disabled = grouping() === "project";
 
-  const isNew = weeks !== shownWeeks;
-  shownWeeks = weeks;
-  if (weeks !== null && isNew) {
-    periodMenu.value = weeks;
-    notices.attempt(() => load(weeks));
+  find("#days", HTMLElement).hidden = periodName() !== "days";
+  for (const field of dayFields.filter((field) => field.value !== view.get(field.name))) {
+    field.value = view.get(field.name);
   }
 }
 
-/** @param {string} weeks This is empty for all time. */
-async function load(weeks) {
-  content.replaceChildren(element("p", { class: "quiet" }, "Adding up…"));
-
-  /** @type {Costs} */
-  const costs = await read(`${view.projectPath()}/costs`, weeks === "" ? {} : { weeks });
-  if (weeks === shownWeeks) {
-    content.replaceChildren(...report(costs));
-  }
+/** @param {"costs" | "usage"} route */
+function pathOf(route) {
+  return coversAllProjects() ? route : `${view.projectPath()}/${route}`;
 }
 
-/** @param {Costs} costs */
-function report(costs) {
-  if (costs.models.length === 0) {
-    return [element("p", { class: "quiet" }, "No tokens have been reported for this time.")];
+function request() {
+  if (view.get("dialog") !== "costs") {
+    return null;
   }
 
-  const total = element("strong", { class: "total" }, costText(costs.total));
-  let note = `This is an estimate. The list prices are those of ${costs.prices_date}.`;
-  if (costs.total.unpriced.length > 0) {
-    note += ` It leaves out what has no price, as does each sum with a +: ${costs.total.unpriced.join(", ")}.`;
-  }
-
-  return [
-    element("p", {}, total, ` for ${fullNumber(totalTokens(costs.total))} tokens`),
-    element("p", { class: "quiet" }, note),
-    element("h3", {}, "By week"),
-    sumTable("Week from", costs.weeks, (row) => row.week),
-    element("h3", {}, "By model"),
-    modelTable(costs),
-    element("h3", {}, "The most costly tasks"),
-    sumTable("Task", costs.tasks, taskLink),
-  ];
+  // Every answer has the most costly tasks. A row for each task and day would be far more.
+  const period = chosenPeriod();
+  const by = grouping() === "task" ? period.step : `${period.step},${grouping()}`;
+  return { path: pathOf("costs"), query: { ...periodQuery(period), by } };
 }
 
-/** @param {Costs["tasks"][number]} row */
-function taskLink({ task, title }) {
-  if (task === null) {
-    return "No task";
-  }
-  return element("a", { href: view.taskAddress(task), "data-number": String(task) }, `${task} ${title}`);
-}
+async function download() {
+  const period = chosenPeriod();
+  const name = `workban-${coversAllProjects() ? "all" : view.get("project")}-by-${grouping()}.csv`;
 
-/** @param {Costs} costs */
-export function modelTable(costs) {
-  const rows = [];
-  for (const row of costs.models) {
-    const counts = [row.input, row.output, row.cache_read, row.cache_write];
-    rows.push([row.model, ...counts.map(fullNumber), costText(row)]);
-  }
-  return table(MODEL_HEADINGS, rows);
-}
-
-/**
- * Makes a table of sums, in which a bar shows each row's share of the largest cost.
- * @template {Cost} Row
- * @param {string} heading
- * @param {Row[]} rows
- * @param {(row: Row) => Node | string} label
- */
-function sumTable(heading, rows, label) {
-  const largest = Math.max(...rows.map((row) => row.cost));
-
-  const cells = [];
-  for (const row of rows) {
-    const bar = element("span", { class: "bar" });
-    bar.style.width = `${largest > 0 ? (100 * row.cost) / largest : 0}%`;
-    cells.push([element("span", {}, label(row), bar), fullNumber(totalTokens(row)), costText(row)]);
-  }
-  return table([heading, "Tokens", "Cost"], cells);
-}
-
-/**
- * A model without a price is never shown as costing nothing.
- * @param {Cost} sum
- */
-function costText({ cost, unpriced }) {
-  if (unpriced.length === 0) {
-    return dollars(cost);
-  }
-  return cost > 0 ? `${dollars(cost)}+` : "No price";
-}
-
-/**
- * @param {string[]} headings
- * @param {(Node | string)[][]} rows
- */
-function table(headings, rows) {
-  const result = element("table", {}, tableRow("th", headings), ...rows.map((row) => tableRow("td", row)));
-
-  // On a phone the table scrolls sideways, which a keyboard can do only if it has the focus.
-  const label = `Tokens and cost by ${headings[0].toLowerCase()}`;
-  return element("div", { class: "table", role: "group", tabindex: "0", "aria-label": label }, result);
-}
-
-/**
- * @param {"th" | "td"} tag
- * @param {(Node | string)[]} contents
- */
-function tableRow(tag, contents) {
-  return element("tr", {}, ...contents.map((content) => element(tag, {}, content)));
+  /** @type {string} */
+  const csv = await read(pathOf("usage"), {
+    ...periodQuery(period),
+    by: `${period.step},${grouping()}`,
+    format: "csv",
+  });
+  const href = URL.createObjectURL(new Blob([BYTE_ORDER_MARK, csv], { type: "text/csv" }));
+  element("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
 }

@@ -80,3 +80,19 @@ export function updateContent(parent, ...children) {
     parent.replaceChildren(...wanted.childNodes);
   }
 }
+
+/**
+ * Replaces the children of `parent`. A link or a labelled part that had the focus passes it to its successor.
+ * @param {Element} parent
+ * @param {...Node} children
+ */
+export function replaceKeepingFocus(parent, ...children) {
+  const nameOf = (/** @type {?Element} */ part) => part?.getAttribute("href") ?? part?.getAttribute("aria-label");
+  const focused = parent.contains(document.activeElement) && nameOf(document.activeElement);
+  parent.replaceChildren(...children);
+
+  const successor = [...parent.querySelectorAll("a, [tabindex]")].find((part) => nameOf(part) === focused);
+  if (successor instanceof HTMLElement) {
+    successor.focus({ preventScroll: true });
+  }
+}

@@ -1,8 +1,9 @@
 // What a task's dialog shows but does not change: where it ran, its commits, its cost and its history.
 
 import { ageElement } from "./age.js";
-import { modelTable } from "./costs.js";
+import { costText, modelTable } from "./cost-tables.js";
 import { element } from "./dom.js";
+import { fullNumber, totalTokens } from "./words.js";
 
 /** @typedef {import("./types.js").Task} Task */
 /** @typedef {import("./types.js").HistoryEntry} HistoryEntry */
@@ -18,7 +19,9 @@ export function factsOf(task, history, costs) {
   /** @type {Node[]} */
   const facts = [fieldList(task)];
   if (costs.models.length > 0) {
-    facts.push(element("h3", {}, "Tokens and cost"), modelTable(costs));
+    const cost = element("strong", {}, costText(costs.total));
+    const total = element("p", { id: "task-total" }, cost, ` for ${fullNumber(totalTokens(costs.total))} tokens`);
+    facts.push(element("h3", {}, "Tokens and cost"), total, modelTable(costs));
   }
   facts.push(element("h3", {}, "History"), element("ol", { class: "history" }, ...history.map(historyItem)));
   return facts;

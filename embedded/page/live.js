@@ -47,19 +47,28 @@ export function refresh() {
 async function loadOrShowProblem() {
   isRefreshQueued = false;
   const start = performance.now();
-  let wanted = POLL_MILLISECONDS;
 
   try {
     await load();
     notices.showProblem("");
-    wanted = SLOW_SERVER_FACTOR * (performance.now() - start);
+    pollMilliseconds = pauseAfter(start);
   } catch (error) {
     showProblem(error);
-    if (error instanceof Unanswered) {
-      wanted = error.retryMilliseconds;
-    }
+    pollMilliseconds = pauseAfter(start, error);
   }
-  pollMilliseconds = Math.min(Math.max(POLL_MILLISECONDS, wanted), MAX_POLL_MILLISECONDS);
+}
+
+/**
+ * Returns how many milliseconds to wait after a poll that has just ended.
+ * @param {number} start When it began, by `performance.now`.
+ * @param {unknown} [failure]
+ */
+export function pauseAfter(start, failure) {
+  let wanted = SLOW_SERVER_FACTOR * (performance.now() - start);
+  if (failure) {
+    wanted = failure instanceof Unanswered ? failure.retryMilliseconds : 0;
+  }
+  return Math.min(Math.max(POLL_MILLISECONDS, wanted), MAX_POLL_MILLISECONDS);
 }
 
 /** @param {unknown} error */

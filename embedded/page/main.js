@@ -8,7 +8,6 @@ import * as board from "./board.js";
 import * as changes from "./changes.js";
 import { ignoreSecondClicks } from "./clicks.js";
 import * as columns from "./columns.js";
-import * as costs from "./costs.js";
 import * as create from "./create.js";
 import { isBrowserShortcut, takesKeys } from "./dom.js";
 import * as filters from "./filters.js";
@@ -62,6 +61,23 @@ async function importDetails() {
     // A browser does not try a failed import again.
     throw new notices.Fixable("a part of the page did not load", { label: "Reload", run: () => location.reload() });
   }
+}
+
+/**
+ * Fetches the code of the Agents and Costs views, for which the first cards should not wait.
+ * @param {string} user
+ */
+async function setUpViews(user) {
+  const modules = await Promise.all([import("./sessions.js"), import("./costs.js")]).catch(() => null);
+  if (!modules) {
+    // A browser does not try an import again.
+    notices.showError("Agents and Costs could not be loaded.", { label: "Reload", run: () => location.reload() });
+    return;
+  }
+
+  const [sessions, costs] = modules;
+  sessions.setUp(user);
+  costs.setUp();
 }
 
 function reloadWhenFiltersChange() {
@@ -134,10 +150,11 @@ if (projects) {
   if (!isReadOnly()) {
     create.setUp();
   }
-  costs.setUp();
   reloadWhenFiltersChange();
   document.addEventListener("keydown", onShortcut);
 
   setInterval(updateAges, AGE_UPDATE_MILLISECONDS);
-  await live.pollForever(loadChanges, isLocal);
+  live.pollForever(loadChanges, isLocal);
+  await live.refresh();
+  await setUpViews(user);
 }

@@ -55,15 +55,56 @@
  * @property {?number} next
  */
 
+/**
+ * @typedef {object} Session
+ * @property {string} session
+ * @property {?string} user
+ * @property {string} project
+ * @property {?string} client
+ * @property {?string} version
+ * @property {?string} state
+ * @property {?number} task
+ * @property {boolean} guarded
+ * @property {number} unchecked
+ * @property {boolean} outdated
+ * @property {?string} state_since
+ * @property {string} heard_at
+ * @property {boolean} silent
+ * @property {?{number: number, title: string, status: string}} last_task
+ */
+
+/**
+ * @typedef {object} Activity
+ * @property {Record<string, Record<string, number>>} counts By project, and then by state.
+ * @property {number} total
+ * @property {Session[]} sessions
+ * @property {Session[]} own_approvals
+ */
+
 /** @typedef {Tokens & {cost: number, unpriced: string[]}} Cost */
+
+/**
+ * A row has those of these fields that it is grouped by.
+ * @typedef {object} Group
+ * @property {?number} [task]
+ * @property {?string} [title]
+ * @property {string} [project]
+ * @property {?string} [person]
+ * @property {string} [model]
+ * @property {string} [day]
+ * @property {string} [week]
+ * @property {string} [month]
+ */
+
+/** @typedef {Cost & Group} CostRow */
 
 /**
  * @typedef {object} Costs
  * @property {string} prices_date
  * @property {Cost} total
- * @property {(Cost & {task: ?number, title: ?string})[]} tasks
+ * @property {CostRow[]} tasks
  * @property {(Cost & {model: string})[]} models
- * @property {(Cost & {week: string})[]} weeks
+ * @property {CostRow[]} items Only an answer to `by` has these.
  */
 
 export {};

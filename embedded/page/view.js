@@ -1,5 +1,7 @@
 // What the page shows is kept in its address, so that a link or a reload shows the same.
 
+import { element } from "./dom.js";
+
 /** The parameters that choose the cards. The server takes them under the same names. */
 export const FILTERS = ["search", "priority", "person", "agent", "archived"];
 
@@ -46,9 +48,22 @@ export function addressWith(values) {
  * Returns the link to a task. It has none of the present filters.
  * @param {number} number
  */
-export function taskAddress(number) {
-  const query = new URLSearchParams({ project: get("project"), task: String(number) });
+export function taskAddress(number, project = get("project")) {
+  const query = new URLSearchParams({ project, task: String(number) });
   return new URL(`?${query}`, location.href).href;
+}
+
+/**
+ * Makes a link to a task. One in another project loads that project's page.
+ * @param {number} number
+ * @param {string} text
+ */
+export function taskLink(number, text, project = get("project")) {
+  const link = element("a", { href: taskAddress(number, project) }, text);
+  if (project === get("project")) {
+    link.dataset.number = String(number);
+  }
+  return link;
 }
 
 /**

@@ -61,6 +61,15 @@ export function fullNumber(number) {
 }
 
 /**
+ * Formats a count as in "1 task" or "1,234 tasks".
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${fullNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
  * Formats US dollars as in "$1,234.50".
  * @param {number} amount
  */

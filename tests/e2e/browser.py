@@ -60,6 +60,17 @@ class Board:
         other.open()
         return other
 
+    def in_repo(self, project):
+        """This user's own home, with a repo of another project on the same server."""
+        home = self.world.home / f"home-of-{project}"
+        home.mkdir()
+        world = type(self.world)(home)
+        (world.bin / "workban").symlink_to(self.world.bin / "workban")
+        server = self.url.split("?")[0]
+        world.run("workban", "login", server, "--token-stdin", stdin=self.token)
+        world.run("workban", "init", "--server", server, "--project", project)
+        return world
+
     def stop_updates(self):
         """From now on the page hears of no change, as between two of its polls."""
         polls = re.compile(r"/columns\?(?!after=)")

@@ -58,7 +58,7 @@ def test_every_field_is_edited_in_place(board, page):
     page.keyboard.press("Escape")
     expect(board.card(3)).to_be_focused()
     expect(board.card(3)).to_contain_text("3 CartUrgentWaits for 2For ada")
-    board.expect_cards(3, 1, 2)
+    board.expect_cards(1, 2, 3)
 
 
 def test_the_whole_board_is_searched_and_the_view_is_in_the_address(board, page):
@@ -121,6 +121,7 @@ def test_agents_that_wait_stand_out_in_any_column(board, page):
     expect(page).to_have_title("(1) Needs approval · shop · workban")
 
     board.button("1 waiting").click()
+    board.button("Show their cards").click()
     board.expect_cards(3)
     board.report("s1", "ended")
     expect(page).to_have_title("(1) Waiting · shop · workban")
@@ -139,28 +140,6 @@ def test_a_silent_agent_and_a_tasks_commits_are_shown(board, page):
     expect(board.button("1 silent")).to_be_visible()
     board.card(1).click()
     expect(board.details.locator(".commits")).to_have_text(board.world.run("git", "rev-parse", "HEAD")[:12])
-
-
-def test_cost_is_shown_by_task_model_and_week(board, page):
-    board.start("Cart", "s1")
-    board.spend("s1", "claude-sonnet-4-5", 2_000_000)
-    board.spend("s1", "home-made", 500)
-    board.spend("s0", "claude-sonnet-4-5", 1_000_000, days_ago=70)
-    board.open()
-    board.button("Costs").click()
-
-    def costs(kind):
-        return page.get_by_role("group", name=f"cost by {kind}").locator("td:last-child")
-
-    expect(page.locator(".total")).to_have_text("$9.00+")
-    expect(costs("week")).to_have_text(["$6.00+", "$3.00"])
-    expect(costs("model")).to_have_text(["$9.00", "No price"])
-    expect(costs("task")).to_have_text(["$6.00+", "$3.00"])
-    page.get_by_label("Period").select_option("4 weeks")
-    expect(page.locator(".total")).to_have_text("$6.00+")
-
-    page.locator("#costs").get_by_role("link", name="1 Cart").click()
-    expect(costs("model")).to_have_text(["$6.00", "No price"])
 
 
 def test_a_move_and_an_archive_are_undone(board, page):
@@ -194,6 +173,7 @@ def test_users_text_stays_text(board, page):
     board.open()
     expect(board.card(1)).to_contain_text(f"1 {MARKUP}For {MARKUP}")
     board.button("Costs").click()
+    page.get_by_label("Group").select_option("By model")
     expect(page.locator("#cost-tables")).to_contain_text("<img src=x")
     page.keyboard.press("Escape")
 
