@@ -29,7 +29,7 @@ const AXIS_DOLLARS = new Intl.NumberFormat("en", {
  * @param {Grouping} grouping
  * @param {Period} period
  */
-export function costReport(costs, grouping, period) {
+export function overview(costs, grouping, period) {
   if (costs.models.length === 0) {
     return [element("p", { class: "quiet" }, "No tokens have been reported for this time.")];
   }
@@ -40,16 +40,29 @@ export function costReport(costs, grouping, period) {
     note += ` It leaves out what has no price, as does each sum with a +: ${costs.total.unpriced.join(", ")}.`;
   }
 
-  const steps = sumsBy(costs.items, (row) => row[period.step] ?? "");
-  steps.sort((one, other) => other.name.localeCompare(one.name));
   return [
     element("p", {}, total, ` for ${fullNumber(totalTokens(costs.total))} tokens`),
     chart(costs, grouping, period),
+    element("p", { class: "quiet" }, note),
+  ];
+}
+
+/**
+ * @param {Costs} costs
+ * @param {Grouping} grouping
+ * @param {Period} period
+ */
+export function tables(costs, grouping, { step }) {
+  if (costs.models.length === 0) {
+    return [];
+  }
+
+  const latestFirst = sumsBy(costs.items, (row) => row[step] ?? "").reverse();
+  return [
     element("h3", {}, `By ${grouping}`),
     groupTable(costs, grouping),
-    element("h3", {}, `By ${period.step}`),
-    sumTable(HEADINGS[period.step], steps, (row) => row.name),
-    element("p", { class: "quiet" }, note),
+    element("h3", {}, `By ${step}`),
+    sumTable(HEADINGS[step], latestFirst, (row) => row.name),
   ];
 }
 

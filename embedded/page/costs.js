@@ -1,7 +1,7 @@
 // The Costs view: it asks for the sums that the user has chosen, keeps them current, and saves them as CSV.
 
 import { read } from "./api.js";
-import { costReport } from "./cost-report.js";
+import * as report from "./cost-report.js";
 import { setOpen, setUpDialog } from "./dialogs.js";
 import { element, find, replaceKeepingFocus, setText } from "./dom.js";
 import * as notices from "./notices.js";
@@ -18,7 +18,8 @@ const periodMenu = find("[name=period]", HTMLSelectElement, dialog);
 const groupingMenu = find("[name=by]", HTMLSelectElement, dialog);
 const allProjectsBox = find("[name=all]", HTMLInputElement, dialog);
 const dayFields = ["from", "to"].map((name) => find(`[name=${name}]`, HTMLInputElement, dialog));
-const content = find("#cost-tables", HTMLElement);
+const overview = find("#cost-overview", HTMLElement);
+const tables = find("#cost-tables", HTMLElement);
 
 export function setUp() {
   setUpDialog(dialog, "dialog");
@@ -36,9 +37,15 @@ export function setUp() {
 
   watch({
     request,
-    clear: () => content.replaceChildren(element("p", { class: "quiet" }, "Adding up…")),
+    clear() {
+      overview.replaceChildren(element("p", { class: "quiet" }, "Adding up…"));
+      tables.replaceChildren();
+    },
     /** @param {import("./types.js").Costs} costs */
-    show: (costs) => replaceKeepingFocus(content, ...costReport(costs, grouping(), chosenPeriod())),
+    show(costs) {
+      overview.replaceChildren(...report.overview(costs, grouping(), chosenPeriod()));
+      replaceKeepingFocus(tables, ...report.tables(costs, grouping(), chosenPeriod()));
+    },
     showProblem: (text) => setText(find(".error", HTMLElement, dialog), text),
   });
 }
@@ -77,7 +84,8 @@ function pathOf(route) {
 }
 
 function request() {
-  if (view.get("dialog") !== "costs") {
+  // A long period is much work for the server, which a tab in the background can spare it.
+  if (view.get("dialog") !== "costs" || document.hidden) {
     return null;
   }
 

@@ -122,5 +122,6 @@ function mostPressing(counts) {
  * @param {string} state
  */
 function stateCount(count, state) {
-  return `${fullNumber(count)} ${STATE_TITLES[state].toLowerCase()}`;
+  const words = state === "needs-approval" && count !== 1 ? "need approval" : STATE_TITLES[state].toLowerCase();
+  return `${fullNumber(count)} ${words}`;
 }

@@ -49,7 +49,7 @@ export function setUp(user) {
     },
     showProblem(text) {
       setText(find(".error", HTMLElement, dialog), text);
-      setText(find("#show-agents", HTMLElement), text ? "Agents (not live)" : "Agents");
+      find("#summary", HTMLElement).classList.toggle("stale", text !== "");
     },
   });
 }

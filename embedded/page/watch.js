@@ -5,13 +5,16 @@ import { messageOf } from "./dom.js";
 import { pauseAfter } from "./live.js";
 import * as view from "./view.js";
 
+/** A request can also change with time alone, as that for this week does on Monday. */
+const RECHECK_MILLISECONDS = 2000;
+
 /** @typedef {{path: string, query: Record<string, string>}} Request */
 
 /**
  * @template T
  * @typedef {object} Watcher
  * @property {() => ?Request} request What the view needs now, or `null` if it needs nothing.
- * @property {() => void} [clear] The request has changed, so what is shown no longer answers it.
+ * @property {() => void} clear The request has changed, so what is shown no longer answers it.
  * @property {(answer: T) => void} show This gets each answer that differs from the last.
  * @property {(text: string) => void} showProblem An empty text ends the problem.
  */
@@ -24,7 +27,7 @@ export function watch(watcher) {
   let wanted = "";
   let polling = new AbortController();
 
-  view.follow(() => {
+  function follow() {
     const request = watcher.request();
     if (JSON.stringify(request) === wanted) {
       return;
@@ -34,10 +37,14 @@ export function watch(watcher) {
     polling = new AbortController();
 
     if (request) {
-      watcher.clear?.();
+      watcher.clear();
       poll(request, watcher, polling.signal);
     }
-  });
+  }
+
+  view.follow(follow);
+  document.addEventListener("visibilitychange", follow);
+  setInterval(follow, RECHECK_MILLISECONDS);
 }
 
 /**

@@ -170,7 +170,7 @@ def test_the_browser_notifies_on_request_of_ones_own_approvals(board, page):
     site.hook("state", "PermissionRequest", "of ada")
     board.task("create", "Cart", "--start", "--session", "s1")
     board.world.hook("state", "PermissionRequest")
-    expect_counts(board, "3 needs approval")
+    expect_counts(board, "3 need approval")
     asked = "Claude Code needs approval: shop: 1 Cart"
     expect_shown(asked)
     write_file(board.world, "s1")
@@ -202,7 +202,7 @@ def test_the_view_says_when_it_is_not_live_and_recovers(board, page):
 
     page.route("**/activity*", lambda route: route.abort())
     expect(page.locator("#agents .error")).to_contain_text("Not live")
-    expect(page.locator("#show-agents")).to_have_text("Agents (not live)")
+    assert page.locator("#summary").evaluate("it => getComputedStyle(it, '::after').content") == '"not live"'
     board.report("s1", "waiting")
     page.unroute_all()
     expect_rows(board, "^Waiting")

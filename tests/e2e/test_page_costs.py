@@ -75,13 +75,26 @@ def test_a_period_has_its_first_and_its_last_day_in_any_time_zone(board, browser
         expect(page.locator(".plot .time").first).to_have_text(first_label)
 
 
+@on_local_board
+def test_an_open_view_moves_on_to_the_next_month(board, page):
+    board.spend("s1", MODEL, MILLION)
+    open_costs(board)
+    page.get_by_label("Period").select_option("This month")
+    expect(page.locator(".total")).to_have_text("$3.00")
+
+    # The board would otherwise set the page's clock right again.
+    board.stop_updates()
+    page.clock.set_system_time(datetime.now(UTC) + timedelta(days=32))
+    expect(page.locator("#costs")).to_contain_text("No tokens have been reported")
+
+
 @on_server
 def test_people_and_projects_add_up_as_in_the_cli_and_in_the_csv(board, page):
     board.start("=Größe", "s1")
     board.spend("s1", MODEL, MILLION)
     board.open()
     ada = board.join("ada")
-    site = Board(ada.in_repo("site"), None, None, None)
+    site = Board(ada.in_repo("site"), ada.page, None, None)
     site.start("Logo", "s2")
     site.spend("s2", MODEL, 2 * MILLION)
     open_costs(Board(board.world, page, board.url, None))
@@ -123,7 +136,7 @@ def test_the_figures_follow_the_hooks_and_outlast_an_outage(board, page):
         board.world.run("workban", "hook", "usage", stdin=json.dumps(event))
 
     open_costs(board)
-    expect(page.locator("#cost-tables")).to_contain_text("No tokens have been reported")
+    expect(page.locator("#costs")).to_contain_text("No tokens have been reported")
     end_turn("r1")
     expect(page.locator(".total")).to_have_text("$3.00")
 
