@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import sys
 import tempfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from browser import chromium
@@ -29,6 +30,24 @@ PLAN = [
     "8 --assign dev",
     "7 --priority high --ref https://tracker.example/SHOP-7",
 ]
+PEOPLE = ["dev", "ada", "kim", "lou", "max"]
+DAYS_OF_HISTORY = 21
+
+
+def add_history(world):
+    """Three weeks of tokens for each person, and a session of someone else that has no task."""
+    for rank, person in enumerate(PEOPLE, 1):
+        lines = []
+        for age in range(1, DAYS_OF_HISTORY):
+            at = datetime.now(UTC) - timedelta(days=age)
+            usage = {"output_tokens": (3 + (age * rank) % 5) * 40_000 // rank}
+            message = {"id": f"{person} {age}", "model": "claude-sonnet-4-5", "usage": usage}
+            if at.isoweekday() <= 5:
+                lines.append(json.dumps({"type": "assistant", "timestamp": at.isoformat(), "message": message}))
+        transcript = world.home / f"{person}.jsonl"
+        transcript.write_text("\n".join(lines) + "\n")
+        world.run("workban", "usage", "report", "--session", person, "--transcript", transcript, USER=person)
+    world.run("workban", "state", "report", "needs-approval", "--session", "ada", "--agent", "codex", USER="ada")
 
 
 def fill(world):
@@ -46,13 +65,14 @@ def fill(world):
             transcript = world.home / f"{number}.jsonl"
             transcript.write_text(json.dumps({"type": "assistant", "message": message}))
             world.run("workban", "usage", "report", *session, "--transcript", transcript)
-            world.run("workban", "state", "report", state or "ended", *session)
+            world.run("workban", "state", "report", state or "ended", *session, "--agent", agent)
             world.run("workban", "task", "move", str(number), status)
         with sqlite3.connect(world.repo / ".git/workban/board.sqlite") as board:
             board.execute(
                 "UPDATE tasks SET status_since = status_since - ? WHERE number = ?", (minutes * 60_000, number)
             )
-            board.execute("UPDATE sessions SET since = since - ? WHERE session = ?", (minutes * 60_000, session[1]))
+            earlier = "UPDATE sessions SET since = since - ?, guarded = 1 WHERE session = ?"
+            board.execute(earlier, (minutes * 60_000, session[1]))
     for edit in PLAN:
         world.run("workban", "task", "edit", *edit.split())
 
@@ -63,6 +83,7 @@ def main(binary, folder):
         shutil.copy(binary, world.bin / "workban")
         world.set_up()
         fill(world)
+        add_history(world)
         with world.listening("board", "--no-open") as url, chromium() as browser:
             for name, width, height, scheme in [("board", 1360, 560, "light"), ("phone", 390, 780, "dark")]:
                 page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme)
@@ -72,14 +93,20 @@ def main(binary, folder):
 
 def draw(page, folder, name):
     card = page.locator(".card[data-state=needs-approval]")
+    page.locator("#summary button:visible").first.wait_for()
     card.scroll_into_view_if_needed()
     page.screenshot(path=folder / f"{name}.png", animations="disabled")
 
-    for view, opener, content in [("details", card, ".history"), ("costs", page.locator("#show-costs"), ".total")]:
-        opener.click()
-        page.locator(content).wait_for()
-        page.screenshot(path=folder / f"{name}-{view}.png", animations="disabled")
-        page.keyboard.press("Escape")
+    card.click()
+    page.locator(".history").wait_for()
+    page.screenshot(path=folder / f"{name}-details.png", animations="disabled")
+
+    board = page.url.split("&")[0]
+    page.set_viewport_size(page.viewport_size | {"height": 800})
+    for view, query, content in [("agents", "", "#sessions li"), ("costs", "&by=person", ".total")]:
+        page.goto(f"{board}&dialog={view}{query}")
+        page.locator(content).first.wait_for()
+        page.locator("dialog[open]").screenshot(path=folder / f"{name}-{view}.png", animations="disabled")
 
 
 if __name__ == "__main__":
