@@ -57,7 +57,7 @@ def test_projects_are_chosen_and_never_made_up(board, page):
     board.open()
 
     board.expect_cards(1)
-    page.get_by_label("Project").select_option("tea & cake")
+    page.get_by_label("Project", exact=True).select_option("tea & cake")
     board.expect_cards(1, 2)
     board.expect_accessible()
 
