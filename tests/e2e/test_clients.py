@@ -17,7 +17,7 @@ def world(world, request):
     if request.param == "local":
         yield world
         return
-    token = world.run("workban", "token", "create", "dev")
+    token = world.run("workban", "token", "create", "dev").split()[0]
     with world.listening("serve", "--listen", "127.0.0.1:0") as server:
         world.run("workban", "login", server, "--token-stdin", stdin=token)
         world.run("workban", "init", "--server", server)

@@ -70,7 +70,7 @@ def test_a_run_in_github_actions_gets_its_task(world, sign):
 @pytest.mark.parametrize("is_listed", [False, True])
 def test_a_server_is_reached_through_a_proxy_in_github_actions(world, is_listed):
     """Nothing listens at the board's address. A server takes a proxy's requests as its own, so it stands in for one."""
-    token = world.run("workban", "token", "create", "dev")
+    token = world.run("workban", "token", "create", "dev").split()[0]
     with world.listening("serve", "--listen", "127.0.0.1:0") as proxy:
         # The client must not send its own requests there.
         server, route = "http://localhost:1", {"all_proxy": proxy, "no_proxy": "127.0.0.1"}

@@ -60,7 +60,7 @@ def forward_proxy(tls_port):
 
 
 def log_in(world, port, **options):
-    token = world.run("workban", "token", "create", "dev")
+    token = world.run("workban", "token", "create", "dev").split()[0]
     return world.run("workban", "login", f"https://127.0.0.1:{port}", "--token-stdin", stdin=token, **options)
 
 

@@ -4,19 +4,19 @@
 //! public and must not change.
 
 mod changes;
-mod tracker;
 mod sessions;
+mod tracker;
 mod usage;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub use self::changes::{Change, Edit, HandOver, HandedOver, NewTask};
+pub use self::sessions::{HeldTask, Session, SessionFilter, SessionPage};
 pub use self::tracker::{TrackedTask, TrackerImport};
 pub use self::usage::{
     ModelPrice, PriceList, Quotes, UsageFilter, UsagePage, UsageRow, parse_time,
 };
-pub use self::sessions::{HeldTask, Session, SessionFilter, SessionPage};
 pub use super::agent_name::AgentName;
 pub use super::filter::{Search, TaskFilter, is_same_name};
 pub use super::priority::Priority;

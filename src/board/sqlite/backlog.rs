@@ -4,6 +4,7 @@ use rusqlite::named_params;
 
 use super::error::DbResult;
 use super::queries::OPEN_WAITS;
+use super::rows;
 use super::transaction::Transaction;
 use crate::base::error::Error;
 use crate::board::model::{Actor, Task};
