@@ -48,9 +48,9 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     }
 
     // Session starts read the version from here. Failing to store it is no reason not to update.
-    let _ = daily::change(env, |state| {
-        state.latest = Some(latest.clone()).filter(|it| it.pre.is_empty())
-    });
+    if latest.pre.is_empty() {
+        let _ = daily::change(env, |state| state.latest = Some(latest.clone()));
+    }
 
     if *latest <= crate::version() {
         print_up_to_date(latest);
