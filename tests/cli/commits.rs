@@ -379,7 +379,8 @@ fn a_conflict_that_is_committed_by_hand_replaces_its_original() {
     world.task("s1", "done 1").ok();
     git_fails(&world, "rebase theirs");
     world.write("b", "both");
-    world.git("-c core.editor=true commit -qa");
+    // Git gives it the time of the resolution, which is not the original's.
+    world.git("-c core.editor=true commit -qa --date 2020-01-01T00:00:00Z");
     world.git("rebase --continue");
     report(&world, "s1");
     assert_lists(&world, 1, &["HEAD~1", "HEAD"]);

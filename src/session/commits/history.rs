@@ -86,7 +86,7 @@ impl History<'_> {
                 }
                 Move::RebaseStep if rebase::amends(copy, previous) => Some(previous.id.clone()),
                 Move::RebaseStep => originals.take_for_step(copy),
-                Move::Commit => originals.take_same(copy),
+                Move::Commit => originals.take_for_commit(copy),
                 _ => None,
             };
 

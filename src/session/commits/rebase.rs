@@ -87,15 +87,15 @@ impl<'a> Originals<'a> {
         self.take(|revision| revision.id == kept.id);
     }
 
-    /// Takes the commit with the author, the author date and the subject of `copy`.
-    pub fn take_same(&mut self, copy: &Revision) -> Option<String> {
-        self.take(|revision| is_same(revision, copy))
+    /// Takes the original of a conflict that `git commit` has resolved, with a new author date.
+    pub fn take_for_commit(&mut self, copy: &Revision) -> Option<String> {
+        self.take(|revision| revision.subject == copy.subject)
     }
 
-    /// The same for a step, which may have changed the subject or picked a commit from elsewhere.
+    /// Takes the original of a step, which may have changed the subject or picked from elsewhere.
     pub fn take_for_step(&mut self, copy: &Revision) -> Option<String> {
         let mut visited = self.earlier.iter().rev().map(|entry| &entry.to);
-        self.take_same(copy)
+        self.take(|revision| is_same(revision, copy))
             .or_else(|| self.take(|revision| revision.author == copy.author))
             .or_else(|| Some(visited.find(|it| is_same(it, copy))?.id.clone()))
     }
