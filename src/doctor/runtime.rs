@@ -67,7 +67,11 @@ pub fn board(config: &Config, repo: &Repo, env: &Env) -> Option<Finding> {
 
 fn read_board(config: &Config, repo: &Repo, env: &Env) -> Result<()> {
     let actor = Actor::in_repo(repo, env, Agent::default(), None);
-    crate::board::open(repo, config, env, BOARD_TIMEOUT)?.briefing(&actor)?;
+    let board = crate::board::open(repo, config, env, BOARD_TIMEOUT)?;
+    board.briefing(&actor)?;
+    if board.standing(&actor)?.read_only {
+        return Err(crate::board::grant::read_only_refusal());
+    }
     Ok(())
 }
 

@@ -89,6 +89,8 @@ impl Company {
     /// Returns the status and the body.
     fn ask(&self, route: &str, token: &str, body: &str) -> (u16, String) {
         let route = route.replacen(" /", " /api/v1/", 1);
+        // This is the one read that needs a parameter.
+        let route = route.replace("/known-user", "/known-user?name=dev");
         let response = self.server.ask(&route, token, body);
         let (head, body) = response.split_once("\r\n\r\n").unwrap();
         let status = head.split(' ').nth(1).unwrap();
@@ -421,6 +423,27 @@ fn the_guard_denies_on_a_refusal_whatever_the_config_says_of_outages() {
     let start = world.hook("session", "SessionStart", &json!({}));
     let briefing = company.with(&guest, start).ok();
     assert_has(&briefing, &["guard denies", "not for this project"]);
+}
+
+#[test]
+fn doctor_says_that_a_read_only_token_starts_no_task() {
+    let company = Company::new();
+    let reader = company.world.token("finance --read-only");
+
+    let doctor = company.with(&reader, company.world.workban("doctor"));
+    assert_has(&doctor.exits(1), &["the token is read-only"]);
+}
+
+#[test]
+fn a_session_keeps_the_user_who_has_first_reported_it() {
+    let company = Company::new();
+    for user in ["ada", "bob"] {
+        let report = company.world.workban("state report working --session s1");
+        company.with(&company.world.token(user), report).ok();
+    }
+
+    let sessions = company.get("/projects/shop/sessions", &company.admin);
+    assert_eq!(sessions["items"][0]["user"], "ada");
 }
 
 #[test]

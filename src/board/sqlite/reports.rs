@@ -87,7 +87,7 @@ impl Transaction<'_> {
             )
             VALUES (:project, :session, :now, :user, :client, :version, :guarded, :unchecked)
             ON CONFLICT DO UPDATE SET
-                user = :user,
+                user = coalesce(user, :user),
                 client = coalesce(:client, client),
                 version = coalesce(:version, version),
                 guarded = max(guarded, :guarded),
