@@ -29,8 +29,9 @@ impl HandOver {
 
     /// Puts the new user in the former one's place. Returns `None` if that changes nothing.
     ///
-    /// The status and the session stay, so that no agent is stopped in the middle of its work. While
-    /// a session that has not ended holds the task, the owner stays too: it says whose agent that is.
+    /// The status stays. While a session that has not ended holds the task, so do the session and the
+    /// owner, so that no agent is stopped in the middle of its work. One that has ended lets go, or
+    /// it could be resumed to work on another's task.
     pub fn apply(
         &self,
         before: &Task,
@@ -51,6 +52,8 @@ impl HandOver {
         }
         if is_owner && !is_held {
             task.owner.clone_from(&self.to);
+            task.session = None;
+            task.client = None;
         }
         if task == *before {
             return None;

@@ -56,6 +56,7 @@ pub struct Finder<'a> {
 impl Finder<'_> {
     pub fn number(&self, TaskName(name): &TaskName) -> Result<i64> {
         let missing = match task_number(name) {
+            Some(number) if name.starts_with('#') => return self.number_or_issue(name, number),
             Some(number) if !self.checks_numbers => return Ok(number),
             Some(number) => match self.board.task(number) {
                 Err(error) if error.kind == Kind::NotFound => error,
@@ -68,6 +69,25 @@ impl Finder<'_> {
             [] => Err(missing),
             [task] => Ok(task.number),
             tasks => Err(shared_ref(name, tasks)),
+        }
+    }
+
+    /// `#3` is how people write task 3, and also the ref of an issue that was imported from GitHub.
+    fn number_or_issue(&self, name: &str, number: i64) -> Result<i64> {
+        let tasks = tasks_with_ref(self.board, name)?;
+        if tasks.iter().all(|task| task.number == number) {
+            return Ok(number);
+        }
+        match (self.board.task(number), &tasks[..]) {
+            (Err(error), [task]) if error.kind == Kind::NotFound => Ok(task.number),
+            (Err(error), _) if error.kind == Kind::NotFound => Err(shared_ref(name, &tasks)),
+            (Err(error), _) => Err(error),
+            (Ok(_), _) => {
+                let other = tasks.iter().find(|task| task.number != number);
+                let other = other.map_or(number, |task| task.number);
+                let message = format!("{name} is task {number}, and also the ref of task {other}");
+                Err(Error::invalid(message).hint("give the task's number without `#`"))
+            }
         }
     }
 

@@ -65,6 +65,10 @@ fn owned_tasks_change_hands_and_no_agent_is_stopped() {
         assert_eq!(people(world, 3), json!(["dev", "ada", "in-progress"]));
         assert_eq!(people(world, 4), json!(["ada", "bob", "backlog"]));
         assert_eq!(world.edit_as("live").denial(), "");
+
+        world.ok("state report working --session ended");
+        assert_ne!(world.edit_as("ended").denial(), "");
+        world.task("new", "start 2").ok();
     });
 }
 
@@ -177,7 +181,11 @@ fn a_number_wins_and_is_a_ref_only_where_no_task_has_it() {
         let world = &board.world;
         world.ok("task edit 1 --ref #2");
         world.ok("task create Tax --ref 10001");
-        assert_has(&world.ok("task show #2"), &["Task 2: Tax"]);
+        assert_has(&world.ok("task show 2"), &["Task 2: Tax"]);
+        let unclear = world.workban("task done #2").exits(2);
+        assert_has(&unclear, &["task 2, and also the ref of task 1"]);
+        world.ok("task edit #1 --ref #9");
+        assert_has(&world.ok("task show #9"), &["Task 1:"]);
 
         let create = world.workban("task create Last --after 1,10001 --description -");
         create.stdin("From stdin").ok();

@@ -59,6 +59,7 @@ impl Transaction<'_> {
             }
             if let Some(update) = request.apply(&task, is_held, actor, self.now) {
                 self.store(&update)?;
+                self.follow_change(&task, &update.task, actor, false)?;
                 result.reassigned.push(number);
             }
         }
