@@ -6,6 +6,7 @@ use super::model::{UsagePage, UsageRow};
 
 /// A spreadsheet runs a cell that starts with one of these. Some also take the full-width forms.
 const FORMULA_MARKS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+const DATE_COLUMNS: [&str; 3] = ["day", "week", "month"];
 
 /// Has a header and no total, so that a column can be summed as it is.
 pub fn csv_of(page: &UsagePage) -> String {
@@ -17,7 +18,10 @@ pub fn csv_of(page: &UsagePage) -> String {
     writer.write_record(names).expect(IN_MEMORY);
     for row in &page.items {
         let fields = row.fields(&page.by).into_iter();
-        let cells = fields.map(|(_, value)| cell(value));
+        let cells = fields.map(|(name, value)| match value {
+            Value::String(date) if DATE_COLUMNS.contains(&name) => date,
+            value => cell(value),
+        });
         writer.write_record(cells).expect(IN_MEMORY);
     }
 
@@ -28,11 +32,18 @@ pub fn csv_of(page: &UsagePage) -> String {
 fn cell(value: Value) -> String {
     match value {
         Value::Null => String::new(),
+        Value::String(text) if looks_like_a_figure(&text) => format!("'{text}"),
         Value::String(text) => as_text(&text),
         // JSON would write a small cost with an exponent.
         Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or(0.0).to_string(),
         other => other.to_string(),
     }
+}
+
+/// A spreadsheet would show `007` as 7, and `1/2` as a date.
+fn looks_like_a_figure(text: &str) -> bool {
+    let fits = |it: char| it.is_ascii_digit() || " .,:/-+%$eE".contains(it);
+    text.contains(|it: char| it.is_ascii_digit()) && text.chars().all(fits)
 }
 
 /// Puts an apostrophe before what a spreadsheet would take for a formula.
@@ -67,7 +78,9 @@ mod tests {
             ("＝1", "'＝1"),
             ("a;=1", "a;'=1"),
             ("Tax = 7%; or 19%", "Tax = 7%; or 19%"),
-            ("2026-12", "2026-12"),
+            ("007", "'007"),
+            ("1/2", "'1/2"),
+            ("2 carts", "2 carts"),
         ] {
             assert_eq!(cell(json!(text)), expected);
         }
