@@ -91,10 +91,15 @@ pub fn run(
     let mut backups = Backups::new(&scope.state_dir, now);
     let mut written = Changes::default();
 
-    // Another run may have done the work while this one waited, so every attempt plans anew.
+    // Another run may have done the work while this one waited, so an attempt plans anew. Changes
+    // that are all or nothing can try their first plan, since a file that differs undoes them.
+    let mut first_plan = Some(report).filter(|it| it.changes.is_all_or_nothing);
     let mut attempts_left = MAX_ATTEMPTS;
     loop {
-        let mut report = dry_run(scope, &decide)?;
+        let mut report = match first_plan.take() {
+            Some(report) => report,
+            None => dry_run(scope, &decide)?,
+        };
         let saved_by_other = match apply::apply(&report.plan, &report.changes, &mut backups)? {
             Applied::UpTo(path) => path,
             Applied::All => {

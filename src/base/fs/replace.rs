@@ -40,7 +40,9 @@ pub fn if_unchanged(
         Some(new) => replace(path, &staging, expected, new, manner),
         None => remove(path, expected),
     };
-    if new.is_some() {
+    // A new file has left nothing behind, since there was none to trade places with.
+    let is_created = expected.is_none() && matches!(attempt, Ok(true));
+    if new.is_some() && !is_created {
         let _ = fs::remove_file(&staging);
     }
 
