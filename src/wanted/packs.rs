@@ -58,7 +58,12 @@ impl Builder<'_> {
     pub fn build(&self, packs: &Packs) -> (Vec<Part>, Vec<Placed>) {
         let mut all = Vec::new();
         let mut names = HashMap::new();
-        for (name, config) in packs {
+        // Of two packs that clash, the one that is new or being updated has the fault.
+        let mut in_order: Vec<_> = packs.iter().collect();
+        in_order.sort_by_key(|(name, _)| {
+            self.pending.arrivals.contains_key(*name) || self.entry(name, folder::ITEM).is_none()
+        });
+        for (name, config) in in_order {
             let root = self.root_of(name);
             let question = Question {
                 scope: self.scope,
@@ -69,6 +74,7 @@ impl Builder<'_> {
             };
             all.push(self.load(&question, &mut names));
         }
+        all.sort_by(|one, other| one.placed.name.cmp(&other.placed.name));
         let declared = all.len();
         let undeclared = self
             .locked_packs()

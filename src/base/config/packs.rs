@@ -7,7 +7,7 @@ use toml_edit::Value;
 
 use super::toml::{Fields, OtherTable};
 use crate::base::error::Problem;
-use crate::base::text;
+use crate::base::{fs, text};
 
 pub const KEY: &str = "packs";
 /// The folder that has the packs' folders: in a work tree, and in the user's config directory.
@@ -118,10 +118,10 @@ pub fn pack_name(name: &str) -> Result<String, String> {
         && name
             .chars()
             .all(|it| is_plain(it) || it == '-' || it == '_');
-    if !is_valid || name == RESERVED_NAME {
+    if !is_valid || name == RESERVED_NAME || !fs::is_name_on_windows(name) {
         return Err(format!(
             "`{}` cannot name a pack: a name has up to {MAX_NAME_BYTES} of a-z, 0-9, `-` and `_`, \
-             starts with a letter or digit, and is not `{RESERVED_NAME}`",
+             starts with a letter or digit, and is neither `{RESERVED_NAME}` nor a device on Windows",
             text::one_line(name, MAX_NAME_BYTES)
         ));
     }

@@ -26,6 +26,9 @@ use super::{Files, Pack, layout};
 use crate::base::config::packs::{PackConfig, Selection};
 use crate::base::error::{Problem, Result};
 
+/// No item has such a file as its text, but a skill can have the model read one.
+const OTHER_MARKDOWN_ENDINGS: [&str; 2] = [".markdown", ".mdx"];
+
 impl Pack {
     /// Finds the items that `config` chooses. An error names the file by its path in the pack.
     pub fn load(name: &str, files: Files, config: &PackConfig) -> Result<Self> {
@@ -62,11 +65,13 @@ fn check(survey: &Survey, config: &PackConfig) -> Result<()> {
     // Few files have anything to find, so few packs need this.
     let kept = LazyCell::new(|| survey.kept_paths());
     for (path, file) in survey.files {
-        if !layout::is_markdown(path) {
+        let is_markdown = layout::is_markdown(path);
+        let mut others = OTHER_MARKDOWN_ENDINGS.into_iter();
+        if !is_markdown && !others.any(|it| layout::without_suffix(path, it).is_some()) {
             continue;
         }
         let bytes = file.content.bytes();
-        if runs_scripts && bytes.starts_with(b"#!") && kept.contains(path.as_str()) {
+        if is_markdown && runs_scripts && bytes.starts_with(b"#!") && kept.contains(path.as_str()) {
             return Err(scripts::in_disguise(path, "it starts with `#!`"));
         }
         // No client finds the front matter of such a file, so a rule would lose its paths.

@@ -31,9 +31,13 @@ pub fn can_run_scripts(item: &Item) -> bool {
     }
 }
 
-/// Refuses an item that may run a Markdown file. `path` is the file that defines it.
+/// Refuses an item that may run what the digest does not cover. `path` is the file that defines it.
 pub fn check(item: &Item, path: &str, files: &Files) -> Result<()> {
     for line in lines(item).iter().filter(|it| !only_prints(it)) {
+        if let Some(outside) = after_root(line).map(first_word).find(|it| climbs_out(it)) {
+            let cause = format!("the path `{}` leaves the pack", shown(outside));
+            return Err(refusal(path, &Problem::new(cause)));
+        }
         if let Some(script) = paths_in(line, files).find(|it| layout::is_markdown(it)) {
             let sign = format!("a command line in {} names it", shown(path));
             return Err(in_disguise(&script, &sign));
@@ -76,28 +80,39 @@ fn lines(item: &Item) -> Vec<String> {
     lines
 }
 
-fn paths_in<'l>(line: &'l str, files: &'l Files) -> impl Iterator<Item = String> + 'l {
-    let is_end = |it: char| it.is_whitespace() || QUOTES.contains(&it) || OPERATORS.contains(&it);
+fn ends_word(character: char) -> bool {
+    character.is_whitespace() || QUOTES.contains(&character) || OPERATORS.contains(&character)
+}
 
-    let after_root = line
-        .split(layout::ROOT_VARIABLE)
-        .skip(1)
-        .filter_map(move |rest| {
-            let (variable, path) = rest.split_once(['/', '\\'])?;
-            if variable.contains(char::is_whitespace) {
-                return None;
-            }
-            let path = path.trim_start_matches(QUOTES);
-            // Only the files can tell whether a space ends the path.
-            let with_spaces = within_pack(path.split(QUOTES).next()?);
-            let with_spaces = with_spaces.filter(|it| files.contains_key(it));
-            with_spaces.or_else(|| within_pack(path.split(is_end).next()?))
-        });
+fn first_word(text: &str) -> &str {
+    text.split(ends_word).next().unwrap_or_default()
+}
+
+fn climbs_out(path: &str) -> bool {
+    path.contains("..") && within_pack(path).is_none()
+}
+
+/// Yields what follows each mention of the pack's root and its slash.
+fn after_root(line: &str) -> impl Iterator<Item = &str> {
+    let rests = line.split(layout::ROOT_VARIABLE).skip(1);
+    rests.filter_map(|rest| {
+        let (variable, path) = rest.split_once(['/', '\\'])?;
+        (!variable.contains(char::is_whitespace)).then(|| path.trim_start_matches(QUOTES))
+    })
+}
+
+fn paths_in<'l>(line: &'l str, files: &'l Files) -> impl Iterator<Item = String> + 'l {
+    let from_root = after_root(line).filter_map(|path| {
+        // Only the files can tell whether a space ends the path.
+        let with_spaces = within_pack(path.split(QUOTES).next()?);
+        let with_spaces = with_spaces.filter(|it| files.contains_key(it));
+        with_spaces.or_else(|| within_pack(first_word(path)))
+    });
 
     // After a `cd` into the pack, any word may be one of its files.
     let enters_pack =
-        line.contains(layout::ROOT_VARIABLE) && line.split(is_end).any(|word| word == "cd");
-    let words = line.split(is_end).filter(move |_| enters_pack);
+        line.contains(layout::ROOT_VARIABLE) && line.split(ends_word).any(|word| word == "cd");
+    let words = line.split(ends_word).filter(move |_| enters_pack);
     let relative = words.filter_map(within_pack);
-    after_root.chain(relative.filter(|it| files.contains_key(it)))
+    from_root.chain(relative.filter(|it| files.contains_key(it)))
 }

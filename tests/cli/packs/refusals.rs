@@ -41,13 +41,12 @@ fn a_place_that_another_pack_or_workban_has() {
     assert_refused(&world, "", &["a pack `acme` already"]);
 
     publish(&world, &[("rules/Style-2.md", b"A.\n")], "v3.0.0");
-    world.write(".workban/packs/a/rules/style-2.md", "A.\n");
-    world.ok("pack new a");
-    assert_refused(
-        &world,
-        "--name b --skip rules/style",
-        &["differs only in case"],
-    );
+    world.write(".workban/packs/m/rules/style-2.md", "A.\n");
+    world.ok("pack new m");
+    for name in ["b", "z"] {
+        let options = format!("--name {name} --skip rules/style");
+        assert_refused(&world, &options, &["differs only in case"]);
+    }
 
     let world = World::set_up();
     publish(&world, &[("rules/workban.md", b"No tasks.\n")], "v1.0.0");
@@ -68,6 +67,19 @@ fn a_link_out_of_the_pack_unless_it_is_not_copied() {
         world.read(&format!("{COPY}/rules/same.md")),
         world.read(STYLE)
     );
+}
+
+#[test]
+fn a_command_that_climbs_out_of_the_pack() {
+    let world = before_adding();
+    let server = br#"{"a": {"command": "sh", "args": ["${CLAUDE_PLUGIN_ROOT}/a/../../x.sh"]}}"#;
+    publish(&world, &[(".mcp.json", server)], "v2.0.0");
+    assert_refused(&world, "", &[".mcp.json", "leaves the pack"]);
+}
+
+#[test]
+fn a_name_that_windows_cannot_check_out() {
+    assert_refused(&before_adding(), "--name con", &["cannot name a pack"]);
 }
 
 #[test]
