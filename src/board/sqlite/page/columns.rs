@@ -113,30 +113,25 @@ impl Transaction<'_> {
             });
         }
 
+        let census = self.census()?;
         Ok(Some(Columns {
             revision,
             now: self.now,
-            summary: self.summary(agents)?,
+            summary: Summary {
+                tasks: census.tasks,
+                tokens: census.tokens,
+                agents: agents.counts,
+            },
             columns,
-            people: self.people()?,
+            people: census.people,
             archived_awaited: self.archived_awaited()?,
             archived_matches,
             next: claimable.first().copied(),
             assignees: match view.claimant {
                 Some(_) => Vec::new(),
-                None => self.backlog_assignees()?,
+                None => Vec::from_iter(census.backlog_assignees),
             },
         }))
-    }
-
-    fn backlog_assignees(&self) -> DbResult<Vec<String>> {
-        let sql = "
-            SELECT DISTINCT assignee
-            FROM tasks
-            WHERE project = :project AND status = 'backlog' AND archived = 0
-              AND assignee IS NOT NULL";
-        let params = named_params! { ":project": self.project };
-        rows::query_all(self.connection, sql, params, |row| row.get(0))
     }
 
     fn matches(&self, view: &View, agents: &Agents) -> DbResult<Vec<Candidate>> {
@@ -179,7 +174,7 @@ impl Transaction<'_> {
              WHERE project = :project
                AND archived = :archived
                AND (:priority IS NULL OR priority = :priority)
-               AND (:person IS NULL OR owner = :person OR is_same_name(assignee, :person))
+               AND (:person IS NULL OR is_same_name(owner, :person) OR is_same_name(assignee, :person))
                AND (number IS :number OR {has_words})"
         );
         let params = named_params! {
@@ -212,26 +207,6 @@ impl Transaction<'_> {
             }
         }
         Ok(tasks)
-    }
-
-    fn summary(&self, agents: Agents) -> DbResult<Summary> {
-        let sql = "
-            SELECT count(*),
-                   coalesce(sum(input), 0), coalesce(sum(output), 0),
-                   coalesce(sum(cache_read), 0), coalesce(sum(cache_write), 0)
-            FROM tasks
-            WHERE project = :project AND NOT archived";
-        let params = named_params! { ":project": self.project };
-        let totals = rows::query_first(self.connection, sql, params, |row| {
-            Ok((row.get(0)?, rows::tokens(row, 1)?))
-        })?;
-
-        let (tasks, tokens) = totals.unwrap_or_default();
-        Ok(Summary {
-            tasks,
-            tokens,
-            agents: agents.counts,
-        })
     }
 }
 

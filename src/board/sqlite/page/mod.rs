@@ -1,6 +1,7 @@
 //! The reads that only the board's page makes.
 
 mod agents;
+mod census;
 mod columns;
 mod unseen;
 

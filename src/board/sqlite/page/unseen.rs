@@ -9,18 +9,6 @@ use crate::board::sqlite::rows;
 use crate::board::sqlite::transaction::Transaction;
 
 impl Transaction<'_> {
-    /// Everyone who owns a task or is assigned one.
-    pub(super) fn people(&self) -> DbResult<BTreeSet<String>> {
-        // The `+` keeps SQLite from the index of owners, with which it would look up each row.
-        let sql = "SELECT DISTINCT +owner, assignee FROM tasks WHERE project = :project";
-        let params = named_params! { ":project": self.project };
-        let pairs: Vec<[Option<String>; 2]> =
-            rows::query_all(self.connection, sql, params, |row| {
-                Ok([row.get(0)?, row.get(1)?])
-            })?;
-        Ok(pairs.into_iter().flatten().flatten().collect())
-    }
-
     /// The archived tasks that others still wait for.
     pub(super) fn archived_awaited(&self) -> DbResult<Vec<i64>> {
         let sql = "
