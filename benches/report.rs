@@ -40,7 +40,11 @@ pub fn run() {
     for project in 0..PROJECTS {
         let path = world.path("export");
         write_export(&path, project, sessions);
-        let route = format!("projects/p{project}/import");
+        // The other requests have a limited token, which must be for one of the projects.
+        let route = match project {
+            0 => "projects/site/import".to_owned(),
+            _ => format!("projects/p{project}/import"),
+        };
         server.post_file(&route, &path).unwrap();
     }
 
@@ -58,7 +62,7 @@ pub fn run() {
     thread::scope(|scope| {
         scope.spawn(|| {
             while !is_done.load(Ordering::Relaxed) {
-                server.get("usage?by=month,person,project").unwrap();
+                world.time(&report_by("month,person,project"));
             }
         });
         print_other_requests(&server, "One after another");
@@ -66,8 +70,12 @@ pub fn run() {
     });
 }
 
+fn report_by(names: &str) -> Job {
+    Job::workban(&format!("usage show --json {YEAR} --by {names}"))
+}
+
 fn print_report(world: &World, by: &str, responses: u32) {
-    let job = Job::workban(&format!("usage show --json {YEAR} --by {by}"));
+    let job = report_by(by);
     let report: Value = world.run(&job).parse().unwrap();
     assert_eq!(report["total"]["input"], responses);
 
@@ -91,10 +99,10 @@ fn print_other_requests(server: &Server, reports: &str) {
     };
 
     print("The guard's question", &|_| {
-        server.get("projects/p0/standing?session=s1").unwrap();
+        server.get("projects/site/standing?session=s1").unwrap();
     });
     print("One task's cost", &|_| {
-        server.get("projects/p0/costs?task=1").unwrap();
+        server.get("projects/site/costs?task=1").unwrap();
     });
     print("A report of tokens", &|round| {
         let spend = json!({
@@ -102,7 +110,7 @@ fn print_other_requests(server: &Server, reports: &str) {
             "input": 1, "output": 1, "cache_read": 0, "cache_write": 0,
         });
         let report = json!({"session": reports, "spends": [spend]});
-        server.post("projects/p0/usage", "", &report).unwrap();
+        server.post("projects/site/usage", "", &report).unwrap();
     });
 }
 
