@@ -4,6 +4,7 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
+use workban::base::env::Env;
 use workban::base::repo::Repo;
 use workban::reconcile::edit::json::{Dialect, Value};
 use workban::reconcile::edit::{Editor, Member};
@@ -13,7 +14,7 @@ use workban_fuzz::promises;
 static EDITORS: LazyLock<Vec<Editor>> = LazyLock::new(|| {
     // The scope is only asked what it wants, so any repo will do.
     let repo = Repo::containing(env!("CARGO_MANIFEST_DIR").as_ref()).expect("this is a checkout");
-    let parts = wanted::repo_scope(&repo, None).parts;
+    let parts = wanted::project_scope(&repo, None, &Env::default()).parts;
     let pieces = parts.into_iter().flat_map(|part| part.pieces);
     let in_json = pieces.filter(|piece| piece.path.ends_with(".json"));
     let servers = [Dialect::Strict, Dialect::WithComments].map(server);

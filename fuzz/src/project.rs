@@ -7,8 +7,8 @@ use tempfile::TempDir;
 use workban::agent::event::Action;
 use workban::base::config::Config;
 use workban::base::env::Env;
-use workban::guard::{self, Host, Write};
 use workban::base::repo::Repo;
+use workban::guard::{self, Host, Write};
 
 pub struct Project {
     env: Env,
