@@ -61,7 +61,8 @@ impl Builder<'_> {
         // Of two packs that clash, the one that is new or being updated has the fault.
         let mut in_order: Vec<_> = packs.iter().collect();
         in_order.sort_by_key(|(name, _)| {
-            self.pending.arrivals.contains_key(*name) || self.entry(name, folder::ITEM).is_none()
+            let is_new = self.entries_of(name).next().is_none();
+            (self.pending.arrivals.contains_key(*name), is_new)
         });
         for (name, config) in in_order {
             let root = self.root_of(name);
