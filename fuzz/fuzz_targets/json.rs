@@ -14,7 +14,8 @@ use workban_fuzz::promises;
 static EDITORS: LazyLock<Vec<Editor>> = LazyLock::new(|| {
     // The scope is only asked what it wants, so any repo will do.
     let repo = Repo::containing(env!("CARGO_MANIFEST_DIR").as_ref()).expect("this is a checkout");
-    let parts = wanted::project_scope(&repo, None, &Env::default()).parts;
+    let env = Env::new(repo.root.clone(), Vec::new());
+    let parts = wanted::project_scope(&repo, None, &env).parts;
     let pieces = parts.into_iter().flat_map(|part| part.pieces);
     let in_json = pieces.filter(|piece| piece.path.ends_with(".json"));
     let servers = [Dialect::Strict, Dialect::WithComments].map(server);
