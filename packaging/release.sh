@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes a release directory, which is the feed once it is served. See docs/updating.md.
+# Makes a release directory, which is the feed once it is served. See docs/architecture.md.
 #
 #   release.sh build DIR [TARGET]   adds one platform's archive and npm package
 #   release.sh sign DIR             adds latest.json, its signature, the install scripts, the npm launcher and the

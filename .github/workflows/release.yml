@@ -1,4 +1,4 @@
-# Releases a tag such as v0.3.0. The release's files are the feed; see docs/updating.md for the keys.
+# Releases a tag such as v0.3.0. The release's files are the feed; see docs/architecture.md for the keys.
 name: Release
 
 on:

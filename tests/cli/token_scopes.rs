@@ -642,7 +642,7 @@ fn the_manuals_recipe_runs_an_agent_on_a_fresh_machine() {
     write_program(world, "../tools/claude", CLIENT);
     spend(world, "job", 7);
 
-    let page = include_str!("../../docs/ci.md");
+    let page = include_str!("../../docs/server.md");
     let (_, section) = page.split_once("## Run an agent").unwrap();
     let mut blocks = section.split("```sh\n").skip(1).map(|block| {
         let commands = block.split("```").next().unwrap();

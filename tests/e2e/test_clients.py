@@ -92,7 +92,7 @@ def test_headless_claude_in_a_fresh_clone(world, way, names_the_way_out, gets_a_
 
 
 def test_headless_claude_does_the_task_that_it_is_given(world):
-    """This is the recipe in docs/planning.md."""
+    """This is the recipe in docs/board.md."""
     world.run("workban", "task", "create", "Add a cart")
     script = [{"name": "Write", "input": {"file_path": str(world.repo / "a.txt"), "content": "x"}}]
     script += [{"name": "Bash", "input": {"command": "workban task move 1 testing"}}]

@@ -213,7 +213,7 @@ def test_npm_installs_and_updates_without_asking_a_registry(bare, releases, regi
     releases.name_in_config(bare)
 
     releases.publish(OLD)
-    documented = re.search(r"npm install .*\$FEED.*\.tgz\"", (SOURCE / "docs/updating.md").read_text())[0]
+    documented = re.search(r"npm install .*\$FEED.*\.tgz\"", (SOURCE / "docs/setup.md").read_text())[0]
     bare.run("sh", "-c", documented, FEED=releases.url)
     bare.set_up()
     assert "waits for Node" in bare.doctor("path")["message"]

@@ -1,4 +1,4 @@
-//! Backs a running server up and restores it, as docs/backups.md says.
+//! Backs a running server up and restores it, as docs/server.md says.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, thread};
@@ -8,7 +8,7 @@ use crate::world::{assert_has, eventually};
 
 /// The SQL that the manual gives to `sqlite3`, with the copy in the test's home.
 fn documented_backup(copy: &str) -> String {
-    let manual = include_str!("../../../docs/backups.md");
+    let manual = include_str!("../../../docs/server.md");
     let command = manual.lines().find(|line| line.starts_with("sqlite3 "));
     let sql = command.unwrap().split('"').nth(1).unwrap();
 
