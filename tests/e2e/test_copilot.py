@@ -120,7 +120,7 @@ def test_a_nested_subagent_starts_a_task_for_the_session(world, copilot):
 OFF, ON = {"disableAllHooks": True}, {"disableAllHooks": False}
 # The keys under which the client turns the two handlers of the guard off.
 OWN_GUARD = "7e82bc0a3cfe605d02fffa0234d37427662f84cf3f489c0b979ecc439dfe0520"
-CLAUDE_GUARD = "8260041a698747a26e6f6f7a2f23d33f87e18b0c1630ab6b93cd61eeaa2d6cec"
+CLAUDE_GUARD = "8fcd4ab12c640864c54f36bf3e951f0a0b6d8baa892ab359490459d3857ef610"
 UNTRUSTED = {"../.copilot/config.json": {"trustedFolders": []}}
 
 
