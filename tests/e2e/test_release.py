@@ -142,8 +142,10 @@ def newer_cargo_root(tmp_path_factory, crate, feed):
     source = shutil.copytree(crate, root / "source")
     for name in ("Cargo.toml", "Cargo.lock"):
         replace(source / name, r'(name = "workban"\nversion = )".*"', rf'\1"{NEW}"')
-    replace(source / "embedded/claude/rule.md", r"\Z", f"\n{NEW_LINE}\n")
-    replace(source / "src/agent/claude/mod.rs", r'("claude-rule",\s+version: ).*', r"\1Version::new(99, 0, 0),")
+    replace(source / "embedded/tasks/rules/workban.md", r"\Z", f"\n{NEW_LINE}\n")
+    replace(
+        source / "src/agent/place/shared.rs", r"(fn rule_part.*\n.*\n.*\n\s+version: ).*", r"\1Version::new(99, 0, 0),"
+    )
     cargo_install(root, "--offline", "--path", source, **feed.built_in)
     return root
 
@@ -170,9 +172,9 @@ def test_a_script_install_updates_itself_and_then_repairs_the_repo(bare, release
     releases.publish(NEW)
     assert "in the background" in bare.hook("session", "SessionStart")
     eventually(lambda: version(bare), NEW)
-    assert f"repaired {RULE}, .workban.lock" in bare.hook("session", "SessionStart")
+    assert RULE in bare.hook("session", "SessionStart").partition("repaired")[2]
     assert NEW_LINE in (bare.repo / RULE).read_text()
-    assert bare.run("git", "diff", "--name-only").split() == [RULE, ".workban.lock"]
+    assert bare.run("git", "diff", "--name-only").split() == [RULE, ".workban.lock", "AGENTS.md"]
     bare.run("workban", "check")
 
     config.unlink()
