@@ -201,7 +201,8 @@ fn a_turn_with_its_tokens_and_its_commit_belongs_to_its_task() {
 
     let head = world.git("rev-parse HEAD");
     eventually(|| world.show(1)["commits"].clone(), &json!([head.trim()]));
-    assert_eq!(tokens(&world, "--task 1"), json!([1110, 0, 0, 0]));
+    // The worker of an earlier hook may send the commit before the last tokens are written.
+    eventually(|| tokens(&world, "--task 1"), &json!([1110, 0, 0, 0]));
     assert_eq!(tokens(&world, ""), json!([1111, 0, 0, 0]));
 }
 
