@@ -4,6 +4,7 @@ use std::borrow::{Borrow, Cow};
 use std::path::Path;
 
 use jiff::Timestamp;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::base::error::Problem;
 
@@ -108,6 +109,24 @@ pub fn one_line(text: &str, max_bytes: usize) -> String {
         line.push('…');
     }
     line
+}
+
+/// Returns what macOS and Windows compare of a file's name: neither its case, nor whether an accent
+/// is a character of its own.
+pub fn folded(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_lowercase();
+    }
+    name.to_lowercase().nfd().collect()
+}
+
+/// Says how two names differ that are the same once they are [`folded`].
+pub fn difference(one: &str, other: &str) -> &'static str {
+    if one.nfd().eq(other.nfd()) {
+        "in how an accent is encoded"
+    } else {
+        "in case"
+    }
 }
 
 /// Shows a path with `~` in place of the home directory.

@@ -243,12 +243,13 @@ fn case_clashes<'p>(paths: impl Iterator<Item = &'p str>) -> Vec<Fault> {
     for path in paths {
         let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
         for spelling in folders.chain([path]) {
-            let first = *spellings.entry(spelling.to_lowercase()).or_insert(spelling);
+            let first = *spellings.entry(text::folded(spelling)).or_insert(spelling);
             if first != spelling {
                 let cause = format!(
-                    "`{}` and `{}` differ only in case",
+                    "`{}` and `{}` differ only {}",
                     shown(first),
-                    shown(spelling)
+                    shown(spelling),
+                    text::difference(first, spelling)
                 );
                 faults.push((path.to_owned(), Problem::new(cause)));
                 break;

@@ -9,6 +9,7 @@ use crate::agent::Agent;
 use crate::agent::place::SectionFile;
 use crate::base::config::packs::{self, Packs};
 use crate::base::error::Error;
+use crate::base::text;
 use crate::pack::{Item, Kind, Pack};
 use crate::reconcile::lock::{Entry, Lock};
 use crate::reconcile::part::{self, Freeze, ItemOrigin, Origin, Part, Piece, Wish};
@@ -94,7 +95,7 @@ impl Builder<'_> {
         (parts, placed)
     }
 
-    /// `names` has each item so far by its name in lower case, with its own name and its pack's.
+    /// `names` has each item so far by its folded name, with its own name and its pack's.
     fn load(&self, question: &Question, names: &mut HashMap<String, (String, String)>) -> Building {
         let name = question.pack;
         let mut folder = question.answer(self.pending.arrivals.get(name));
@@ -362,10 +363,11 @@ impl InSection {
 /// Fails if another pack has an item whose files would be the same where case does not count.
 fn check_case(pack: Pack, names: &mut HashMap<String, (String, String)>) -> Result<Pack, Error> {
     for name in pack.items.iter().map(Item::name) {
-        let entry = names.entry(name.to_lowercase());
+        let entry = names.entry(text::folded(&name));
         let (other, other_pack) = entry.or_insert_with(|| (name.clone(), pack.name.clone()));
         if *other != name {
-            let message = format!("{name} differs only in case from {other} of {other_pack}");
+            let how = text::difference(&name, other);
+            let message = format!("{name} differs only {how} from {other} of {other_pack}");
             return Err(Error::invalid(message).hint("leave one out with `skip`"));
         }
     }

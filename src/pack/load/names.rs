@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::offer::{Offer, refusal, shown};
 use crate::base::error::{Problem, Result};
-use crate::base::fs;
+use crate::base::{fs, text};
 use crate::pack::{Item, Kind};
 
 /// This leaves room for what the clients' forms add, within the 255 bytes of a file's name.
@@ -40,13 +40,14 @@ pub fn check<'o>(offers: impl Iterator<Item = &'o Offer<'o>>) -> Result<()> {
             return refuse(offer.path, cause);
         }
 
-        if let Some(other) = earlier.insert(offer.name.to_lowercase(), offer) {
+        if let Some(other) = earlier.insert(text::folded(&offer.name), offer) {
             let (name, other_name) = (shown(&offer.name), shown(&other.name));
             let place = shown(other.path);
             let cause = if name == other_name {
                 format!("there is another `{name}` in {place}")
             } else {
-                format!("`{name}` differs only in case from `{other_name}` in {place}")
+                let how = text::difference(&offer.name, &other.name);
+                format!("`{name}` differs only {how} from `{other_name}` in {place}")
             };
             return refuse(offer.path, cause);
         }

@@ -338,6 +338,17 @@ fn a_refusal_names_the_file_and_the_cause() {
 }
 
 #[test]
+fn names_that_are_one_file_on_a_mac_are_refused() {
+    assert_eq!(
+        refusal(paths("rules/caf\u{e9}.md, rules/cafe\u{301}.md")),
+        "rules/caf\u{e9}.md: `rules/caf\u{e9}` differs only in how an accent is encoded \
+         from `rules/cafe\u{301}` in rules/cafe\u{301}.md"
+    );
+    let message = refusal(paths("rules/CAF\u{c9}.md, rules/cafe\u{301}.md"));
+    assert!(message.contains("differs only in case"), "{message}");
+}
+
+#[test]
 fn a_flag_is_no_hidden_text_and_hidden_text_can_be_allowed() {
     let england = "\u{1f3f4}\u{e0067}\u{e0062}\u{e0065}\u{e006e}\u{e0067}\u{e007f}";
     assert_eq!(names(&load(files(&[("rules/a.md", england)]))), "rules/a");
