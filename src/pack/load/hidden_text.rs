@@ -5,6 +5,8 @@ use bstr::ByteSlice;
 use super::offer::refusal as in_file;
 use crate::base::config::packs::HIDDEN_TEXT_KEY;
 use crate::base::error::{Error, Problem};
+use crate::pack::Document;
+use crate::reconcile::edit::content::Content;
 
 /// The first bytes of these characters in UTF-8.
 const LEADS: [u8; 2] = [0xe2, 0xf3];
@@ -45,6 +47,17 @@ pub fn find(bytes: &[u8]) -> Option<Problem> {
         let before = before.to_str_lossy();
         return Some(Problem::at(&before, before.len(), cause));
     }
+}
+
+/// Finds such a character where the front matter spells it as an escape, which a client undoes.
+pub fn find_escaped(content: &Content) -> Option<Problem> {
+    let document = Document::new(content.clone());
+    if !document.text()[..document.body_start].contains('\\') {
+        return None;
+    }
+    let problem = find(document.with_front_matter(&[]).bytes())?;
+    let cause = format!("{}, written as an escape in the front matter", problem.cause);
+    Some(Problem::new(cause))
 }
 
 pub fn refusal(path: &str, problem: &Problem) -> Error {

@@ -80,7 +80,7 @@ fn check(survey: &Survey, config: &PackConfig) -> Result<()> {
             return Err(offer::refusal(path, &problem).hint("save it with LF or CRLF"));
         }
         if !config.allows_hidden_text
-            && let Some(problem) = hidden_text::find(bytes)
+            && let Some(problem) = hidden_text::find(bytes).or_else(|| hidden_text::find_escaped(&file.content))
             && kept.contains(path.as_str())
         {
             return Err(hidden_text::refusal(path, &problem));

@@ -322,6 +322,11 @@ fn a_refusal_names_the_file_and_the_cause() {
             "\u{1f3f4}\u{e0041}\u{e007f}",
             ":1:2: hidden text: U+E0041 is a tag",
         ),
+        (
+            "agents/a.md",
+            "---\ndescription: \"Reviews\\U000E0041\"\n---\n",
+            ": hidden text: U+E0041 is a tag character, written as an escape",
+        ),
     ];
     for (path, text, cause) in cases {
         let message = refusal(files(&[(path, text)]));
