@@ -56,7 +56,10 @@ pub fn find_escaped(content: &Content) -> Option<Problem> {
         return None;
     }
     let problem = find(document.with_front_matter(&[]).bytes())?;
-    let cause = format!("{}, written as an escape in the front matter", problem.cause);
+    let cause = format!(
+        "{}, written as an escape in the front matter",
+        problem.cause
+    );
     Some(Problem::new(cause))
 }
 

@@ -38,8 +38,13 @@ impl Pack {
 
         let mut items = Vec::new();
         let mut left_out = survey.left_out;
+        let mut subagents = names::Subagents::default();
         for offer in survey.offers.into_iter().filter(|it| it.is_chosen) {
-            items.push(offer.item?);
+            let item = offer.item?;
+            match subagents.add(&item) {
+                Ok(()) => items.push(item),
+                Err(reason) => left_out.push(offer::note(&offer.name, &reason)),
+            }
             left_out.extend(offer.left_out);
         }
         Ok(Self {
@@ -80,7 +85,8 @@ fn check(survey: &Survey, config: &PackConfig) -> Result<()> {
             return Err(offer::refusal(path, &problem).hint("save it with LF or CRLF"));
         }
         if !config.allows_hidden_text
-            && let Some(problem) = hidden_text::find(bytes).or_else(|| hidden_text::find_escaped(&file.content))
+            && let Some(problem) =
+                hidden_text::find(bytes).or_else(|| hidden_text::find_escaped(&file.content))
             && kept.contains(path.as_str())
         {
             return Err(hidden_text::refusal(path, &problem));

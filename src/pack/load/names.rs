@@ -1,6 +1,7 @@
 //! Checks the names of items, which become file names and keys in the clients' files.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use super::offer::{Offer, refusal, shown};
 use crate::base::error::{Problem, Result};
@@ -53,6 +54,32 @@ pub fn check<'o>(offers: impl Iterator<Item = &'o Offer<'o>>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The subagents so far, by the name under which a client knows each.
+#[derive(Default)]
+pub struct Subagents(HashMap<String, String>);
+
+impl Subagents {
+    /// Fails for one whose `name` is taken, since a client would keep only one of the two.
+    pub fn add(&mut self, item: &Item) -> Result<(), String> {
+        let Item::Subagent(prompt) = item else {
+            return Ok(());
+        };
+        let declared = prompt.document.front_matter().string("name");
+        let name = declared.filter(|it| !it.is_empty());
+        match self.0.entry(name.unwrap_or_else(|| prompt.name.clone())) {
+            Entry::Occupied(first) => Err(format!(
+                "{} is also named `{}`; rename one of them",
+                shown(first.get()),
+                shown(first.key())
+            )),
+            Entry::Vacant(free) => {
+                free.insert(item.name());
+                Ok(())
+            }
+        }
+    }
 }
 
 fn is_portable(name: &str) -> bool {

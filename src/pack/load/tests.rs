@@ -343,6 +343,24 @@ fn a_refusal_names_the_file_and_the_cause() {
 }
 
 #[test]
+fn of_two_subagents_with_one_name_the_second_is_left_out() {
+    let named = "---\nname: review\n---\nText";
+    let pack = load(files(&[
+        ("agents/a.md", named),
+        ("agents/b.md", named),
+        ("agents/review.md", "Text"),
+        ("commands/review.md", named),
+    ]));
+    assert_eq!(names(&pack), "agents/a, commands/review");
+    assert_eq!(left_out(&pack), "agents/b, agents/review");
+    assert!(
+        pack.left_out[0]
+            .1
+            .starts_with("agents/a is also named `review`")
+    );
+}
+
+#[test]
 fn names_that_are_one_file_on_a_mac_are_refused() {
     assert_eq!(
         refusal(paths("rules/caf\u{e9}.md, rules/cafe\u{301}.md")),
