@@ -196,10 +196,11 @@ async fn standing(project: ProjectRequest, Query(actor): Query<Actor>) -> Result
 
 async fn briefing(project: ProjectRequest, Query(actor): Query<Actor>) -> Result<Response> {
     let actor = project.actor(actor);
-    project
-        .urgent()
-        .respond(move |board| board.briefing(&actor))
-        .await
+    let read_only = project.is_read_only();
+    let call = project.urgent().call(move |board| board.briefing(&actor));
+    let mut briefing = call.await?;
+    briefing.read_only = read_only;
+    Ok(Json(briefing).into_response())
 }
 
 async fn report_state(

@@ -419,10 +419,14 @@ fn the_guard_denies_on_a_refusal_whatever_the_config_says_of_outages() {
         assert_has(&create.exits(2), &[cause]);
     }
 
-    let guest = world.token("guest --project site");
-    let start = world.hook("session", "SessionStart", &json!({}));
-    let briefing = company.with(&guest, start).ok();
-    assert_has(&briefing, &["guard denies", "not for this project"]);
+    for (holder, cause) in [
+        ("guest --project site", "not for this project"),
+        ("finance --read-only", "the token is read-only"),
+    ] {
+        let start = world.hook("session", "SessionStart", &json!({}));
+        let briefing = company.with(&world.token(holder), start).ok();
+        assert_has(&briefing, &["guard denies", cause]);
+    }
 }
 
 #[test]

@@ -236,4 +236,7 @@ pub struct Briefing {
     pub backlog: Excerpt,
     /// The user's tasks that have been On Hold for three days or more, latest first.
     pub long_on_hold: Excerpt,
+    /// Whether the token that has asked cannot start a task.
+    #[serde(default)]
+    pub read_only: bool,
 }

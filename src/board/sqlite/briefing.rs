@@ -41,6 +41,7 @@ impl Transaction<'_> {
 
     pub fn briefing(&self, actor: &Actor) -> DbResult<Briefing> {
         Ok(Briefing {
+            read_only: false,
             own: self.session_tasks(actor, Status::InProgress)?,
             nearby: self.nearby_tasks(actor)?,
             unbound: self.unbound_tasks(actor)?,

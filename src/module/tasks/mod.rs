@@ -8,14 +8,19 @@ pub use self::heading::heading;
 use super::call::HookCall;
 use crate::base::config::{Config, GuardMode};
 use crate::base::error::{Error, Kind, Result};
+use crate::board::grant;
 use crate::board::model::{Briefing, Task};
 use crate::session::reminder;
 
 /// Asks the board for a session's tasks. What else the agent has to know goes into `notes`.
 pub fn fetch(call: &HookCall, config: &Config, notes: &mut Vec<String>) -> Option<Briefing> {
-    read_board(call, config, notes)
+    let briefing = read_board(call, config, notes)
         .inspect_err(|error| notes.push(board_failure(call, config, error)))
-        .ok()
+        .ok()?;
+    if briefing.read_only {
+        notes.push(board_failure(call, config, &grant::read_only_refusal()));
+    }
+    Some(briefing)
 }
 
 /// Lists as many of the board's tasks as fit into `max_bytes`.
