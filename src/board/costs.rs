@@ -50,24 +50,22 @@ impl Costs {
 
     pub fn of(tally: &Tally, filter: &UsageFilter) -> Self {
         let by_task = filter.completed(Grouping::of([Dimension::Task]));
-        let mut tasks = most_costly_first(rows(tally, &by_task));
-        tasks.truncate(MAX_TASKS);
-
-        let mut weeks = rows(tally, &Grouping::of([Dimension::Week]));
-        weeks.reverse();
+        let by_week = Grouping::of([Dimension::Week]);
+        let by_model = Grouping::of([Dimension::Model]);
+        let by_filter = filter.by.is_some().then(|| filter.grouping());
 
         Self {
             prices_date: prices::built_in_date().to_owned(),
             total: tally.total(),
-            tasks,
-            models: most_costly_first(rows(tally, &Grouping::of([Dimension::Model]))),
-            weeks,
-            items: filter.by.is_some().then(|| rows(tally, &filter.grouping())),
+            tasks: shown(most_costly_first(tally, &by_task).take(MAX_TASKS), &by_task),
+            models: shown(most_costly_first(tally, &by_model), &by_model),
+            weeks: shown(tally.rows(&by_week).into_iter().rev(), &by_week),
+            items: by_filter.map(|by| shown(tally.rows(&by), &by)),
         }
     }
 }
 
-fn rows(tally: &Tally, by: &Grouping) -> Vec<CostRow> {
+fn shown(rows: impl IntoIterator<Item = (Group, Sum)>, by: &Grouping) -> Vec<CostRow> {
     let row = |(group, sum): (Group, Sum)| {
         let fields = group.fields(by).into_iter();
         let group = fields.map(|(name, value)| (name.to_owned(), value));
@@ -76,11 +74,12 @@ fn rows(tally: &Tally, by: &Grouping) -> Vec<CostRow> {
             sum,
         }
     };
-    tally.rows(by).into_iter().map(row).collect()
+    rows.into_iter().map(row).collect()
 }
 
 /// The tokens decide between sums that have no price.
-fn most_costly_first(mut rows: Vec<CostRow>) -> Vec<CostRow> {
-    rows.sort_by_key(|row| Reverse((row.sum.cost, row.sum.tokens.total())));
-    rows
+fn most_costly_first(tally: &Tally, by: &Grouping) -> impl Iterator<Item = (Group, Sum)> {
+    let mut rows = tally.rows(by);
+    rows.sort_by_cached_key(|(_, sum)| Reverse((sum.cost, sum.tokens.total())));
+    rows.into_iter()
 }

@@ -50,6 +50,10 @@ impl Tally {
     }
 
     pub fn merge(&mut self, other: Self) {
+        if self.is_empty() {
+            *self = other;
+            return;
+        }
         for (group, sum) in other.sums {
             self.add(group, &sum);
         }
@@ -72,12 +76,28 @@ impl Tally {
             regrouped.add(group.within(by), sum);
         }
 
-        let mut rows = Vec::from_iter(regrouped.sums);
+        regrouped.into_rows(by)
+    }
+
+    /// Returns the sums in order, without a copy. `by` is what they were grouped by.
+    pub fn into_rows(self, by: &Grouping) -> Vec<(Group, Sum)> {
+        let mut rows = Vec::from_iter(self.sums);
         rows.sort_unstable_by(|(one, _), (other, _)| by.compare(one, other));
         rows
     }
 
-    pub fn into_groups(self) -> impl Iterator<Item = (Group, Sum)> {
-        self.sums.into_iter()
+    /// Gives each group with a task the title that `title_of` returns for that number.
+    pub fn with_titles<E>(
+        self,
+        mut title_of: impl FnMut(i64) -> Result<Option<String>, E>,
+    ) -> Result<Self, E> {
+        let mut sums = HashMap::with_capacity(self.sums.len());
+        for (mut group, sum) in self.sums {
+            if let Some(task) = group.task {
+                group.title = title_of(task)?;
+            }
+            sums.insert(group, sum);
+        }
+        Ok(Self { sums })
     }
 }

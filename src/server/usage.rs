@@ -196,7 +196,7 @@ impl Answer {
         let tally = tally(&by)?;
 
         Ok(match self {
-            Self::Usage => Json(UsagePage::of(&tally, by)?).into_response(),
+            Self::Usage => Json(UsagePage::of(tally, by)?).into_response(),
             Self::Costs => Json(Costs::of(&tally, filter)).into_response(),
             Self::Csv => {
                 let headers = [
@@ -206,7 +206,7 @@ impl Answer {
                         "attachment; filename=usage.csv",
                     ),
                 ];
-                (headers, spreadsheet::csv_of(&UsagePage::of(&tally, by)?)).into_response()
+                (headers, spreadsheet::csv_of(&UsagePage::of(tally, by)?)).into_response()
             }
         })
     }

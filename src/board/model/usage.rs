@@ -105,9 +105,10 @@ pub struct UsagePage {
 }
 
 impl UsagePage {
-    /// The only page, which has all of `tally`.
-    pub fn of(tally: &Tally, by: Grouping) -> Result<Self> {
-        let rows = tally.rows(&by);
+    /// The only page, which has all of `tally`. That is grouped by `by`.
+    pub fn of(tally: Tally, by: Grouping) -> Result<Self> {
+        let total = tally.total();
+        let rows = tally.into_rows(&by);
         if rows.len() > MAX_ROWS as usize {
             let limit = text::grouped(MAX_ROWS.into());
             let error = Error::invalid(format!("a report has at most {limit} rows"));
@@ -124,7 +125,7 @@ impl UsagePage {
             by,
             items: rows.into_iter().map(row).collect(),
             next: None,
-            total: tally.total(),
+            total,
             prices_date: prices::built_in_date().to_owned(),
         })
     }

@@ -309,7 +309,7 @@ impl<D: Database> Board for SqliteBoard<D> {
         let by = filter.grouping();
         if filter.by.is_some() || filter.all_projects {
             filter.check_for_one_page()?;
-            return UsagePage::of(&self.tally(filter, &by)?, by);
+            return UsagePage::of(self.tally(filter, &by)?, by);
         }
 
         filter.check()?;

@@ -46,15 +46,7 @@ impl<'a> Accountant<'a> {
         let mut untitled = Tally::default();
         let transaction = self.transaction;
         transaction.for_each_bundle(selection, |it| self.add(&mut untitled, it, selection))?;
-
-        let mut tally = Tally::default();
-        for (mut group, sum) in untitled.into_groups() {
-            if let Some(task) = group.task {
-                group.title = self.transaction.title_of(task)?;
-            }
-            tally.add(group, &sum);
-        }
-        Ok(tally)
+        untitled.with_titles(|task| transaction.title_of(task))
     }
 
     fn add(&mut self, tally: &mut Tally, bundle: Bundle, selection: &Selection) -> DbResult<()> {

@@ -48,7 +48,7 @@ impl Transaction<'_> {
         items.into_iter().for_each(|of_task| tally.merge(of_task));
         Ok(UsagePage {
             next,
-            ..UsagePage::of(&tally, filter.grouping())?
+            ..UsagePage::of(tally, filter.grouping())?
         })
     }
 
