@@ -19,6 +19,9 @@ READERS = {
     "patch": ["src/guard/patch.rs"],
     "tasks": ["src/guard/project/**/*.rs"],
     "tracker": ["src/tracker/*.rs"],
+    "pack": ["src/pack/load/*.rs", "src/pack/front_matter/*.rs", "src/agent/**/place/*.rs"],
+    "payload": ["src/agent/*/pack_hooks.rs", "src/agent/*/payload.rs", "src/agent/pack_hook/*.rs"],
+    "settings": ["src/base/config/*.rs", "src/reconcile/lock/*.rs", "src/board/prices/litellm/*.rs"],
     "markdown": ["src/reconcile/edit/markdown/*.rs", "src/reconcile/edit/layout/*.rs"],
     "toml": ["src/reconcile/edit/toml/*.rs", "src/reconcile/edit/tests/table.rs"],
     "json": ["src/reconcile/edit/json/*.rs", "src/reconcile/edit/hooks/*.rs", "src/reconcile/edit/launch/*.rs"],
@@ -74,6 +77,30 @@ def projects() -> Iterator[str]:
             yield f"-- package.json\n{root}\n-- packages/ui/package.json\n{member}\n$ {command}\n"
 
 
+def packs() -> Iterator[str]:
+    """The texts of the tests of packs, each as every file of a pack that it could be."""
+    for text in strings_in("src/pack/*/tests.rs", "tests/cli/pack_items.rs", "tests/cli/packs/*.rs", "tests/cli/opencode.rs"):
+        if text.startswith("---"):
+            paths = ["rules/a.md", "skills/a/SKILL.md", "agents/a.md", "commands/a.md"]
+        elif text.startswith('{"'):
+            paths = [".mcp.json", "hooks/hooks.json", "settings.json", ".claude-plugin/plugin.json"]
+        else:
+            continue
+        for path in paths:
+            yield f"-- {path}\n{text}\n-- run.sh\n"
+    for hooks in files(SOURCE, "embedded/*/hooks/hooks.json"):
+        yield f"-- hooks/hooks.json\n{hooks}"
+
+
+def payloads() -> Iterator[str]:
+    """What the real clients have sent, each with an answer that has every key."""
+    specific = {"permissionDecision": "ask", "additionalContext": "Note", "updatedInput": {"command": "ls"}}
+    answer = json.dumps({"continue": False, "systemMessage": "Hello", "hookSpecificOutput": specific})
+    for payload in files(SOURCE / "tests/data", "copilot/*.json", "*/payloads/*.json"):
+        yield f"{json.dumps(json.loads(payload))}\n\n{answer}"
+    yield from strings_in("src/agent/cursor/tests.rs")
+
+
 def markdown() -> Iterator[str]:
     """The strings of the editor's tests, with the markers in place of their variables."""
     begin, end = "<!-- workban:begin -->", "<!-- workban:end -->"
@@ -100,7 +127,13 @@ def main() -> None:
         "powershell": commands("PowerShell"),
         "patch": strings_in("src/guard/patch.rs"),
         "tasks": projects(),
-        "tracker": strings_in("src/tracker/tests.rs"),
+        "tracker": strings_in("src/tracker/tests/*.rs"),
+        "pack": packs(),
+        "payload": payloads(),
+        "settings": [
+            *strings_in("src/base/config/*.rs", "src/reconcile/lock/*.rs", "src/board/prices/litellm/tests.rs"),
+            *files(RELEASED, "**/*.lock", "**/dot-workban.toml"),
+        ],
         "markdown": [*markdown(), *strings_in("src/reconcile/edit/tests/pack_sections.rs")],
         "toml": strings_in("src/reconcile/edit/tests/table.rs"),
         "json": [

@@ -7,26 +7,18 @@
 use libfuzzer_sys::fuzz_target;
 use workban::agent::event::Action;
 use workban::guard::Place;
+use workban_fuzz::files_in;
 use workban_fuzz::project::{EMPTY, Project};
 
 fuzz_target!(|input: &str| {
-    let mut files: Vec<(&str, String)> = Vec::new();
-    let mut commands = Vec::new();
-    for line in input.split_inclusive('\n') {
-        if let Some(path) = line.strip_prefix("-- ") {
-            files.push((path.trim_end(), String::new()));
-        } else if let Some(command) = line.strip_prefix("$ ") {
-            commands.push(command);
-        } else if let Some((_, text)) = files.last_mut() {
-            text.push_str(line);
-        }
-    }
+    let lines = input.split_inclusive('\n');
+    let (commands, files): (Vec<&str>, Vec<&str>) = lines.partition(|it| it.starts_with("$ "));
 
     let project = Project::empty();
-    for (path, text) in &files {
-        project.add_file(path, text);
+    for (path, text) in files_in(&files.concat()) {
+        project.add_file(path, &text);
     }
-    for command in commands {
+    for command in commands.iter().map(|line| &line[2..]) {
         if is_unreadable(&project, command) {
             let is_own_fault = EMPTY.with(|empty| is_unreadable(empty, command));
             assert!(

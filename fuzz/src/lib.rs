@@ -9,3 +9,16 @@ pub mod promises;
 
 // `promises` finds the editors under this name in both crates.
 use workban::reconcile;
+
+/// Splits an input into files: a line `-- PATH` starts one.
+pub fn files_in(input: &str) -> Vec<(&str, String)> {
+    let mut files: Vec<(&str, String)> = Vec::new();
+    for line in input.split_inclusive('\n') {
+        if let Some(path) = line.strip_prefix("-- ") {
+            files.push((path.trim_end(), String::new()));
+        } else if let Some((_, text)) = files.last_mut() {
+            text.push_str(line);
+        }
+    }
+    files
+}
