@@ -1,4 +1,4 @@
-//! Makes the export of a large board on which a team has worked for a while.
+//! Makes a large board on which a team has worked for a while.
 //!
 //! The first tenth of the tasks is running, task N in the session `sN`. A fifth of the others is in
 //! the backlog, and the rest has been worked on. Each user owns 100 tasks.
@@ -11,6 +11,12 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use crate::team::Server;
+use crate::world::{Job, World};
+
+/// The file in a board's home that has its export.
+pub const EXPORT_FILE: &str = "export";
+
 const OTHER_STATUSES: [&str; 5] = ["backlog", "testing", "on-hold", "done", "done"];
 const PRIORITIES: [&str; 7] = [
     "normal", "normal", "high", "normal", "low", "normal", "urgent",
@@ -20,6 +26,46 @@ const RESPONSES_PER_TASK: u32 = 2;
 /// One task in this many waits for the one before it.
 const TASKS_PER_WAIT: u32 = 10;
 const FIRST_SECOND: i64 = 1_750_000_000;
+
+/// A repo with its board.
+pub struct Board {
+    /// This comes first, so that it ends before its directory is removed.
+    pub server: Option<Server>,
+    pub world: World,
+    pub task_count: u32,
+}
+
+impl Board {
+    /// Its export is written, and not yet imported.
+    pub fn empty(task_count: u32, has_server: bool) -> Self {
+        let world = World::new();
+        write_export(&world.path(EXPORT_FILE), task_count);
+        Self {
+            server: has_server.then(|| Server::start(&world)),
+            world,
+            task_count,
+        }
+    }
+
+    pub fn filled(task_count: u32, has_server: bool) -> Self {
+        let board = Self::empty(task_count, has_server);
+        let import = Job::workban("import").with_stdin(EXPORT_FILE);
+        board.world.run(&import);
+        board
+    }
+
+    pub fn place(&self) -> &'static str {
+        match self.server {
+            Some(_) => "Server",
+            None => "Local",
+        }
+    }
+
+    /// Returns a task in the backlog that waits for none, and another one for each round.
+    pub fn free_task(&self, round: u32) -> u32 {
+        self.task_count / 2 + round * TASKS_PER_WAIT + 5
+    }
+}
 
 /// Divides a size by `WORKBAN_BENCH_SHRINK`, with which a benchmark can be tried on a debug build.
 pub fn shrunk(size: u32) -> u32 {

@@ -4,49 +4,16 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::boards::{shrunk, write_export};
+use crate::boards::{Board, EXPORT_FILE, shrunk};
 use crate::samples::Samples;
-use crate::team::Server;
 use crate::world::{Job, REPO, World};
 
 const TASK_COUNTS: [u32; 2] = [10_000, 100_000];
-const EXPORT_FILE: &str = "export";
 const HOOK_FILE: &str = "hook";
 
 const MIN_ROUNDS: usize = 3;
 /// A quick command gets further rounds, until they have taken this long together.
 const MIN_TIME: Duration = Duration::from_secs(1);
-
-struct Board {
-    /// This comes first, so that it ends before its directory is removed.
-    server: Option<Server>,
-    world: World,
-    task_count: u32,
-}
-
-impl Board {
-    fn empty(task_count: u32, has_server: bool) -> Self {
-        let world = World::new();
-        write_export(&world.path(EXPORT_FILE), task_count);
-
-        let cwd = world.path(REPO);
-        let payload = json!({"session_id": "s1", "cwd": cwd, "hook_event_name": "SessionStart"});
-        world.write(HOOK_FILE, payload.to_string());
-
-        Self {
-            server: has_server.then(|| Server::start(&world)),
-            world,
-            task_count,
-        }
-    }
-
-    fn place(&self) -> &'static str {
-        match self.server {
-            Some(_) => "Server",
-            None => "Local",
-        }
-    }
-}
 
 pub fn run() {
     let mut pairs = Vec::new();
@@ -143,6 +110,12 @@ fn print_memory(board: &Board, command: &str, job: &Job) {
 /// Runs the command on the small and the large board in turn.
 fn print_growth(pair: &[Board; 2], command: &str) {
     let job = Job::workban(command).with_stdin(HOOK_FILE);
+
+    for board in pair {
+        let cwd = board.world.path(REPO);
+        let payload = json!({"session_id": "s1", "cwd": cwd, "hook_event_name": "SessionStart"});
+        board.world.write(HOOK_FILE, payload.to_string());
+    }
 
     // This run also warms the caches up.
     let [small_bytes, large_bytes] = pair.each_ref().map(|board| {

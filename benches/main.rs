@@ -10,12 +10,14 @@
 
 mod audit;
 mod boards;
+mod commands;
 mod crowd;
 mod fleet;
 mod growth;
 mod hooks;
 mod packs;
 mod report;
+mod routes;
 mod samples;
 mod scopes;
 mod server;
@@ -25,9 +27,11 @@ mod transcript;
 mod workspace;
 mod world;
 
-const BENCHMARKS: [(&str, fn()); 11] = [
+const BENCHMARKS: [(&str, fn()); 13] = [
     ("hooks", hooks::run),
     ("packs", packs::run),
+    ("commands", commands::run),
+    ("routes", routes::run),
     ("audit", audit::run),
     ("workspace", workspace::run),
     ("fleet", fleet::run),

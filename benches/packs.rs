@@ -37,12 +37,17 @@ pub fn run() {
 }
 
 fn measure(scale: usize, peer: Option<&Job>) -> Vec<(&'static str, Timing)> {
-    let world = before_adding(scale);
-    world.run(&add(&world));
+    let world = with_pack(scale);
     let repeated = |job: Job| Timing::of(&world, &job, ROUNDS, || world.time(&job));
     let mut rows = vec![
         ("`check`", repeated(Job::workban("check"))),
         ("`sync`, with nothing to do", repeated(Job::workban("sync"))),
+        ("`doctor`", repeated(Job::workban("doctor --json"))),
+        ("`pack list`", repeated(Job::workban("pack list"))),
+        (
+            "`pack update --check`",
+            repeated(Job::workban("pack update --check")),
+        ),
         (
             "`hook session`",
             repeated(Job::workban("hook session").with_stdin(START)),
@@ -63,6 +68,15 @@ fn measure(scale: usize, peer: Option<&Job>) -> Vec<(&'static str, Timing)> {
         "`pack add`, from git",
         Timing::of(&world, &add(&world), FEW_ROUNDS, add_anew),
     ));
+
+    for (name, command) in [
+        ("`pack remove`", "pack remove acme --yes"),
+        ("`uninstall`", "uninstall --yes"),
+    ] {
+        let job = Job::workban(command);
+        let take_out = || with_pack(scale).time(&job);
+        rows.push((name, Timing::of(&world, &job, FEW_ROUNDS, take_out)));
+    }
 
     if let Some(job) = peer {
         let world = for_peer(scale);
@@ -118,6 +132,12 @@ fn before_adding(scale: usize) -> World {
         "tool_input": {"command": "ls"},
     });
     world.write(READ, read.to_string());
+    world
+}
+
+fn with_pack(scale: usize) -> World {
+    let world = before_adding(scale);
+    world.run(&add(&world));
     world
 }
 

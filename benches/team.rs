@@ -90,6 +90,10 @@ impl Server {
         self.send("POST", route, &headers, file.metadata()?.len(), file)
     }
 
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
     fn next_authorization(&self) -> String {
         let count = self.request_count.fetch_add(1, Ordering::Relaxed);
         authorization(&self.limited_tokens[count % LIMITED_TOKENS])

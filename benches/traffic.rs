@@ -160,7 +160,7 @@ fn expect(body: &str, wanted: &str) -> io::Result<()> {
 }
 
 /// The responses of one usage report. Their ids are new, so the server has to store each.
-fn spends(index: u32, now: Timestamp) -> Vec<Value> {
+pub fn spends(index: u32, now: Timestamp) -> Vec<Value> {
     let mut spends = Vec::new();
     for part in 1..=RESPONSES_PER_TURN {
         spends.push(json!({

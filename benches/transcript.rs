@@ -72,7 +72,7 @@ fn assert_all_counted(world: &World) {
     assert_eq!(usage["total"]["output"], RESPONSES + APPENDED_RESPONSES);
 }
 
-fn response_line(index: usize, text_bytes: usize) -> String {
+pub fn response_line(index: usize, text_bytes: usize) -> String {
     let line = json!({
         "type": "assistant",
         "message": {
