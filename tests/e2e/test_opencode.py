@@ -13,6 +13,16 @@ PLUGIN = ".opencode/plugins/workban.js"
 HOOKS = ".opencode/workban/hooks.json"
 START = "workban task create Cart --start --agent opencode"
 SUBAGENT = {"name": "task", "input": {"description": "Notes", "prompt": "Write.", "subagent_type": "general"}}
+CUSTOM_TOOL = """import { writeFileSync } from "node:fs";
+export default {
+  description: "Stamps",
+  args: {},
+  async execute(_arguments, { directory }) {
+    writeFileSync(`${directory}/stamp.txt`, "x");
+    return "Done";
+  },
+};
+"""
 # It logs its payload, and answers with what the test has left for that event and tool.
 HOOK_SCRIPT = """import json, os, sys
 payload = json.load(sys.stdin)
@@ -139,6 +149,15 @@ def test_a_warning_comes_with_the_result(world, opencode):
     session = opencode([write("a.txt"), write("b.txt")])
     assert written(world) == ["a.txt", "b.txt"]
     assert ["workban task create" in call["content"] for call in session.tool_results] == [True, False]
+
+
+def test_what_a_custom_tool_writes_is_audited(world, opencode):
+    tool = world.repo / ".opencode/tools/stamp.js"
+    tool.parent.mkdir()
+    tool.write_text(CUSTOM_TOOL)
+    session = opencode([{"name": "stamp", "input": {}}])
+    assert written(world) == ["stamp.txt"]
+    assert "stamp.txt" in session.tool_results[0]["content"]
 
 
 def test_formatters_leave_the_plugin_alone(world, opencode):

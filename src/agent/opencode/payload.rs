@@ -115,11 +115,10 @@ fn action(tool: &str, input: &ToolInput) -> Option<Action> {
         "bash" if cfg!(windows) => input.string("command").map(Action::PowerShell),
         "bash" => input.string("command").map(Action::Shell),
         // An MCP tool is named `SERVER_TOOL`, and either name may have a `_` of its own.
-        _ if tool.contains('_') => {
+        _ => {
             let mut names = tool.match_indices('_').map(|(at, _)| &tool[at + 1..]);
             let known = names.find_map(|name| mcp::action(name, input));
             Some(known.unwrap_or(Action::UnknownTool))
         }
-        _ => None,
     }
 }

@@ -130,8 +130,11 @@ const TOOLS: &Tools = &[
     ("write", &["Write"]),
     ("edit", &["Edit"]),
     ("apply_patch", &["Write", "Edit"]),
-    // An MCP tool is named `SERVER_TOOL`.
-    (".+_.+", hooks::MCP_TOOLS),
+    // The tools of servers and plugins have no prefix, so this is any but the client's own readers.
+    (
+        "(?!(?:read|glob|grep|lsp|skill|task|todowrite|question|webfetch|websearch)$).+",
+        hooks::MCP_TOOLS,
+    ),
 ];
 
 pub fn place(item: &Item, placing: &Placing) -> Placement {
