@@ -24,7 +24,8 @@ const REFERENCE_INTRODUCTION: &str = "\
 The exit status is 0 if all is well, 1 for a negative answer (drift, a failed check, a refused \
 start) and 2 for an
 error. Every command works from a subdirectory and from a linked worktree, and prompts only on a \
-terminal.
+terminal. A
+subcommand also takes the options of the command above it.
 ";
 
 struct Page {
@@ -82,8 +83,8 @@ fn code_in(page: &Page) -> Vec<Code> {
     found
 }
 
-/// Appends the reference for `command` and its subcommands to `page`.
-fn describe_command(command: &mut Command, page: &mut String) {
+/// Appends the reference for `command` and its subcommands to `page`, without the `inherited` options.
+fn describe_command(command: &mut Command, inherited: &[Arg], page: &mut String) {
     let usage = command.render_usage().to_string().replace("Usage: ", "");
     let name = command.get_bin_name().unwrap_or("workban");
     let about = command.get_about().unwrap();
@@ -91,7 +92,7 @@ fn describe_command(command: &mut Command, page: &mut String) {
 
     let mut rows = String::new();
     for argument in command.get_arguments() {
-        if argument.get_id() != "help" {
+        if argument.get_id() != "help" && !inherited.contains(argument) {
             rows += &describe_argument(argument);
         }
     }
@@ -99,9 +100,11 @@ fn describe_command(command: &mut Command, page: &mut String) {
         write!(page, "\n| Argument | Meaning |\n|---|---|\n{rows}").unwrap();
     }
 
+    let global = command.get_arguments().filter(|it| it.is_global_set());
+    let global: Vec<Arg> = global.cloned().collect();
     for subcommand in command.get_subcommands_mut() {
         if subcommand.get_name() != "help" {
-            describe_command(subcommand, page);
+            describe_command(subcommand, &global, page);
         }
     }
 }
@@ -114,7 +117,7 @@ fn describe_argument(argument: &Arg) -> String {
     };
 
     let mut meaning = argument.get_help().unwrap().to_string();
-    if argument.get_action().takes_values() {
+    if argument.get_action().takes_values() && !argument.is_hide_possible_values_set() {
         for (index, value) in argument.get_possible_values().iter().enumerate() {
             let separator = if index == 0 { ':' } else { ',' };
             write!(meaning, "{separator} `{}`", value.get_name()).unwrap();
@@ -138,7 +141,7 @@ fn the_command_reference_is_current() {
     let mut page = REFERENCE_INTRODUCTION.to_owned();
     let mut command = Cli::command();
     command.build();
-    describe_command(&mut command, &mut page);
+    describe_command(&mut command, &[], &mut page);
 
     let path = Path::new(ROOT).join("docs/cli.md");
     if std::env::var("WORKBAN_BLESS").is_ok() {

@@ -20,11 +20,18 @@ pub struct Args {
     /// The pack's name, which is also its folder's
     #[arg(value_parser = pack_name)]
     name: String,
-    /// Fill it with what this agent has here, so that the other agents get that too
-    #[arg(long, value_name = "AGENT", ignore_case = true)]
+    #[arg(long, value_name = "AGENT", ignore_case = true, hide_possible_values = true, help = from_help())]
     from: Option<Agent>,
     #[command(flatten)]
     flags: Flags,
+}
+
+/// Only the default agent's files are in a pack's form.
+fn from_help() -> String {
+    let (name, title) = (Agent::default().name(), Agent::default().title());
+    format!(
+        "With `{name}`, fill it with what {title} has here, so that the other agents get that too"
+    )
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
