@@ -129,7 +129,7 @@ RUBY
 formula() {
   cat <<RUBY
 class Workban < Formula
-  desc "Keeps coding agents on a task board"
+  desc "Installer and self-healing config manager for coding agents"
   version "$version"
   license "MIT"
 

@@ -40,7 +40,7 @@ use crate::base::error::{Error, Kind, Result};
 use crate::base::logging;
 use crate::session::background;
 
-/// Keeps coding agents on a task board, and keeps its own set-up in your repo current
+/// Installs and heals the configuration of coding agents, and keeps them on a task board
 #[derive(Parser)]
 #[command(name = "workban", version, styles = ui::HELP_STYLES)]
 pub struct Cli {
