@@ -115,6 +115,11 @@ pub trait Board {
     /// Replaces the project's own prices. It writes nothing if they are the same.
     fn set_own_prices(&self, table: &PriceTable) -> Result<()>;
 
+    /// Makes this handle's reads use `table`, and stores it where a reader may do that.
+    fn read_at_own_prices(&self, table: &PriceTable) -> Result<()> {
+        self.set_own_prices(table)
+    }
+
     /// Stores prices that apply to all projects from today. Returns how many were new or changed.
     fn import_prices(&self, list: &PriceList) -> Result<usize>;
 

@@ -39,8 +39,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     if let Some(server) = &config.server {
         show_server_page(args, server, &config.project, env);
     } else {
-        let board = project.board(env)?;
-        project.read_with_own_prices(&*board, || Ok(()))?;
+        project.store_own_prices(&*project.board(env)?);
         serve_local_page(args, repo, config, env)?;
     }
     Ok(Exit::Fine)

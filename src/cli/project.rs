@@ -108,18 +108,29 @@ impl Project {
         read: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         let stored = match &self.config.prices {
-            Some(table) => board.set_own_prices(table),
+            Some(table) => board.read_at_own_prices(table),
             None => Ok(()),
         };
 
         // In an outage the read fails too, and its error says it all.
         let result = read()?;
-        if let Err(error) = stored {
-            ui::warning(format_args!(
-                "these are the board's prices, since it did not take the config's [prices]: {error}"
-            ));
-        }
+        warn_of_other_prices(stored);
         Ok(result)
+    }
+
+    /// Stores the config's `[prices]` on the board, for readers that do not have the config.
+    pub fn store_own_prices(&self, board: &dyn Board) {
+        if let Some(table) = &self.config.prices {
+            warn_of_other_prices(board.set_own_prices(table));
+        }
+    }
+}
+
+fn warn_of_other_prices(stored: Result<()>) {
+    if let Err(error) = stored {
+        ui::warning(format_args!(
+            "these are the board's prices, since it did not take the config's [prices]: {error}"
+        ));
     }
 }
 

@@ -129,8 +129,6 @@ fn a_board_that_is_not_migrated_yet_is_read_from_a_read_only_folder() {
         let folder = world.repo.join(".git/workban");
         let board = folder.join("board.sqlite");
         let before = fs::read(&board).unwrap();
-        // `usage show` would store the config's prices, which root may do.
-        world.write(CONFIG, "project = 'shop'\n");
 
         fs::set_permissions(&board, Permissions::from_mode(0o444)).unwrap();
         fs::set_permissions(&folder, Permissions::from_mode(0o555)).unwrap();
@@ -140,6 +138,20 @@ fn a_board_that_is_not_migrated_yet_is_read_from_a_read_only_folder() {
         // Root may write in spite of the modes, so this shows that no read needed to.
         assert_eq!(fs::read(&board).unwrap(), before);
     }
+}
+
+#[test]
+fn the_configs_prices_count_on_a_board_that_a_read_must_not_migrate() {
+    let world = restore(&Path::new(DATA).join("released/0.2.0"));
+    let board = world.repo.join(".git/workban/board.sqlite");
+    let before = fs::read(&board).unwrap();
+
+    assert_has(
+        &world.ok("prices show own-model"),
+        &["own-model", "[prices]"],
+    );
+    world.ok("usage show");
+    assert_eq!(fs::read(&board).unwrap(), before);
 }
 
 #[test]

@@ -65,7 +65,6 @@ use self::tallies::Accountant;
 pub use self::team::TeamFile;
 pub use self::tokens::{Token, TokenChoice};
 use self::transaction::Transaction;
-use super::Board;
 use super::grouping::Grouping;
 use super::model::{
     Actor, Briefing, Change, Event, HandOver, HandedOver, NewTask, Page, PriceList, Quotes,
@@ -75,6 +74,7 @@ use super::model::{
 use super::model::{Session, SessionFilter, SessionPage};
 use super::spool::Export;
 use super::tally::Tally;
+use super::{Board, limits};
 use crate::base::config::prices::PriceTable;
 use crate::base::error::{Kind, Result};
 
@@ -111,7 +111,7 @@ pub struct SqliteBoard<D> {
     clock: Clock,
     /// The key of the request that this board serves, until a write has taken it.
     key: Mutex<Option<RequestKey>>,
-    /// The project's prices, if a local board could not store them, as in an agent's sandbox.
+    /// The project's prices, if a reader could not store them, as in an agent's sandbox.
     unsaved_prices: OnceLock<PriceTable>,
 }
 
@@ -323,15 +323,22 @@ impl<D: Database> Board for SqliteBoard<D> {
         if self.run(Access::Read, |tx| tx.has_own_prices(table))? {
             return Ok(());
         }
+        self.run_without_key(Access::Write, |tx| tx.set_own_prices(table))
+    }
 
-        match self.run_without_key(Access::Write, |tx| tx.set_own_prices(table)) {
-            Err(error) if error.kind == Kind::Failure && self.database.team_file().is_none() => {
-                log::debug!("[prices] counts for this command alone: {error}");
-                self.unsaved_prices.get_or_init(|| table.clone());
-                Ok(())
+    fn read_at_own_prices(&self, table: &PriceTable) -> Result<()> {
+        // A write would migrate the file, and so shut out the release that still uses it.
+        if !self.run(Access::Read, |tx| schema::is_older(tx.connection))? {
+            match self.set_own_prices(table) {
+                Err(error) if error.kind == Kind::Failure => {
+                    log::debug!("[prices] counts for this command alone: {error}");
+                }
+                result => return result,
             }
-            result => result,
         }
+        limits::check_price_table(table)?;
+        self.unsaved_prices.get_or_init(|| table.clone());
+        Ok(())
     }
 
     // This belongs to no project, so it counts as no write to one.

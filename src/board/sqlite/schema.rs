@@ -44,6 +44,12 @@ pub fn version(connection: &Connection) -> DbResult<Version> {
     Ok(Version { major, minor })
 }
 
+/// Whether the next write migrates the database.
+pub fn is_older(connection: &Connection) -> DbResult<bool> {
+    let version = version(connection)?;
+    Ok(version != EMPTY && version < CURRENT)
+}
+
 fn query_version(connection: &Connection, sql: &str) -> rusqlite::Result<u32> {
     let mut statement = connection.prepare_cached(sql)?;
     statement.query_row([], |row| row.get(0))

@@ -181,6 +181,6 @@ fn the_projects_prices_count_on_a_local_board_that_cannot_be_written() {
 
     let writer = rusqlite::Connection::open(path).unwrap();
     writer.execute_batch("BEGIN IMMEDIATE").unwrap();
-    board.set_own_prices(&own("ours", 2.0)).unwrap();
+    board.read_at_own_prices(&own("ours", 2.0)).unwrap();
     assert_eq!(costs(&board), json!([2.0]));
 }
