@@ -11,6 +11,8 @@ use crate::pack::listing::{self, Entry, Listing, MAX_ENTRIES};
 use crate::pack::{File, Files};
 
 const MAX_LINK_BYTES: u64 = 4096;
+/// So many ids fit into the smallest pipe, of 4 KiB, so that asking never waits for git's answers.
+const BLOBS_ASKED_AT_ONCE: usize = 60;
 
 pub(super) struct Commit<'e> {
     id: String,
@@ -69,12 +71,22 @@ impl<'e> Commit<'e> {
 
     /// Reads the object that git knows as `name`. `path` is what an error calls it.
     fn object(&mut self, name: &str, path: &str) -> Result<Option<Object>> {
-        let Process { child, output } = &mut self.objects;
-        let input = child.stdin.as_mut().expect("it is piped");
+        self.ask(&format!("{name}\n"))?;
+        self.next_object(path)
+    }
+
+    /// Asks for one object on each line.
+    fn ask(&mut self, lines: &str) -> Result<()> {
+        let input = self.objects.child.stdin.as_mut().expect("it is piped");
+        let written = input.write_all(lines.as_bytes());
+        written.map_err(|cause| unreadable(&cause))
+    }
+
+    fn next_object(&mut self, path: &str) -> Result<Option<Object>> {
+        let output = &mut self.objects.output;
         let mut header = String::new();
-        input
-            .write_all(format!("{name}\n").as_bytes())
-            .and_then(|()| output.read_line(&mut header))
+        output
+            .read_line(&mut header)
             .map_err(|cause| unreadable(&cause))?;
 
         // The answer is `ID KIND SIZE`, `NAME missing`, or `CAUSE SIZE` for a link that leads nowhere.
@@ -107,7 +119,12 @@ impl<'e> Commit<'e> {
     }
 
     fn blob(&mut self, id: &str, path: &str) -> Result<Vec<u8>> {
-        let object = self.object(id, path)?.map(|object| object.bytes);
+        self.ask(&format!("{id}\n"))?;
+        self.next_blob(path)
+    }
+
+    fn next_blob(&mut self, path: &str) -> Result<Vec<u8>> {
+        let object = self.next_object(path)?.map(|object| object.bytes);
         object.ok_or_else(|| unreadable(&io::ErrorKind::NotFound.into()))
     }
 
@@ -186,12 +203,17 @@ impl Tree for Commit<'_> {
         }
 
         let mut files = Files::new();
-        for (path, blob) in resolved.files {
-            let file = File {
-                content: self.blob(&blob.id, &path)?.into(),
-                is_executable: blob.is_executable,
-            };
-            files.insert(path, file);
+        let blobs = Vec::from_iter(resolved.files);
+        for batch in blobs.chunks(BLOBS_ASKED_AT_ONCE) {
+            let lines = batch.iter().flat_map(|(_, blob)| [&blob.id, "\n"]);
+            self.ask(&lines.collect::<String>())?;
+            for (path, blob) in batch {
+                let file = File {
+                    content: self.next_blob(path)?.into(),
+                    is_executable: blob.is_executable,
+                };
+                files.insert(path.clone(), file);
+            }
         }
         let faults = resolved.faults;
         Ok(Some(Read { files, faults }))
