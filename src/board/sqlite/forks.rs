@@ -11,6 +11,14 @@ use crate::board::remainder;
 /// The `started_at` of a total that names none.
 const NO_START: i64 = 0;
 
+#[derive(PartialEq, PartialOrd)]
+struct Rank<'s> {
+    size: i64,
+    names_a_parent: bool,
+    ends_with_a_copy: bool,
+    session: &'s str,
+}
+
 impl Transaction<'_> {
     /// Lists the totals of other sessions that may belong to the same count as `total`.
     pub fn totals_with_start_of(
@@ -50,14 +58,11 @@ impl Transaction<'_> {
         let own_start = self.first_response(session)?;
         let began = own_start.unwrap_or(first.at.as_millisecond());
 
+        let own_rank = self.rank(first, session)?;
+
         let mut candidates = Vec::new();
         for (other, total) in self.totals_with_start_of(first, session)? {
-            // Of two equal totals, only one may count as the other's base.
-            let rank =
-                |total, session| (remainder::size_of(total), total.parent.is_some(), session);
-            if !remainder::can_follow(first, &total)
-                || rank(&total, other.as_str()) > rank(first, session)
-            {
+            if !remainder::can_follow(first, &total) || self.rank(&total, &other)? > own_rank {
                 continue;
             }
 
@@ -73,6 +78,27 @@ impl Transaction<'_> {
 
         let best = candidates.into_iter().max_by_key(|it| (it.0, it.1));
         Ok(best.map(|(.., total)| total))
+    }
+
+    /// Orders the totals of one count, since only one of two equal ones may be the other's base.
+    ///
+    /// A fork that has spent nothing has its parent's total, and comes after it.
+    fn rank<'s>(&self, total: &AgentTotal, session: &'s str) -> DbResult<Rank<'s>> {
+        let sql = "
+            SELECT count(*)
+            FROM spends
+            WHERE project = :project AND response = :response AND session = :session";
+        let params = named_params! {
+            ":project": self.project,
+            ":response": total.after,
+            ":session": session,
+        };
+        Ok(Rank {
+            size: remainder::size_of(total),
+            names_a_parent: total.parent.is_some(),
+            ends_with_a_copy: self.query_number(sql, params)? == 0,
+            session,
+        })
     }
 
     fn first_response(&self, session: &str) -> DbResult<Option<i64>> {

@@ -15,6 +15,7 @@ on_every_board!(
     the_responses_of_a_killed_run_are_not_taken_from_a_later_total,
     a_total_goes_on_from_the_last_unless_it_is_smaller,
     a_fork_that_reports_first_leaves_its_parents_task_and_cost_whole,
+    a_fork_that_spends_nothing_leaves_the_remainder_on_its_parents_task,
     a_remainder_goes_to_the_task_with_the_most_tokens,
     a_model_that_no_list_has_costs_what_the_client_says,
     a_model_that_a_gateway_renames_does_not_count_twice,
@@ -155,6 +156,20 @@ fn a_fork_that_reports_first_leaves_its_parents_task_and_cost_whole(board: &dyn 
         .map(|it| (it.group.task, it.tokens.input, it.cost))
         .collect();
     assert_eq!(json!(sums), json!([[1, 3000, 0.5], [2, 10, 0.1]]));
+}
+
+fn a_fork_that_spends_nothing_leaves_the_remainder_on_its_parents_task(board: &dyn Board) {
+    // The forks' names sort before and after their parent's.
+    let start = ticking_clock();
+    create_started(board, "Task", "m");
+    let shared = response("1", 1000);
+    let of_all = total(start, &shared, 3000);
+    for session in ["m", "a", "z"] {
+        report(board, session, &[&shared], &[&of_all]);
+    }
+
+    assert_eq!(input(board), 3000);
+    assert_eq!(board.task(1).unwrap().tokens.input, 3000);
 }
 
 fn a_remainder_goes_to_the_task_with_the_most_tokens(board: &dyn Board) {
