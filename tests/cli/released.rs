@@ -6,9 +6,10 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use semver::Version;
+use serde_json::{Value, json};
 
-use crate::reports::DATA;
+use crate::reports::{DATA, tokens};
 use crate::web::Running;
 use crate::world::{CONFIG, World, assert_has};
 
@@ -24,6 +25,14 @@ fn releases() -> Vec<PathBuf> {
     for entry in fs::read_dir(Path::new(DATA).join("released")).unwrap() {
         folders.push(entry.unwrap().path());
     }
+    assert!(!folders.is_empty());
+    folders
+}
+
+fn releases_since(first: &str) -> Vec<PathBuf> {
+    let version = |name: &str| name.parse::<Version>().unwrap();
+    let mut folders = releases();
+    folders.retain(|it| version(it.file_name().unwrap().to_str().unwrap()) >= version(first));
     assert!(!folders.is_empty());
     folders
 }
@@ -100,15 +109,44 @@ fn config_and_lock_open_and_still_tell_what_workban_made() {
 
 #[test]
 fn the_user_lock_opens_and_still_tells_what_workban_made() {
-    let world = restore(&Path::new(DATA).join("released/0.2.0"));
-    world.ok("uninstall --global --yes");
+    for release in releases_since("0.2.0") {
+        let world = restore(&release);
+        world.ok("uninstall --global --yes");
 
-    for file in [
-        ".claude/settings.json",
-        ".codex/hooks.json",
-        ".gemini/settings.json",
-    ] {
-        assert!(!world.home.join(file).exists(), "{file}");
+        for folder in [".claude", ".codex", ".gemini", ".copilot", ".agents"] {
+            assert!(!world.home.join(folder).exists(), "{folder}");
+        }
+    }
+}
+
+#[test]
+fn a_pack_keeps_its_version_and_its_hook_runs_by_the_entry_as_it_was_written() {
+    for release in releases_since("0.3.0") {
+        let world = restore(&release);
+        let list = world.workban("pack list --json").run().json();
+        assert_eq!(list["packs"][0]["version"], "v1.2.0");
+
+        let settings = world.read(".claude/settings.json");
+        let (_, entry) = settings.split_once("workban hook run ").unwrap();
+        let (arguments, _) = entry.split_once(';').unwrap();
+        let hook = world.hook(&format!("run {arguments}"), "SessionStart", &json!({}));
+        assert_has(&hook.ok(), &["checked"]);
+    }
+}
+
+#[test]
+fn the_reports_in_an_outbox_reach_the_board() {
+    for release in releases_since("0.3.0") {
+        let world = restore(&release);
+        let outbox = ".git/workban/outbox";
+        let frozen = world.home.join("offline").join(outbox);
+        fs::rename(frozen, world.repo.join(outbox)).unwrap();
+
+        assert_eq!(world.ok("usage flush"), "Sent 2 reports\n");
+        assert_eq!(
+            tokens(&world, "--session s3"),
+            json!([1000, 2000, 3000, 4000])
+        );
     }
 }
 
