@@ -174,7 +174,12 @@ fn doctor_names_what_keeps_the_guard_from_running() {
     }
     for (file, from, to, cause) in [
         (PLUGIN, "throw new", "new", "not this release's plugin"),
-        (HOOKS, "bash|write|", "bash|writ|", "does not cover write"),
+        (
+            HOOKS,
+            "write|edit|apply_patch|(?!(?:",
+            "edit|apply_patch|(?!(?:write|",
+            "does not cover write",
+        ),
         (HOOKS, ": 10", ": 0", "no time to answer"),
     ] {
         world.edit(file, |text| text.replace(from, to));
