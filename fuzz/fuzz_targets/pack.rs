@@ -16,7 +16,8 @@ use workban_fuzz::files_in;
 
 fuzz_target!(|input: &str| {
     let pack = load(input, "\n");
-    if !input.contains('\r') {
+    // A file with a NUL is binary, and git leaves its line endings alone.
+    if !input.contains(['\r', '\0']) {
         let with_crlf = load(input, "\r\n");
         assert_eq!(
             pack.as_ref().map(summary),
