@@ -29,7 +29,7 @@ pub fn apply(plan: &Plan, changes: &Changes, backups: &mut Backups) -> Result<Ap
     }
 
     let mut to_save: Vec<&FileChange> = changes.files.iter().collect();
-    to_save.retain(|change| change.needs_backup || changes.backs_up_every_file);
+    to_save.retain(|it| it.needs_backup || changes.backs_up_every_file && !it.is_reproducible);
     backups.save(&to_save)?;
 
     let mut written = Vec::new();

@@ -17,7 +17,7 @@ pub struct Changes {
     /// Directories to remove if they are then empty, innermost first.
     pub emptied_dirs: Vec<PathBuf>,
     pub approvals: Vec<NeededApproval>,
-    /// Whether even the files that drop only workban's content are backed up.
+    /// Whether even the files that drop only workban's content are backed up, unless a pack has them.
     pub backs_up_every_file: bool,
     pub restored: Vec<Restored>,
     /// The folders of packs to take away once all else is written.

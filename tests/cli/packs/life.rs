@@ -25,6 +25,22 @@ fn a_pack_comes_and_goes_without_a_trace() {
 }
 
 #[test]
+fn uninstall_backs_up_an_edited_file_of_a_pack_and_none_that_the_pack_has() {
+    let world = World::set_up();
+    publish(&world, PACK, "v1.0.0");
+    world.ok(&format!("pack add {} --yes", url(&world)));
+    world.write(STYLE, "Our own words.\n");
+
+    let output = world.ok("uninstall --yes");
+    let backups = backup_folder(&output);
+    assert_eq!(
+        world.read(&format!("{backups}/{STYLE}")),
+        "Our own words.\n"
+    );
+    assert!(!world.has(&format!("{backups}/{SKILL}")));
+}
+
+#[test]
 fn workbans_own_parts_can_leave_a_file_before_a_pack_does() {
     let world = World::new();
     let untouched = world.tree();
