@@ -11,7 +11,8 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
 
-use anstream::AutoStream;
+use anstream::adapter::strip_str;
+use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use clap::builder::Styles;
 use dialoguer::theme::ColorfulTheme;
@@ -44,10 +45,14 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
-/// Prints a line to stdout. Its colours are removed where they are not wanted.
-pub fn say(line: impl Display) {
-    let stdout = AutoStream::auto(io::stdout().lock());
-    write_output(stdout, &format!("{line}\n"));
+/// Prints one or more lines to stdout. Their colours are removed where they are not wanted.
+pub fn say(lines: impl Display) {
+    let (stdout, text) = (io::stdout().lock(), format!("{lines}\n"));
+    match AutoStream::choice(&stdout) {
+        // The stream would strip them too, but with a system call for each line.
+        ColorChoice::Never => write_output(stdout, &strip_str(&text).to_string()),
+        choice => write_output(AutoStream::new(stdout, choice), &text),
+    }
 }
 
 /// Prints `value` to stdout as indented JSON.

@@ -38,13 +38,15 @@ pub fn show_columns(headings: &[impl AsRef<str>], rows: impl IntoIterator<Item =
         }
     }
 
+    let mut table = Vec::new();
     for line in &lines {
         let mut padded = Vec::new();
         for (column, cell) in columns.iter().zip(line) {
             padded.push(column.pad(cell));
         }
-        say(padded.join(COLUMN_GAP).trim_end());
+        table.push(padded.join(COLUMN_GAP).trim_end().to_owned());
     }
+    say(table.join("\n"));
 }
 
 fn heading_cell(heading: &str) -> Cell {
