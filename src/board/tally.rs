@@ -91,8 +91,12 @@ impl Tally {
         self,
         mut title_of: impl FnMut(i64) -> Result<Option<String>, E>,
     ) -> Result<Self, E> {
-        let mut sums = HashMap::with_capacity(self.sums.len());
-        for (mut group, sum) in self.sums {
+        // In the order of the numbers, the titles are read from fewer pages.
+        let mut untitled = Vec::from_iter(self.sums);
+        untitled.sort_by_cached_key(|(group, _)| group.task);
+
+        let mut sums = HashMap::with_capacity(untitled.len());
+        for (mut group, sum) in untitled {
             if let Some(task) = group.task {
                 group.title = title_of(task)?;
             }
