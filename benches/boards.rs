@@ -62,8 +62,12 @@ impl Board {
     }
 
     /// Returns a task in the backlog that waits for none, and another one for each round.
+    ///
+    /// Its priority is normal, so that no round's `claim` has taken it.
     pub fn free_task(&self, round: u32) -> u32 {
-        self.task_count / 2 + round * TASKS_PER_WAIT + 5
+        let numbers = (self.task_count / 2 + 5..).step_by(TASKS_PER_WAIT as usize);
+        let mut free = numbers.filter(|it| PRIORITIES[*it as usize % PRIORITIES.len()] == "normal");
+        free.nth(round as usize).unwrap()
     }
 }
 

@@ -79,6 +79,10 @@ pub fn run() {
                     samples.add(board.world.time(&job));
                     baseline.add(board.world.time(&job.baseline()));
                 }
+                // Otherwise the next line would wait for the worker that the hook has started.
+                if line.starts_with("hook") {
+                    board.world.run(&Job::workban("usage flush"));
+                }
             }
         }
     }
