@@ -139,6 +139,11 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// Says why no pack may create the file at `path` below `root`, if the client would lose by it.
+    fn reason_not_to_create(&self, _path: &str, _root: &Path) -> Option<String> {
+        None
+    }
+
     /// Works out from the client's settings which of workban's handlers it would run.
     fn select(&self, trigger: Trigger, start: Start) -> Selection;
 

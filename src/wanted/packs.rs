@@ -6,7 +6,7 @@ use super::folder::{self, Folder, Question};
 use super::sections::{self, OfPack};
 use super::{Agents, PACKS_VERSION, Pending, effects};
 use crate::agent::Agent;
-use crate::agent::place::SectionFile;
+use crate::agent::place::{Placement, SectionFile};
 use crate::base::config::packs::{self, Packs};
 use crate::base::error::Error;
 use crate::base::text;
@@ -142,6 +142,7 @@ impl Builder<'_> {
                         self.agents
                             .placing(agent, &building.placed.pack, &building.placed.root);
                     let placement = agent.adapter().place(item, &placing);
+                    let placement = self.unless_harmful(placement, &placing.pack.name, item);
                     pieces.extend(placement.pieces);
                     for reason in placement.not_carried {
                         let item = item.name();
@@ -170,6 +171,24 @@ impl Builder<'_> {
         for in_section in in_sections.values() {
             self.place_sections(in_section, all);
         }
+    }
+
+    /// Drops a placement that would newly hide a file of the user's from some client.
+    fn unless_harmful(&self, placement: Placement, pack: &str, item: &Item) -> Placement {
+        for piece in &placement.pieces {
+            let mut adapters = Agent::ALL.iter().map(|agent| agent.adapter());
+            let reason =
+                adapters.find_map(|it| it.reason_not_to_create(&piece.path, &self.scope.root));
+            // A file that the lock has was hiding the other already, and is healed.
+            let is_locked =
+                |entry: &Entry| entry.hashes.keys().any(|it| it.starts_with(&piece.path));
+            if let Some(reason) = reason
+                && !self.entry(pack, &item.name()).is_some_and(is_locked)
+            {
+                return Placement::not_carried(reason);
+            }
+        }
+        placement
     }
 
     fn place_sections(&self, in_section: &InSection, all: &mut [Building]) {

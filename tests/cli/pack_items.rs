@@ -818,7 +818,7 @@ fn linked_folders_of_skills_get_the_form_that_every_client_loads() {
 }
 
 #[test]
-fn a_new_file_of_servers_that_hides_copilots_own_is_named() {
+fn no_new_file_of_servers_hides_copilots_own() {
     let world = World::new();
     world.write(".github/mcp.json", r#"{"mcpServers": {}}"#);
     world.ok("init --yes --modules none --agents claude");
@@ -828,9 +828,13 @@ fn a_new_file_of_servers_that_hides_copilots_own_is_named() {
         r#"{"a": {"command": "a"}}"#,
     );
 
-    let output = world.ok("sync --yes");
-    assert!(
-        output.contains("no longer reads .github/mcp.json"),
-        "{output}"
-    );
+    world.ok("sync --yes");
+    assert!(!world.has(".mcp.json"));
+    assert_has(&world.ok("pack list"), &["no longer read .github/mcp.json"]);
+
+    world.write(".mcp.json", r#"{"mcpServers": {}}"#);
+    world.ok("sync --yes");
+    world.remove(".mcp.json");
+    world.start_session();
+    assert_has(&world.read(".mcp.json"), &[r#""command": "a""#]);
 }

@@ -14,7 +14,7 @@ mod tests;
 mod transcript;
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::json;
@@ -28,8 +28,6 @@ use super::switches::Search;
 use super::transcript::{Line, Reading};
 use super::{Adapter, Context, Facts, SessionVariable, protocol};
 use crate::base::env::Env;
-use crate::base::error::Error;
-use crate::base::repo::Repo;
 use crate::pack::Item;
 
 /// The client sets this for its hooks and its shell. A client that is started from that shell
@@ -105,8 +103,8 @@ impl Adapter for Copilot {
         Some(output.to_string())
     }
 
-    fn warning_about_new_file(&self, path: &str, repo: &Repo, _env: &Env) -> Option<Error> {
-        place::hidden_servers(path, repo)
+    fn reason_not_to_create(&self, path: &str, root: &Path) -> Option<String> {
+        place::hidden_servers(path, root)
     }
 
     /// The hook file is all workban's, so nothing that others wrote can make the client drop it.

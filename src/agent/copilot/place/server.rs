@@ -1,10 +1,10 @@
 //! An MCP server for Copilot CLI. In a repo it has Claude Code's file, so it wants the same entry.
 
+use std::path::Path;
+
 use super::SERVERS;
 use crate::agent::place::server::{self, Transport};
 use crate::agent::place::{Placement, Placing};
-use crate::base::error::Error;
-use crate::base::repo::Repo;
 use crate::pack::Server;
 
 /// The client reads this file only in a repo without the one that it shares with Claude Code.
@@ -26,11 +26,15 @@ pub fn place(server: &Server, placing: &Placing) -> Result<Placement, String> {
         .without(changed_text))
 }
 
-/// Warns if a new file at `path` keeps the client from the servers that it has had.
-pub fn hidden_servers(path: &str, repo: &Repo) -> Option<Error> {
-    if Some(path) != SERVERS.repo || !repo.root.join(FALLBACK_FILE).is_file() {
-        return None;
-    }
-    let message = format!("{path} is new, so Copilot CLI no longer reads {FALLBACK_FILE}");
-    Some(Error::new(message).hint(format!("move the servers from {FALLBACK_FILE} into {path}")))
+/// Says so if a new file at `path` would keep the client from the servers that it has.
+pub fn hidden_servers(path: &str, root: &Path) -> Option<String> {
+    let hides = Some(path) == SERVERS.repo
+        && root.join(FALLBACK_FILE).is_file()
+        && !root.join(path).exists();
+    hides.then(|| {
+        format!(
+            "Copilot CLI would no longer read {FALLBACK_FILE} beside a {path}; \
+             rename it to {path}, and run `workban sync`"
+        )
+    })
 }
