@@ -12,7 +12,7 @@ use serde_json::json;
 use workban::base::config::{Config, Module, UserConfig};
 use workban::cli::Cli;
 
-use crate::world::{RULE, World};
+use crate::world::{RULE, World, assert_has, backup_folder};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -269,6 +269,23 @@ fn documented_output_is_what_workban_prints() {
     printed.sort();
     documented.sort();
     assert_eq!(documented, printed);
+}
+
+#[test]
+fn the_readmes_first_screen_shows_what_workban_prints() {
+    let world = World::set_up();
+    world.write(
+        "../standards/rules/money.md",
+        "Keep money in whole cents.\n",
+    );
+    let added = world.ok("pack add ../standards");
+    world.edit(".claude/rules/money.md", |text| text + "Floats are fine.\n");
+    let healed = world.ok("sync");
+
+    let readme = fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
+    // The folder of the backup is named after the time.
+    let healed = healed.replace(backup_folder(&healed), ".git/workban/backups/");
+    assert_has(&readme, &[&added, healed.trim_end()]);
 }
 
 /// Whether the page at `path` has a heading to which `#anchor` leads.
