@@ -77,7 +77,9 @@ impl<'a> InWorkTree<'a> {
         if let Some(pattern) = pattern.known() {
             let matches = globs::expand(machine, &format!("{}/{folder}", self.root), pattern);
             for path in &matches.paths {
-                if !self.ignores(machine, &path[self.root.len() + 1..]) {
+                // `**` also matches the root itself.
+                let below_root = path.get(self.root.len() + 1..);
+                if !below_root.is_some_and(|path| self.ignores(machine, path)) {
                     return false;
                 }
             }

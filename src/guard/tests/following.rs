@@ -29,6 +29,7 @@ fn ignored_paths_are_free_on_request() {
         "rm data/*.csv",
         "find . -name '*.csv' -delete",
         "rm *",
+        "rm -r **",
         "rm -r src",
         "touch src/$UNSET",
         "touch $UNSET.log",
