@@ -14,7 +14,7 @@ use crate::base::text;
 use crate::board::remote::logins::ServerFiles;
 use crate::reconcile::changes::FileChange;
 use crate::reconcile::policy::Versions;
-use crate::reconcile::{Mode, Report, messages};
+use crate::reconcile::{self, Mode, Report, messages};
 use crate::wanted;
 
 /// How long a command waits for another run of the reconciler.
@@ -146,6 +146,11 @@ pub fn warn_of_new_files(report: &Report, repo: &Repo, env: &Env) {
     ignored.retain(|path| rules.ignores(path));
     if !ignored.is_empty() {
         ui::warning_with_hints(&messages::ignored_by_git(&ignored));
+    }
+    if !report.changes.is_empty()
+        && let Some(warning) = reconcile::ignored::describe(report.plan.scope, &rules)
+    {
+        ui::warning_with_hints(&warning);
     }
 
     for change in report.changes.files.iter().filter(|it| it.before.is_none()) {

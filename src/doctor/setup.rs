@@ -16,7 +16,7 @@ use crate::base::fs::real_path;
 use crate::base::repo::Repo;
 use crate::base::text;
 use crate::reconcile::plan::{Plan, Status};
-use crate::reconcile::{ScopeKind, messages};
+use crate::reconcile::{self, ScopeKind, messages};
 use crate::session::presumption;
 use crate::update::{Install, daily};
 use crate::{VERSION, board};
@@ -241,8 +241,12 @@ pub fn git_ignore(plan: &Plan, repo: &Repo, env: &Env) -> Option<Finding> {
     let rules = repo.ignore_rules(env);
     let mut ignored = plan.managed_paths();
     ignored.retain(|path| rules.ignores(path));
-    if ignored.is_empty() {
-        return Some(Finding::ok("git ignores no managed file"));
-    }
-    Some(Finding::from(&messages::ignored_by_git(&ignored)).at_most_a_warning())
+    let fault = match ignored.as_slice() {
+        [] => reconcile::ignored::describe(plan.scope, &rules),
+        paths => Some(messages::ignored_by_git(paths)),
+    };
+    Some(match fault {
+        Some(fault) => Finding::from(&fault).at_most_a_warning(),
+        None => Finding::ok("git ignores no managed file"),
+    })
 }

@@ -13,6 +13,7 @@ pub mod layout;
 pub mod listing;
 mod load;
 pub mod pin;
+pub mod private;
 pub mod secrets;
 pub mod source;
 

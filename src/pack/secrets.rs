@@ -5,6 +5,8 @@
 use super::layout;
 use crate::reconcile::edit::json::Value;
 
+pub const FILE_REASON: &str = "such a file may hold credentials, and a pack is shared";
+
 /// Parts of the names of variables, headers, options and parameters that hold credentials.
 const NAME_PARTS: [&str; 9] = [
     "auth",
@@ -82,6 +84,9 @@ pub fn is_in_line(line: &str) -> bool {
 
 /// Whether a file with this path usually holds credentials.
 pub fn is_usual_file(path: &str) -> bool {
+    if layout::is_markdown(path) {
+        return false;
+    }
     let name = layout::file_name(path).to_ascii_lowercase();
     let ending = name.rsplit('.').next().unwrap_or_default();
     let is_sample = matches!(ending, "example" | "sample" | "template");

@@ -29,6 +29,7 @@ mod check;
 mod displaced;
 mod draft;
 pub mod edit;
+pub mod ignored;
 mod in_place;
 mod init;
 mod links;

@@ -64,6 +64,8 @@ pub struct ItemOrigin {
 pub struct FolderOrigin {
     /// What the lock is to say of the source that it is a copy of. Any other folder has no entry.
     pub source: Option<Source>,
+    /// The files of a pack that is the team's to edit, by their paths in the folder.
+    pub own_files: Vec<String>,
     /// Why its pack cannot be loaded.
     pub fault: Option<Error>,
     /// Whether the folder is to go.

@@ -98,7 +98,10 @@ impl Question<'_> {
             (Ok(found), None) if self.config.git.is_some() && !is_kept => {
                 self.compare(&mut folder, found.unwrap_or_default());
             }
-            (Ok(Some(found)), None) => folder.files = Some(found),
+            (Ok(Some(found)), None) => {
+                folder.origin().own_files = found.keys().cloned().collect();
+                folder.files = Some(found);
+            }
             (Ok(None), None) if self.scope.work_tree().is_some_and(Repo::is_sparse) => {
                 folder.part.frozen_by = Some(Freeze {
                     reason: format!("the sparse checkout lacks {}", self.root),

@@ -7,6 +7,7 @@ use super::{FACTS, TASK_PERMISSION, settings};
 use crate::base::env::Env;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{fs, text};
+use crate::pack::private::Privacy;
 use crate::pack::{Collected, File, Kind, built_in, folder, layout, secrets};
 use crate::reconcile::ScopeKind;
 use crate::reconcile::edit::handlers;
@@ -41,8 +42,11 @@ pub fn collect(
         (root.join(".claude"), root.join(layout::SERVERS_FILE), base)
     };
 
+    // A user's own pack is committed nowhere.
+    let privacy = (scope != ScopeKind::User).then(|| Privacy::below(root, env));
     let mut collector = Collector {
         base,
+        privacy,
         is_managed,
         pack: Collected::default(),
     };
@@ -51,7 +55,14 @@ pub fn collect(
     }
     collector.add_json(&servers_file, Collector::add_servers)?;
     collector.add_json(&folder.join(layout::SETTINGS_FILE), Collector::add_settings)?;
-    Ok(collector.pack)
+
+    let mut pack = collector.pack;
+    let private = collector
+        .privacy
+        .into_iter()
+        .flat_map(Privacy::into_left_out);
+    pack.left_out.splice(..0, private);
+    Ok(pack)
 }
 
 /// What the paths of a scope are relative to.
@@ -62,6 +73,7 @@ enum Base {
 
 struct Collector<'a> {
     base: Base,
+    privacy: Option<Privacy>,
     is_managed: &'a dyn Fn(&str, &str) -> bool,
     pack: Collected,
 }
@@ -73,7 +85,7 @@ impl Collector<'_> {
         };
         let is_wanted = |path: &str| {
             let is_installed = path.split('/').any(|name| INSTALLED.contains(&name));
-            !is_installed && !is_built_in(path, kind)
+            !is_installed && !is_built_in(path, kind) && self.admits(&on_disk.join(path))
         };
         let found = folder::read_with_faults(on_disk, &is_wanted)?;
 
@@ -108,8 +120,13 @@ impl Collector<'_> {
         Ok(())
     }
 
+    fn admits(&self, on_disk: &Path) -> bool {
+        self.privacy.as_ref().is_none_or(|it| it.admits(on_disk))
+    }
+
     fn add_json(&mut self, on_disk: &Path, add: fn(&mut Self, &str, &Json)) -> Result<()> {
-        let Some(shown) = self.path_in_scope(on_disk)? else {
+        let shown = self.path_in_scope(on_disk)?;
+        let Some(shown) = shown.filter(|_| self.admits(on_disk)) else {
             return Ok(());
         };
         let text = fs::read_text(on_disk).map_err(|it| it.in_file(&shown))?;
@@ -236,8 +253,8 @@ fn objection(path: &str, kind: Kind, is_loaded: bool) -> Option<&'static str> {
     };
     if !is_loaded {
         Some("Claude Code does not load it")
-    } else if secrets::is_usual_file(path) && !layout::is_markdown(path) {
-        Some("such a file may hold credentials, and a pack is shared")
+    } else if secrets::is_usual_file(path) {
+        Some(secrets::FILE_REASON)
     } else if path.split('/').any(layout::is_settings) {
         Some(layout::ACTED_ON)
     } else if other_ending.is_some_and(|it| layout::without_suffix(path, it).is_some()) {

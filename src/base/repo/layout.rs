@@ -37,6 +37,15 @@ impl Repo {
             .filter_map(|root| Self::rooted_at(&root).ok())
     }
 
+    /// Returns the work tree that `git init` would make of `folder`, which has no links in its path.
+    pub fn as_if_new_at(folder: &Path) -> Self {
+        Self {
+            root: folder.to_owned(),
+            git_dir: folder.join(".git"),
+            common_dir: folder.join(".git"),
+        }
+    }
+
     pub(super) fn rooted_at(root: &Path) -> Result<Self, Unusable> {
         let git_dir = git_dir_of(root)?;
 

@@ -63,10 +63,11 @@ impl Args {
         !self.yes && ui::can_prompt()
     }
 
-    fn consent(&self) -> Consent {
+    fn consent<'e>(&self, env: &'e Env) -> Consent<'e> {
         Consent {
             yes: self.yes,
             dry_run: self.dry_run,
+            env,
         }
     }
 
@@ -103,7 +104,7 @@ fn set_up_user(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
     target.expect(&choices.pending(), env)?;
 
     let versions = Versions::without_server();
-    let report = choices.apply(target.scope(), &versions, args.consent())?;
+    let report = choices.apply(target.scope(), &versions, args.consent(env))?;
     summary::print(&report, &choices, &Modules::default(), args);
     Ok(())
 }
@@ -181,7 +182,7 @@ fn set_up_project(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
     // The packs go to the agents that have been chosen by now.
     let scope = scope_for(&choices);
     let versions = reconciling::versions(choices.server.as_ref(), env);
-    let report = choices.apply(&scope, &versions, args.consent())?;
+    let report = choices.apply(&scope, &versions, args.consent(env))?;
     summary::print(&report, &choices, &config.modules, args);
     summary::print_repo_warnings(&report, &repo, env);
 

@@ -1,14 +1,18 @@
 //! `workban pack add`
 
+use std::path::Path;
+
 use semver::VersionReq;
 
-use super::{Flags, receive};
+use super::Flags;
+use super::receive::{self, Received};
 use crate::base::config::packs::{
     Follows, GitSource, PackConfig, Place, Selection, item_pattern, pack_name,
 };
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::cli::{Exit, reconciling, ui};
+use crate::pack::private::Privacy;
 use crate::pack::source::{self, Source};
 
 #[derive(clap::Args)]
@@ -101,9 +105,8 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
             return Err(error.hint("to follow a repo on this machine, name it as file:///PATH"));
         }
         Source::Folder(folder) => {
-            let read = source::read_folder(folder, &args.place(), env, ui::can_prompt())?;
             let name = name_at(&args.place());
-            let received = receive::from_files(&name, &config, read)?;
+            let received = from_folder(folder, (&name, &config), args, env)?;
             (name, received)
         }
     };
@@ -120,4 +123,20 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     )?;
     reconciling::warn_all(received.warnings);
     Ok(Exit::Fine)
+}
+
+fn from_folder(
+    folder: &Path,
+    (name, config): (&str, &PackConfig),
+    args: &Args,
+    env: &Env,
+) -> Result<Received> {
+    // A user's own pack is committed nowhere.
+    let privacy = Privacy::below(folder, env);
+    let is_wanted = |path: &Path| args.flags.global || privacy.admits(path);
+    let read = source::read_folder(folder, &is_wanted, &args.place(), env, ui::can_prompt())?;
+
+    // This comes first, since it can be why the rest is no pack.
+    super::warn_of_left_out(privacy.into_left_out());
+    receive::from_files(name, config, read)
 }

@@ -165,7 +165,7 @@ fn change<'t>(
     env: &Env,
 ) -> Result<Report<'t>> {
     let Flags { yes, dry_run, .. } = flags;
-    let ask = |parts: &[&PartPlan]| Consent { yes, dry_run }.ask(parts);
+    let ask = |parts: &[&PartPlan]| Consent { yes, dry_run, env }.ask(target.scope(), parts);
     let versions = target.versions(env);
     let request = PackRequest {
         packs,
@@ -183,5 +183,11 @@ fn print(report: &Report, headline: &str, flags: Flags, env: &Env) {
         if !flags.dry_run {
             ui::say("Next: commit these changes");
         }
+    }
+}
+
+fn warn_of_left_out(left_out: Vec<(String, String)>) {
+    for (what, reason) in left_out {
+        ui::warning(format_args!("{what} is not in the pack: {reason}"));
     }
 }

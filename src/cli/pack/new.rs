@@ -7,8 +7,8 @@ use crate::agent::Agent;
 use crate::base::config::packs::{PackConfig, pack_name};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
+use crate::cli::Exit;
 use crate::cli::target::Target;
-use crate::cli::{Exit, ui};
 use crate::pack::{Collected, File};
 use crate::wanted::Arrival;
 
@@ -57,9 +57,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
 
     let pack = (args.name.as_str(), &PackConfig::default());
     super::install(target, pack, arrival, ("pack new", args.flags), env)?;
-    for (item, reason) in collected.left_out {
-        ui::warning(format_args!("{item} is not in the pack: {reason}"));
-    }
+    super::warn_of_left_out(collected.left_out);
     Ok(Exit::Fine)
 }
 

@@ -96,8 +96,16 @@ pub fn fetch(
 }
 
 /// Reads a pack that is copied once. Its marketplace may name a git repo, which is then fetched.
-pub fn read_folder(folder: &Path, place: &Place, env: &Env, shows_progress: bool) -> Result<Read> {
-    let mut folder = OnDisk::new(folder)?;
+///
+/// `is_wanted` gets the path on disk of each of the folder's files.
+pub fn read_folder(
+    folder: &Path,
+    is_wanted: &dyn Fn(&Path) -> bool,
+    place: &Place,
+    env: &Env,
+    shows_progress: bool,
+) -> Result<Read> {
+    let mut folder = OnDisk::new(folder, is_wanted)?;
     let Some(plugin) = marketplace::find(&mut folder, place)? else {
         return tree::read_pack(&mut folder, &folder_of(place)?);
     };

@@ -20,22 +20,27 @@ pub(super) trait Tree {
 }
 
 /// A folder by its real path.
-pub(super) struct OnDisk(PathBuf);
+pub(super) struct OnDisk<'w> {
+    root: PathBuf,
+    /// Gets each file's path on disk.
+    is_wanted: &'w dyn Fn(&Path) -> bool,
+}
 
-impl OnDisk {
-    pub fn new(folder: &Path) -> Result<Self> {
-        Ok(Self(fs::real_path(folder).cannot("read", folder)?))
+impl<'w> OnDisk<'w> {
+    pub fn new(folder: &Path, is_wanted: &'w dyn Fn(&Path) -> bool) -> Result<Self> {
+        let root = fs::real_path(folder).cannot("read", folder)?;
+        Ok(Self { root, is_wanted })
     }
 
     fn within(&self, path: &str) -> Option<PathBuf> {
-        let real = fs::real_path(&self.0.join(path)).ok()?;
-        real.starts_with(&self.0).then_some(real)
+        let real = fs::real_path(&self.root.join(path)).ok()?;
+        real.starts_with(&self.root).then_some(real)
     }
 }
 
-impl Tree for OnDisk {
+impl Tree for OnDisk<'_> {
     fn names(&mut self) -> Result<Vec<String>> {
-        let children = std::fs::read_dir(&self.0).cannot("read", &self.0)?;
+        let children = std::fs::read_dir(&self.root).cannot("read", &self.root)?;
         let names = children.filter_map(|child| child.ok()?.file_name().into_string().ok());
         Ok(names.collect())
     }
@@ -50,7 +55,7 @@ impl Tree for OnDisk {
 
     fn folder(&mut self, path: &str) -> Result<Option<Read>> {
         let real = self.within(path).filter(|real| real.is_dir());
-        real.map(|real| folder::read_with_faults(&real, &|_| true))
+        real.map(|real| folder::read_with_faults(&real, &|it| (self.is_wanted)(&real.join(it))))
             .transpose()
     }
 }

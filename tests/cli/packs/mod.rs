@@ -3,6 +3,7 @@
 mod consent;
 mod drift;
 mod life;
+mod private;
 mod refusals;
 mod sources;
 mod user;

@@ -39,7 +39,7 @@ fn a_plugin_is_found_by_its_name_or_a_former_one() {
     let web = acme.fetch_place(plugin("older")).unwrap();
     assert_eq!(web.source.place, plugin("web"));
     assert_eq!(paths(&web.files), ["LICENSE", "a.md"]);
-    let copied = |place| read_folder(&acme.repo, &place, &acme.env, false);
+    let copied = |place| read_folder(&acme.repo, &|_| true, &place, &acme.env, false);
     assert_eq!(
         paths(&copied(plugin("web")).unwrap().files),
         ["LICENSE", "a.md"]
