@@ -399,6 +399,16 @@ fn only_a_command_that_creates_a_data_directory_says_so() {
 }
 
 #[test]
+fn a_servers_new_file_is_private_also_in_a_directory_that_is_not() {
+    let world = World::new();
+    world.write("../server/README", "");
+    world.token("dev");
+
+    let file = world.home.join("server/workban.sqlite");
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn the_guard_denies_on_a_refusal_whatever_the_config_says_of_outages() {
     let company = Company::new();
     let world = &company.world;

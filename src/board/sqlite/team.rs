@@ -43,6 +43,12 @@ impl TeamFile {
         let real_directory = fs::real_path(directory).cannot("create", directory)?;
         let path = real_directory.join(FILE_NAME);
 
+        // Others may read a directory that was there already. SQLite gives its log the file's mode.
+        if !path.exists() {
+            let mut options = fs::no_follow(fs::Access::Private);
+            options.create(true).open(&path).cannot("create", &path)?;
+        }
+
         let writer = Writer {
             connection: connect_writer(&path).map_err(|error| error.explain(&path))?,
             wal: Wal::of(&path),
