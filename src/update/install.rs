@@ -58,7 +58,7 @@ impl Install {
             Self::Standalone(_) => "run the install script again",
             Self::Npm => return npm_advice(newer),
             Self::Cargo => {
-                "run `git pull && cargo install --locked --path .` in workban's checkout"
+                "run the same `cargo install --locked` again, in a checkout after `git pull`"
             }
             Self::Homebrew => "run `brew upgrade workban`",
             Self::Unknown => {
