@@ -132,15 +132,7 @@ fn install(
     (command, flags): (&str, Flags),
     env: &Env,
 ) -> Result<()> {
-    target.packs_mut().insert(name.to_owned(), config.clone());
-    let pending = Pending {
-        arrivals: arrival
-            .map(|it| (name.to_owned(), it))
-            .into_iter()
-            .collect(),
-        ..Pending::default()
-    };
-    target.expect(&pending, env)?;
+    let pending = expect_pack(&mut target, (name, config), arrival, env)?;
 
     let edit = |text: Option<&str>| table::set(text, name, config).map(Some);
     let report = change(&target, &[name.to_owned()], command, &edit, flags, env)?;
@@ -153,6 +145,25 @@ fn install(
     print(&report, &headline, flags, env);
     list::warn_of_what_is_not_carried(&target, name);
     Ok(())
+}
+
+/// Has the target want a pack that its config does not name yet.
+fn expect_pack(
+    target: &mut Target,
+    (name, config): (&str, &PackConfig),
+    arrival: Option<Arrival>,
+    env: &Env,
+) -> Result<Pending> {
+    target.packs_mut().insert(name.to_owned(), config.clone());
+    let pending = Pending {
+        arrivals: arrival
+            .map(|it| (name.to_owned(), it))
+            .into_iter()
+            .collect(),
+        ..Pending::default()
+    };
+    target.expect(&pending, env)?;
+    Ok(pending)
 }
 
 /// Makes the parts of `packs` as the target wants them, and edits its config.

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use glob::Pattern;
+
 use super::Flags;
 use crate::agent::Agent;
 use crate::base::config::packs::{PackConfig, pack_name};
@@ -9,7 +11,9 @@ use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::cli::Exit;
 use crate::cli::target::Target;
-use crate::pack::{Collected, File};
+use crate::pack::{self, Collected, File};
+use crate::reconcile::part::split_name;
+use crate::reconcile::plan::Plan;
 use crate::wanted::Arrival;
 
 /// git keeps no empty folder, and this says what goes where.
@@ -35,7 +39,7 @@ fn from_help() -> String {
 }
 
 pub fn run(args: &Args, env: &Env) -> Result<Exit> {
-    let target = super::find_target(args.flags.global, env)?;
+    let mut target = super::find_target(args.flags.global, env)?;
     super::require_free_name(&target, &args.name, &PackConfig::default())?;
 
     let folder = target.scope().locate(&target.wanted.folder_of(&args.name));
@@ -43,6 +47,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         Some(agent) => collect(agent, &target, env)?,
         None => Collected::default(),
     };
+    leave_out_blocked(&mut collected, &args.name, &mut target, env)?;
     if collected.files.is_empty() {
         collected.files.extend([readme()]);
     }
@@ -74,6 +79,43 @@ fn collect(agent: Agent, target: &Target, env: &Env) -> Result<Collected> {
         let message = format!("{}'s files are not in a pack's form", agent.title());
         Err(Error::invalid(message).hint(format!("use `--from {}`", Agent::default().name())))
     })
+}
+
+/// Drops each item that the pack would write otherwise than the user has it, such as a rule with `globs`.
+fn leave_out_blocked(
+    collected: &mut Collected,
+    name: &str,
+    target: &mut Target,
+    env: &Env,
+) -> Result<()> {
+    if collected.files.is_empty() {
+        return Ok(());
+    }
+    let (mut config, files) = (PackConfig::default(), collected.files.clone());
+    let arrival = Arrival {
+        files,
+        revision: None,
+    };
+    super::expect_pack(target, (name, &config), Some(arrival), env)?;
+
+    for planned in &Plan::read(target.scope())?.parts {
+        if let Some(blocker) = &planned.blocker
+            && let Some((pack, item)) = split_name(&planned.part.name)
+            && pack == name
+            && item.contains('/')
+        {
+            let reason = format!("it could not be written without changing {}", blocker.path);
+            collected.left_out.push((item.to_owned(), reason));
+            config
+                .selection
+                .skip
+                .extend(Pattern::new(&Pattern::escape(item)));
+        }
+    }
+    if !config.selection.skip.is_empty() {
+        collected.files = pack::copy(collected.files.clone(), &config)?;
+    }
+    Ok(())
 }
 
 fn readme() -> (String, File) {
