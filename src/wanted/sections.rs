@@ -3,11 +3,13 @@
 //! A rule that is always on stands there in full while the client would still read all of it. Any
 //! other gets a line that names its file.
 
+use std::collections::HashMap;
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use crate::agent::place::{SectionFile, instructions, variables};
 use crate::base::fs;
-use crate::base::text::one_line;
+use crate::base::text::{self, one_line};
 use crate::pack::{Rule, layout};
 use crate::reconcile::edit::{Provenance, markdown};
 use crate::reconcile::part::Piece;
@@ -49,6 +51,8 @@ pub fn fill(scope: &Scope, file: &SectionFile, packs: &[OfPack]) -> Vec<Filled> 
         used += markdown::size_of_section(pack.pack, &body(scope, pack, &[]));
         ends.push(used);
     }
+
+    used += size_of_nested_files(scope, file);
 
     let mut filled = Vec::new();
     for (pack, end) in packs.iter().zip(ends) {
@@ -152,4 +156,21 @@ fn size_of_users_text(scope: &Scope, file: &SectionFile) -> usize {
     let own = instructions::section(None, "", file.byte_limit);
     let rest = own.remove(&text, &mut Provenance::default()).ok().flatten();
     markdown::size_without_packs(rest.as_ref().unwrap_or(&text))
+}
+
+/// Returns the most that the client reads after `file`, on its way down to a subdirectory.
+///
+/// Only tracked files count, so that all checkouts agree.
+fn size_of_nested_files(scope: &Scope, file: &SectionFile) -> usize {
+    let Some(repo) = scope.work_tree().filter(|_| file.byte_limit < usize::MAX) else {
+        return 0;
+    };
+    let mut sizes = HashMap::new();
+    for folder in repo.index().folders_with(&file.path) {
+        let text = fs::read_text(&repo.root.join(&folder).join(&file.path));
+        let text = text.ok().flatten().unwrap_or_default();
+        sizes.insert(folder, size(&text::normalised(&text)));
+    }
+    let on_the_way = |folder: &PathBuf| folder.ancestors().filter_map(|it| sizes.get(it)).sum();
+    sizes.keys().map(on_the_way).max().unwrap_or(0)
 }

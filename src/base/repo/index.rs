@@ -127,6 +127,17 @@ impl Index {
         false
     }
 
+    /// Returns the folders below the root in which git tracks a file called `name`, in order.
+    pub fn folders_with(&self, name: &str) -> Vec<PathBuf> {
+        let Ok(state) = self.state() else {
+            return Vec::new();
+        };
+        let suffix = format!("/{name}");
+        let paths = state.entries().iter().map(|entry| entry.path(state));
+        let folders = paths.filter_map(|path| path.strip_suffix(suffix.as_bytes()));
+        folders.map(|it| it.to_path_lossy().into_owned()).collect()
+    }
+
     pub(super) fn tracks(&self, path: &[u8]) -> bool {
         let folder = [path, b"/"].concat();
         self.entry(path).is_some()
