@@ -144,6 +144,11 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// Says why the client does not read its file of instructions at `path`, if it does not.
+    fn reason_to_pass_over(&self, _path: &Path) -> Option<String> {
+        None
+    }
+
     /// Works out from the client's settings which of workban's handlers it would run.
     fn select(&self, trigger: Trigger, start: Start) -> Selection;
 

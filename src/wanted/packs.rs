@@ -210,17 +210,26 @@ impl Builder<'_> {
             building.adopt_pieces(&mut part, vec![filled.piece]);
             building.items.insert(name.to_owned(), part);
 
-            for &agent in in_section.agents.iter().filter(|_| filled.is_cut_off) {
-                let SectionFile { path, byte_limit } = &in_section.file;
-                building.placed.not_carried.push(NotCarried {
-                    item: name.to_owned(),
-                    agent,
-                    reason: format!(
-                        "not all of them are named in the first {} KiB of {path}, \
-                         where the client stops reading",
-                        byte_limit / 1024
-                    ),
-                });
+            let SectionFile { path, byte_limit } = &in_section.file;
+            let cut_off = filled.is_cut_off.then(|| {
+                format!(
+                    "not all of them are named in the first {} KiB of {path}, \
+                     where the client stops reading",
+                    byte_limit / 1024
+                )
+            });
+            for &agent in &in_section.agents {
+                let passed_over = agent
+                    .adapter()
+                    .reason_to_pass_over(&self.scope.locate(path));
+                if let Some(reason) = passed_over.or_else(|| cut_off.clone()) {
+                    let item = name.to_owned();
+                    building.placed.not_carried.push(NotCarried {
+                        item,
+                        agent,
+                        reason,
+                    });
+                }
             }
         }
     }

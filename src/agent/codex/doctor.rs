@@ -118,7 +118,7 @@ pub fn instructions(setup: &Setup) -> Option<Finding> {
     let root = &setup.start.repo.root;
     let read = |name: &str| crate::base::fs::read_text(&root.join(name)).ok()?;
 
-    if let Some(replacement) = read("AGENTS.override.md")
+    if let Some(replacement) = read(super::OVERRIDE_FILE)
         && !replacement.contains(markdown::BEGIN)
     {
         return Some(Finding::warn(

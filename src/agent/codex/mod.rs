@@ -31,6 +31,9 @@ use crate::base::finding::Checks;
 use crate::base::repo::Repo;
 use crate::pack::Item;
 
+/// The client reads this file in place of the instructions beside it, unless it is empty.
+const OVERRIDE_FILE: &str = "AGENTS.override.md";
+
 static FACTS: Facts = Facts {
     name: "codex",
     title: "Codex",
@@ -93,6 +96,13 @@ impl Adapter for Codex {
             return None;
         }
         fallback::hidden_by_new_instructions(repo, env)
+    }
+
+    fn reason_to_pass_over(&self, path: &Path) -> Option<String> {
+        let replacement = path.with_file_name(OVERRIDE_FILE);
+        let has_text = replacement.metadata().is_ok_and(|it| it.len() > 0);
+        has_text
+            .then(|| format!("Codex reads the {OVERRIDE_FILE} beside {INSTRUCTIONS_FILE} instead"))
     }
 
     fn find_switches(&self, search: &mut Search) {

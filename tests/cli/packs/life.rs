@@ -142,6 +142,31 @@ fn what_claude_has_reaches_the_others_and_outlives_the_pack() {
 }
 
 #[test]
+fn an_item_that_a_pack_would_write_otherwise_stays_out_and_the_rest_is_adopted() {
+    let world = World::set_up();
+    let with_globs = "---\nglobs: \"*.py\"\n---\nUse types.\n";
+    world.write(".claude/rules/python.md", with_globs);
+    world.write(STYLE, "Name things plainly.\n");
+    world.write(
+        SERVERS,
+        r#"{"mcpServers": {"a": {"command": "a"}, "b": {"command": "b"}}}"#,
+    );
+    world.write(
+        ".codex/config.toml",
+        "[mcp_servers.a]\ncommand = \"other\"\n",
+    );
+
+    let output = world.ok("pack new team --from claude --yes");
+    assert_has(&output, &["rules/python is not in", "mcp/a is not in"]);
+    assert_eq!(
+        listed(&world)["items"],
+        serde_json::json!(["rules/style", "mcp/b"])
+    );
+    assert_eq!(world.read(".claude/rules/python.md"), with_globs);
+    world.ok("check --strict");
+}
+
+#[test]
 fn two_packs_share_what_they_both_have() {
     let world = with_git_pack();
     world.ok(&format!(
@@ -276,4 +301,36 @@ fn the_referral_to_the_users_instructions_outlives_the_section_that_had_it() {
             "{command}"
         );
     }
+}
+
+#[test]
+fn rules_leave_room_for_the_instructions_of_subdirectories() {
+    let world = World::set_up();
+    let lines = |count: usize| format!("{}\n", "x".repeat(98)).repeat(count);
+    world.write("../acme/rules/long.md", format!("In full\n{}", lines(100)));
+    // Codex reads only the files on its way down, so those of `web` and `api` do not add up.
+    world.write("web/AGENTS.md", lines(150));
+    world.write("api/AGENTS.md", lines(150));
+    world.commit();
+    world.ok("pack add ../acme");
+    assert_has(&world.read("AGENTS.md"), &["In full"]);
+
+    world.write("web/cart/AGENTS.md", lines(100));
+    world.commit();
+    world.start_session();
+    let instructions = world.read("AGENTS.md");
+    assert!(!instructions.contains("In full") && instructions.contains("rules/long.md"));
+}
+
+#[test]
+fn rules_that_an_override_hides_from_codex_are_listed_as_not_carried() {
+    let world = World::set_up();
+    world.write("../acme/rules/style.md", "Name things plainly.\n");
+    world.ok("pack add ../acme");
+    assert_eq!(listed(&world)["not_carried"], serde_json::json!([]));
+
+    world.write("AGENTS.override.md", "Mine.\n");
+    let lost = &listed(&world)["not_carried"][0];
+    assert_eq!(lost["agent"], "codex");
+    assert_has(lost["reason"].as_str().unwrap(), &["AGENTS.override.md"]);
 }
