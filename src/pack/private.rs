@@ -61,6 +61,7 @@ impl Privacy {
             let shown = text::one_line(&path.to_string_lossy(), MAX_SHOWN_BYTES);
             (shown, reason.to_owned())
         };
-        Vec::from_iter(self.left_out.into_inner().into_iter().map(describe))
+        let left_out = self.left_out.into_inner();
+        left_out.into_iter().map(describe).collect()
     }
 }
