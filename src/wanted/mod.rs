@@ -60,6 +60,8 @@ pub struct Pending {
     pub arrivals: BTreeMap<String, Arrival>,
     /// The packs that are being removed.
     pub leaving: Vec<String>,
+    /// Whether it only restores what the lock has, and so needs no parts for other agents.
+    pub only_restores: bool,
 }
 
 pub struct Arrival {
@@ -137,7 +139,7 @@ impl Wanted {
                 .to_owned(),
         });
 
-        let (mut wanted, agents) = Self::with_own_parts(scope, modules, Vec::new(), env);
+        let (mut wanted, agents) = Self::with_own_parts(scope, modules, Vec::new(), pending, env);
         wanted.add_packs(packs, REPO_FOLDER, agents, pending);
         wanted
     }
@@ -174,7 +176,7 @@ impl Wanted {
         }
 
         let (mut wanted, agents) =
-            Self::with_own_parts(scope, &Modules::default(), moved_dirs, env);
+            Self::with_own_parts(scope, &Modules::default(), moved_dirs, pending, env);
         wanted.add_packs(&config.packs, &in_config_dir(USER_FOLDER), agents, pending);
         Ok(wanted)
     }
@@ -183,6 +185,7 @@ impl Wanted {
         mut scope: Scope,
         modules: &Modules,
         moved_dirs: Vec<(Agent, MovedDir)>,
+        pending: &Pending,
         env: &Env,
     ) -> (Self, Agents) {
         let lock = reconcile::read_lock(&mut scope);
@@ -193,7 +196,11 @@ impl Wanted {
             with_linked_skills: Vec::new(),
         };
         scope.use_record_of(env);
-        own::add_parts(&mut scope, modules, &agents, lock.as_deref());
+        let with_parts = match lock.as_deref() {
+            Some(lock) if pending.only_restores && !lock.had_conflicts => own::agents_in(lock),
+            _ => Agent::ALL.to_vec(),
+        };
+        own::add_parts(&mut scope, modules, &with_parts, &agents, lock.as_deref());
 
         let wanted = Self {
             scope,
@@ -286,6 +293,15 @@ impl Wanted {
 /// Returns the scope of a workban repo as its config wants it now.
 pub fn project_scope(repo: &Repo, config: Option<&Config>, env: &Env) -> Scope {
     Wanted::in_project(repo, config, &Pending::default(), env).scope
+}
+
+/// As [`project_scope`], but without the parts of agents that are not set up, which costs less.
+pub fn scope_to_repair(repo: &Repo, config: &Config, env: &Env) -> Scope {
+    let pending = Pending {
+        only_restores: true,
+        ..Pending::default()
+    };
+    Wanted::in_project(repo, Some(config), &pending, env).scope
 }
 
 /// Returns the user scope as the user's config wants it now.

@@ -41,10 +41,24 @@ pub fn paths_in_repo(agent: Agent) -> impl Iterator<Item = (&'static str, String
     })
 }
 
-/// Gives the scope every part that it can have, with the content that `modules` bring.
+/// Returns the agents for which a repo's lock has some part.
+pub fn agents_in(lock: &Lock) -> Vec<Agent> {
+    let is_locked = |spec: &PartSpec| lock.entries.contains_key(spec.name);
+    let mut agents = Agent::ALL.to_vec();
+    agents.retain(|agent| agent.adapter().parts().iter().any(is_locked));
+    agents
+}
+
+/// Gives the scope every part that it can have for `chosen`, with the content that `modules` bring.
 ///
 /// The packs of the other modules are placed too, so that the plan knows what to take out.
-pub fn add_parts(scope: &mut Scope, modules: &Modules, agents: &Agents, lock: Option<&Lock>) {
+pub fn add_parts(
+    scope: &mut Scope,
+    modules: &Modules,
+    chosen: &[Agent],
+    agents: &Agents,
+    lock: Option<&Lock>,
+) {
     scope.known_names = names().map(str::to_owned).collect();
     scope.released = RELEASED;
 
@@ -52,7 +66,7 @@ pub fn add_parts(scope: &mut Scope, modules: &Modules, agents: &Agents, lock: Op
     let off = Module::ALL.into_iter().filter(|it| !modules.has(*it));
     let off: Vec<(Module, Pack)> = off.map(|it| (it, built_in::of_module(it))).collect();
 
-    for &agent in Agent::ALL {
+    for &agent in chosen {
         let placing = agents.placing(agent, &pack, "");
         for spec in agent.adapter().parts() {
             let Some(mut part) = wanted_part(agent, spec, &placing) else {

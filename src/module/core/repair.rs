@@ -15,7 +15,7 @@ pub fn run(call: &HookCall, config: &Config, user: Option<&UserConfig>) -> Vec<S
     let auto_update = config.auto_update && user.is_some_and(|user| user.auto_update);
 
     let mut lines = if config::is_set_up(call.repo) {
-        let project_scope = wanted::project_scope(call.repo, Some(config), call.env);
+        let project_scope = wanted::scope_to_repair(call.repo, config, call.env);
         let server_version = board::server_version(config, call.env);
         let versions = Versions::new(config.used_server().is_some(), server_version);
         repair(call, &project_scope, &versions, auto_update)
