@@ -79,7 +79,8 @@ def projects() -> Iterator[str]:
 
 def packs() -> Iterator[str]:
     """The texts of the tests of packs, each as every file of a pack that it could be."""
-    for text in strings_in("src/pack/*/tests.rs", "tests/cli/pack_items.rs", "tests/cli/packs/*.rs", "tests/cli/opencode.rs"):
+    tests = ["src/pack/*/tests.rs", "tests/cli/pack_items.rs", "tests/cli/packs/*.rs", "tests/cli/opencode.rs"]
+    for text in strings_in(*tests):
         if text.startswith("---"):
             paths = ["rules/a.md", "skills/a/SKILL.md", "agents/a.md", "commands/a.md"]
         elif text.startswith('{"'):
