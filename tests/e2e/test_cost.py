@@ -142,7 +142,7 @@ def test_copilot(world):
     args = [*drive_copilot.DEFAULT_ARGS, "--resume", session.session_id]
     drive_copilot.run_session(world.repo, [answer], args=args, **options)
     drive_copilot.run_session(world.repo, [answer], args=args, prompt="/compact", **options)
-    # On a busy machine, the client writes its last lines after its last hook. The next hook would read them.
+    # Now and then the client stalls for a minute after a compaction, and no hook of that run reports it.
     world.run("workban", "usage", "flush")
 
     # The client's sums leave a compaction out.
