@@ -1,6 +1,8 @@
 //! Files that git ignores in a pack that the team edits. Other clones have that pack without them.
 
-use super::part::Part;
+use std::path::Path;
+
+use super::part::{Part, Piece};
 use super::plan::PartPlan;
 use super::scope::Scope;
 use crate::base::error::{Error, Result};
@@ -37,9 +39,7 @@ pub fn refuse_copies(scope: &Scope, parts: &[&PartPlan], rules: &IgnoreRules) ->
         for name in in_folder(folder, rules) {
             let of_pack = parts.iter().filter(|it| it.part.pack() == folder.pack());
             let mut pieces = of_pack.flat_map(|it| it.part.wanted_pieces());
-            if let Some(copy) =
-                pieces.find(|it| it.path.ends_with(name) && !rules.ignores(&it.path))
-            {
+            if let Some(copy) = pieces.find(|it| is_copy(it, name) && !rules.ignores(&it.path)) {
                 let message = format!(
                     "git ignores {}/{name}, but would commit its copy {}",
                     folder.path, copy.path
@@ -49,4 +49,9 @@ pub fn refuse_copies(scope: &Scope, parts: &[&PartPlan], rules: &IgnoreRules) ->
         }
     }
     Ok(())
+}
+
+/// Whether `piece` is made of the pack's file `name`. Of its root, only settings are copied.
+fn is_copy(piece: &Piece, name: &str) -> bool {
+    Path::new(&piece.path).ends_with(name) && (name.contains('/') || piece.editor.is_shared())
 }

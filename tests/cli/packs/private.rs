@@ -99,3 +99,15 @@ fn an_ignored_file_in_the_teams_pack_is_named_and_never_copied_into_sight() {
     world.git("add --force .claude .agents");
     assert_has(&world.doctor("git-ignore"), &["warn: ", &warning]);
 }
+
+#[test]
+fn an_ignored_file_that_only_has_the_name_of_a_skills_file_blocks_nothing() {
+    let world = World::set_up();
+    world.ok("pack new acme");
+    write_files(&world, COPY, PACK);
+    world.write(&format!("{COPY}/.gitignore"), "/run.sh\n");
+    world.write(&format!("{COPY}/run.sh"), SECRET);
+
+    world.ok("sync --yes");
+    assert!(world.has(".claude/skills/review/run.sh"));
+}
