@@ -11,6 +11,7 @@ use crate::board::remainder;
 /// The `started_at` of a total that names none.
 const NO_START: i64 = 0;
 
+/// The place of a total among those of one count. The fields are compared in this order.
 #[derive(PartialEq, PartialOrd)]
 struct Rank<'s> {
     size: i64,

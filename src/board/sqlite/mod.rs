@@ -327,7 +327,7 @@ impl<D: Database> Board for SqliteBoard<D> {
     }
 
     fn read_at_own_prices(&self, table: &PriceTable) -> Result<()> {
-        // A write would migrate the file, and so shut out the release that still uses it.
+        // A read never migrates the file, and storing the prices would.
         if !self.run(Access::Read, |tx| schema::is_older(tx.connection))? {
             match self.set_own_prices(table) {
                 Err(error) if error.kind == Kind::Failure => {
