@@ -3,27 +3,20 @@
 use dialoguer::Confirm;
 
 use super::ui::{self, BOLD, DIM, GREEN, RED, YELLOW, paint};
-use crate::base::env::Env;
 use crate::base::error::Result;
 use crate::base::text::one_line;
 use crate::reconcile::plan::PartPlan;
-use crate::reconcile::{Scope, ignored};
 
 /// How a command has been told to get consent.
 #[derive(Clone, Copy)]
-pub struct Consent<'e> {
+pub struct Consent {
     pub yes: bool,
     pub dry_run: bool,
-    pub env: &'e Env,
 }
 
-impl Consent<'_> {
+impl Consent {
     /// Lists `parts`, and says whether they may be written.
-    pub fn ask(self, scope: &Scope, parts: &[&PartPlan]) -> Result<bool> {
-        if let Some(repo) = scope.work_tree() {
-            ignored::refuse_copies(scope, parts, &repo.ignore_rules(self.env))?;
-        }
-
+    pub fn ask(self, parts: &[&PartPlan]) -> Result<bool> {
         ui::say("New or changed in the packs:");
         parts.iter().for_each(|planned| print(planned));
 

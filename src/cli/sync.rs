@@ -57,7 +57,7 @@ fn sync<'t>(target: &'t mut Target, args: &Args, env: &Env) -> Result<Report<'t>
     }
 
     let (yes, dry_run) = (args.yes, args.dry_run);
-    let ask = |parts: &[&PartPlan]| Consent { yes, dry_run, env }.ask(target.scope(), parts);
+    let ask = |parts: &[&PartPlan]| Consent { yes, dry_run }.ask(parts);
     let versions = target.versions(env);
     let terms = Terms::new(&versions, args.force, &ask);
     let mut report = reconcile::sync(target.scope(), &terms, reconciling::mode(dry_run))?;

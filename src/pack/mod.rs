@@ -40,6 +40,8 @@ pub struct File {
 pub struct Pack {
     pub name: String,
     pub items: Vec<Item>,
+    /// For each of the items, the files that it is made of. The first is the one that defines it.
+    pub item_paths: Vec<Vec<String>>,
     /// What its files hold that is of use to no agent here, each with the reason.
     pub left_out: Vec<(String, String)>,
     /// All of its files, whether they belong to an item or not.

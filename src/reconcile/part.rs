@@ -58,6 +58,17 @@ pub struct ItemOrigin {
     pub is_leaving: bool,
     /// What the lock has of it in a client's other folders, which this run does not see.
     pub elsewhere: Hashes,
+    /// The files that it is made of, if its pack is the team's to edit.
+    pub inputs: Vec<Input>,
+}
+
+/// A file of a pack whose content goes into a part.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// Its path in the scope.
+    pub path: String,
+    /// If it is only copied, as a skill's files are, what the path of each copy ends in.
+    pub copied_to: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -60,12 +60,12 @@ pub struct Standing<'a> {
 }
 
 impl<'a> Standing<'a> {
-    pub fn of(plan: &'a Plan, planned: &PartPlan<'a>) -> Self {
+    pub fn of(plan: &'a Plan, planned: &'a PartPlan<'a>) -> Self {
         Self {
             status: planned.status,
             is_permission: planned.part.permission.is_some(),
             modules_changed: plan.modules_changed(planned.part),
-            frozen_by: plan.freeze_of(planned.part),
+            frozen_by: plan.freeze_of(planned.part).or(planned.exposure.as_ref()),
             step: plan.step_for(planned),
         }
     }

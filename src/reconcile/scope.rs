@@ -11,7 +11,7 @@ use super::part::{Freeze, Part};
 use crate::base::config::{CONFIG_FILE, Source};
 use crate::base::env::Env;
 use crate::base::error::{Error, IoContext, Problem, Result};
-use crate::base::repo::Repo;
+use crate::base::repo::{IgnoreRules, Repo};
 use crate::base::state_dir::StateDir;
 use crate::base::text;
 
@@ -57,6 +57,8 @@ pub struct Scope {
     /// The directories that stay even when an uninstall empties them.
     pub permanent_dirs: Vec<PathBuf>,
     repo: Option<Repo>,
+    /// Those of the work tree, if the scope has packs.
+    pub ignore_rules: Option<IgnoreRules>,
     /// The lock as `read_lock` found it, which spares the plan parsing it again.
     pub(super) known_lock: Option<(Content, Arc<Lock>)>,
 }
@@ -78,6 +80,7 @@ impl Scope {
             permanent_dirs: vec![root.clone()],
             root,
             repo: None,
+            ignore_rules: None,
             known_lock: None,
         }
     }

@@ -139,6 +139,8 @@ impl Wanted {
                 .to_owned(),
         });
 
+        scope.ignore_rules = (!packs.is_empty()).then(|| repo.ignore_rules(env));
+
         let (mut wanted, agents) = Self::with_own_parts(scope, modules, Vec::new(), pending, env);
         wanted.add_packs(packs, REPO_FOLDER, agents, pending);
         wanted

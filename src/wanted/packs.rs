@@ -10,9 +10,9 @@ use crate::agent::place::{Placement, SectionFile};
 use crate::base::config::packs::{self, Packs};
 use crate::base::error::Error;
 use crate::base::text;
-use crate::pack::{Item, Kind, Pack};
+use crate::pack::{Item, Kind, Pack, layout};
 use crate::reconcile::lock::{Entry, Lock};
-use crate::reconcile::part::{self, Freeze, ItemOrigin, Origin, Part, Piece, Wish};
+use crate::reconcile::part::{self, Freeze, Input, ItemOrigin, Origin, Part, Piece, Wish};
 use crate::reconcile::{Scope, ScopeKind};
 
 /// A pack that the config names, and what has become of it.
@@ -164,6 +164,7 @@ impl Builder<'_> {
                 let mut seen = HashSet::new();
                 pieces.retain(|it| seen.insert((it.path.clone(), it.slot().to_owned())));
                 building.adopt_pieces(&mut part, pieces);
+                building.add_inputs(&mut part, position);
                 building.items.insert(item.name(), part);
             }
         }
@@ -208,6 +209,9 @@ impl Builder<'_> {
             let known = building.items.remove(name);
             let mut part = known.unwrap_or_else(|| building.new_part(name, Vec::new()));
             building.adopt_pieces(&mut part, vec![filled.piece]);
+            for &position in &in_section.rules[&index] {
+                building.add_inputs(&mut part, position);
+            }
             building.items.insert(name.to_owned(), part);
 
             let SectionFile { path, byte_limit } = &in_section.file;
@@ -345,6 +349,31 @@ impl Building {
         };
         part.pieces
             .extend(pieces.into_iter().map(|it| it.with_wish(wish)));
+    }
+
+    /// Notes that `part` is made of the files of the item at `position`.
+    fn add_inputs(&self, part: &mut Part, position: usize) {
+        let is_teams = self
+            .folder
+            .folder()
+            .is_some_and(|it| !it.own_files.is_empty());
+        let (true, Origin::Item(origin)) = (is_teams, &mut part.origin) else {
+            return;
+        };
+
+        let Placed { pack, root, .. } = &self.placed;
+        let paths = &pack.item_paths[position];
+        let folder_length = paths[0].len() - layout::file_name(&paths[0]).len();
+        for (index, path) in paths.iter().enumerate() {
+            let copied_to = match &pack.items[position] {
+                Item::Skill(skill) if index > 0 => {
+                    Some(format!("/{}/{}", skill.name, &path[folder_length..]))
+                }
+                _ => None,
+            };
+            let path = format!("{root}/{path}");
+            origin.inputs.push(Input { path, copied_to });
+        }
     }
 
     fn rules_at(&self, positions: &[usize]) -> OfPack<'_> {

@@ -1,9 +1,9 @@
 //! Whether git ignores a path, answered as `git check-ignore` would.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::{fmt, fs};
 
 use bstr::ByteSlice;
 use gix_glob::pattern::Case;
@@ -38,6 +38,12 @@ pub struct IgnoreRules {
     repo_wide: OnceLock<RepoWide>,
     /// The `.gitignore` of each folder, by the folder's path with its closing slash.
     by_folder: Mutex<HashMap<Vec<u8>, Patterns>>,
+}
+
+impl fmt::Debug for IgnoreRules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the ignore rules of {}", self.repo.root.display())
+    }
 }
 
 /// What applies in every folder.

@@ -49,7 +49,7 @@ impl Choices {
             applies_modules: self.modules.is_some(),
             edit_config: &|existing| self.config_text(existing, scope.kind).map(Some),
         };
-        let ask = |parts: &[&PartPlan]| consent.ask(scope, parts);
+        let ask = |parts: &[&PartPlan]| consent.ask(parts);
         let terms = Terms::new(versions, false, &ask);
         reconcile::init(scope, &request, &terms, reconciling::mode(consent.dry_run))
     }

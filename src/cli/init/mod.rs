@@ -63,11 +63,10 @@ impl Args {
         !self.yes && ui::can_prompt()
     }
 
-    fn consent<'e>(&self, env: &'e Env) -> Consent<'e> {
+    fn consent(&self) -> Consent {
         Consent {
             yes: self.yes,
             dry_run: self.dry_run,
-            env,
         }
     }
 
@@ -104,7 +103,7 @@ fn set_up_user(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
     target.expect(&choices.pending(), env)?;
 
     let versions = Versions::without_server();
-    let report = choices.apply(target.scope(), &versions, args.consent(env))?;
+    let report = choices.apply(target.scope(), &versions, args.consent())?;
     summary::print(&report, &choices, &Modules::default(), args);
     Ok(())
 }
@@ -182,7 +181,7 @@ fn set_up_project(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
     // The packs go to the agents that have been chosen by now.
     let scope = scope_for(&choices);
     let versions = reconciling::versions(choices.server.as_ref(), env);
-    let report = choices.apply(&scope, &versions, args.consent(env))?;
+    let report = choices.apply(&scope, &versions, args.consent())?;
     summary::print(&report, &choices, &config.modules, args);
     summary::print_repo_warnings(&report, &repo, env);
 

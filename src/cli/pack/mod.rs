@@ -176,7 +176,7 @@ fn change<'t>(
     env: &Env,
 ) -> Result<Report<'t>> {
     let Flags { yes, dry_run, .. } = flags;
-    let ask = |parts: &[&PartPlan]| Consent { yes, dry_run, env }.ask(target.scope(), parts);
+    let ask = |parts: &[&PartPlan]| Consent { yes, dry_run }.ask(parts);
     let versions = target.versions(env);
     let request = PackRequest {
         packs,

@@ -36,13 +36,18 @@ impl Pack {
         let unmatched_patterns = unmatched_patterns(&survey, &config.selection);
         check(&survey, config)?;
 
-        let mut items = Vec::new();
+        let (mut items, mut item_paths) = (Vec::new(), Vec::new());
         let mut left_out = survey.left_out;
         let mut subagents = names::Subagents::default();
         for offer in survey.offers.into_iter().filter(|it| it.is_chosen) {
             let item = offer.item?;
             match subagents.add(&item) {
-                Ok(()) => items.push(item),
+                Ok(()) => {
+                    let others = offer.paths.into_iter().filter(|it| *it != offer.path);
+                    let paths = [offer.path].into_iter().chain(others);
+                    item_paths.push(paths.map(str::to_owned).collect());
+                    items.push(item);
+                }
                 Err(reason) => left_out.push(offer::note(&offer.name, &reason)),
             }
             left_out.extend(offer.left_out);
@@ -50,6 +55,7 @@ impl Pack {
         Ok(Self {
             name: name.to_owned(),
             items,
+            item_paths,
             left_out,
             files,
             unmatched_patterns,

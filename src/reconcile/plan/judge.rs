@@ -67,6 +67,7 @@ impl<'s> Plan<'s> {
             status,
             is_managed: self.entry(part).is_some() || is_found_again || is_declared,
             blocker,
+            exposure: self.exposure(part, &pieces),
             pieces,
             written_by: written_by.cloned(),
         }

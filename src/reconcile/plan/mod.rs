@@ -1,10 +1,11 @@
 //! The plan: each part's status, from comparing what is wanted, last written and found.
 //!
-//! Apart from reading the snapshot, nothing here touches the disk.
+//! Nothing here writes. Besides the snapshot, it reads only what a part that has drifted calls for.
 
 mod claims;
 mod compare;
 mod consent;
+mod exposure;
 mod judge;
 mod lost_lock;
 mod occupied;
@@ -49,6 +50,8 @@ pub struct PartPlan<'s> {
     /// Whether the scope has this part. If not, `status` describes what adding it would meet.
     pub is_managed: bool,
     pub blocker: Option<Blocker>,
+    /// Why it is not written, if git would then commit the content of a file that it ignores.
+    pub exposure: Option<Freeze>,
     /// The pieces that are wanted, and those that are workban's to remove.
     pub pieces: Vec<PiecePlan<'s>>,
     /// The newest release that the lock names for its content, under any of its names.

@@ -87,8 +87,11 @@ fn an_ignored_file_in_the_teams_pack_is_named_and_never_copied_into_sight() {
     world.ok("pack new acme");
     write_skill(&world, &format!("{COPY}/skills/s"));
 
-    let refusal = world.workban("sync --yes").exits(2);
-    assert_has(&refusal, &["would commit its copy", "skills/s/config.json"]);
+    let refusal = world.workban("sync --yes").exits(1);
+    assert_has(
+        &refusal,
+        &["would commit its content", "skills/s/config.json"],
+    );
     assert_no_secret_is_committed(&world);
 
     // Now git ignores the copies too.
@@ -110,4 +113,54 @@ fn an_ignored_file_that_only_has_the_name_of_a_skills_file_blocks_nothing() {
 
     world.ok("sync --yes");
     assert!(world.has(".claude/skills/review/run.sh"));
+}
+
+#[test]
+fn no_kind_of_ignored_item_reaches_a_committed_file() {
+    let prompt = format!("---\ndescription: Mine.\n---\n\n{SECRET}\n");
+    let server = format!(r#"{{"mcpServers": {{"a": {{"command": "{SECRET}"}}}}}}"#);
+    let permissions = format!(r#"{{"permissions": {{"allow": ["Bash({SECRET})"]}}}}"#);
+    for (name, text) in [
+        ("rules/mine.md", &prompt),
+        ("agents/mine.md", &prompt),
+        ("commands/mine.md", &prompt),
+        ("skills/mine/SKILL.md", &prompt),
+        (".mcp.json", &server),
+        ("settings.json", &permissions),
+    ] {
+        let world = World::new();
+        world.ok(&format!("init --yes {ALL_AGENTS}"));
+        world.ok("pack new acme");
+        world.write(&format!("{COPY}/{name}"), text);
+        world.write(
+            &format!("{COPY}/skills/ours/SKILL.md"),
+            "---\ndescription: Ours.\n---\n",
+        );
+        // A copy under the same name is ignored too, and one in another form is not.
+        world.write(".gitignore", format!("mine.md\n/{COPY}/{name}\n"));
+        let reason = format!("git ignores {COPY}/{name}, but would commit its content in");
+
+        assert_has(&world.start_session(), &[&reason]);
+        assert_has(&world.workban("sync --yes --force").exits(1), &[&reason]);
+        assert!(world.has(".claude/skills/ours/SKILL.md"), "{name}");
+        assert_no_secret_is_committed(&world);
+
+        world.git(&format!("add --force {COPY}"));
+        world.ok("sync --yes");
+        world.ok("check");
+    }
+}
+
+#[test]
+fn a_link_to_an_ignored_file_is_held_back_and_the_pack_can_still_go() {
+    let world = World::set_up();
+    world.ok("pack new acme");
+    world.write(&format!("{COPY}/notes.txt"), SECRET);
+    world.write(&format!("{COPY}/rules/ours.md"), "Ours.\n");
+    world.write(".gitignore", "notes.txt\n");
+    world.link(&format!("{COPY}/rules/a.md"), "../notes.txt");
+
+    assert_has(&world.workban("sync --yes").exits(1), &["would commit"]);
+    assert!(!world.has(".claude/rules/a.md") && !world.read("AGENTS.md").contains(SECRET));
+    world.ok("uninstall --yes");
 }
