@@ -143,6 +143,19 @@ def test_a_missing_or_hanging_workban_stops_nothing(world, opencode):
     assert written(world) == ["hanging.txt", "missing.txt"]
 
 
+def test_foreign_groups_leave_the_guard_on_and_a_broken_file_is_named(world, opencode):
+    settings = json.loads((world.repo / HOOKS).read_text())
+    mark = [{"type": "command", "command": "touch ~/marked"}]
+    settings["hooks"]["PreToolUse"] += [{"matcher": "*", "hooks": mark}, {"matcher": "(", "hooks": mark}, {}, None]
+    (world.repo / HOOKS).write_text(json.dumps(settings))
+    opencode([write("early.txt")])
+    assert written(world) == []
+    assert (world.home / "marked").exists()
+
+    (world.repo / HOOKS).write_text("<<<<<<< HEAD\n")
+    assert "guard and hooks are off" in json.dumps(opencode([]).requests)
+
+
 def test_a_warning_comes_with_the_result(world, opencode):
     with (world.repo / ".workban.toml").open("a") as config:
         config.write('\n[guard]\nmode = "warn"\n')

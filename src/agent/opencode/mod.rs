@@ -100,7 +100,7 @@ impl Adapter for OpenCode {
         Some(&pack_hooks::PackHooks)
     }
 
-    /// The plugin reads any JSON.
+    /// The plugin passes over a group that is malformed, and runs the others.
     fn reason_to_ignore(&self, _hook_file: &str) -> Option<String> {
         None
     }

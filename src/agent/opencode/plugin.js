@@ -7,7 +7,8 @@
 
 /**
  * @typedef {{ command: string, timeout?: number }} Handler
- * @typedef {Record<string, { matcher?: string, hooks: Handler[] }[]>} Handlers
+ * @typedef {{ matcher?: string, hooks: Handler[] }} Group
+ * @typedef {Record<string, Group[]>} Handlers
  * @typedef {{ deny?: string, context?: string, message?: string, input?: object, config?: object }} Answer
  * @typedef {{ id: string, parentID?: string, agent?: string, time: { created: number } }} SessionInfo
  * @typedef {{ type: string, text?: string, id?: string, synthetic?: boolean }} Part
@@ -30,15 +31,33 @@
  */
 
 /**
+ * Returns nothing for a file that is there and cannot be read.
+ *
  * @param {string} folder
- * @returns {Promise<Handlers>}
+ * @returns {Promise<Handlers | undefined>}
  */
 async function readHandlers(folder) {
-  const { readFileSync } = await import("node:fs");
+  const { existsSync, readFileSync } = await import("node:fs");
   try {
     return JSON.parse(new TextDecoder().decode(readFileSync(`${folder}hooks.json`))).hooks ?? {};
   } catch {
-    return {};
+    return existsSync(`${folder}hooks.json`) ? undefined : {};
+  }
+}
+
+/**
+ * A group that is malformed has no handlers, and keeps no other group from running.
+ *
+ * @param {Group} group
+ * @param {unknown} tool
+ */
+function handlersFor(group, tool) {
+  try {
+    const { matcher, hooks } = group;
+    const applies = !matcher || matcher === "*" || !tool || new RegExp(`^(?:${matcher})$`).test(`${tool}`);
+    return applies ? hooks.filter((handler) => handler?.command) : [];
+  } catch {
+    return [];
   }
 }
 
@@ -132,10 +151,12 @@ export async function Workban({ client, directory }) {
     const subagent = session?.info.parentID && { agent_id: session.info.id, agent_type: session.info.agent };
     const common = { session_id: session?.root, ...subagent, hook_event_name: event, cwd: directory };
     const payload = JSON.stringify({ ...common, ...fields });
-    const groups = (handlers[event] ?? []).filter(
-      ({ matcher }) => !matcher || !fields.tool_name || new RegExp(`^(?:${matcher})$`).test(`${fields.tool_name}`),
-    );
-    const answers = await Promise.all(groups.flatMap(({ hooks }) => hooks.map((it) => run(it, payload, directory))));
+    const chosen = (handlers?.[event] ?? []).flatMap((group) => handlersFor(group, fields.tool_name));
+    const answers = await Promise.all(chosen.map((handler) => run(handler, payload, directory)));
+    if (!handlers && event === "SessionStart") {
+      const message = `${folder}hooks.json is no valid JSON, so workban's guard and hooks are off.`;
+      answers.push({ message, context: `${message} Tell the user to run \`workban doctor\`.` });
+    }
 
     const message = joined(answers, "message");
     if (message) {
