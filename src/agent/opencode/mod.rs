@@ -105,6 +105,10 @@ impl Adapter for OpenCode {
         None
     }
 
+    fn hook_shell(&self) -> Option<&'static str> {
+        Some("/bin/sh")
+    }
+
     fn select(&self, trigger: Trigger, start: Start) -> Selection {
         selection::select(trigger, start)
     }
