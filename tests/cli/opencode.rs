@@ -205,6 +205,35 @@ fn doctor_says_that_permissions_need_the_plugin() {
 }
 
 #[test]
+fn doctor_warns_if_the_agent_may_not_start_a_task() {
+    let world = in_use();
+    let is_warned = || {
+        world
+            .workban("doctor --json")
+            .run()
+            .json()
+            .to_string()
+            .contains("cannot start a task")
+    };
+    for (permission, is_denied) in [
+        (r#"{"bash": "deny"}"#, true),
+        (r#""deny""#, true),
+        (r#"{"bash": {"workban *": "deny"}}"#, true),
+        (r#"{"bash": {"*": "deny", "ls *": "allow"}}"#, false),
+        (r#"{"bash": "ask"}"#, false),
+    ] {
+        let settings = format!("// Mine.\n{{\"permission\": {permission}}}");
+        world.write("../.config/opencode/opencode.jsonc", settings);
+        assert_eq!(is_warned(), is_denied, "{permission}");
+    }
+
+    let denial = r#"{"permissions": {"deny": ["Bash"]}}"#;
+    world.write(".workban/packs/team/settings.json", denial);
+    world.ok("pack new team --yes");
+    assert!(is_warned());
+}
+
+#[test]
 fn the_users_files_follow_xdg_config_home() {
     let world = World::new();
     let init = world.workban("init --global --yes --agents opencode");
@@ -243,8 +272,12 @@ fn a_packs_permissions_lift_no_rule_of_the_user() {
     let users = r#"{"*": "ask", "*_delete": "deny",
         "bash": {"git commit *": "ask", "git push -f *": "deny"}}"#;
     let merged = "{config:{permission:{*:ask,docs_*:{*:allow},*_delete:deny,\
-        bash:{*:ask,git*:allow,gitcommit*:ask,gitpush*:ask,gitpush-f*:deny},webfetch:{*:deny}}}}";
+        bash:{*:ask,git*:allow,gitpush*:ask,gitcommit*:ask,gitpush-f*:deny},webfetch:{*:deny}}}}";
     assert_eq!(config(&world, ".opencode/workban", users), merged);
+
+    let users = r#"{"bash": {"*": "deny", "ls *": "allow"}}"#;
+    let merged = "bash:{*:deny,git*:allow,gitpush*:ask,ls*:allow}";
+    assert_has(&config(&world, ".opencode/workban", users), &[merged]);
 }
 
 #[test]

@@ -105,11 +105,13 @@ def test_with_both_scopes_all_counts_once_and_a_fork_adds_only_its_own(world, op
     eventually(lambda: tokens(world), [100, 27, 40, 0])
 
 
-def test_the_leave_to_start_keeps_the_users_question(world, opencode):
+@pytest.mark.parametrize("permission", [{"bash": "ask"}, "ask"])
+def test_the_leave_to_start_keeps_the_users_question(world, opencode, permission):
     (world.home / ".config/opencode").mkdir(parents=True)
-    (world.home / ".config/opencode/opencode.json").write_text('{"permission": {"bash": "ask"}}')
-    opencode([bash(START), write("during.txt"), bash("touch unasked.txt")], args=[])
-    assert written(world) == ["during.txt"]
+    (world.home / ".config/opencode/opencode.json").write_text(json.dumps({"permission": permission}))
+    opencode([bash(START), bash("touch unasked.txt")], args=[])
+    assert world.show(1)["title"] == "Cart"
+    assert written(world) == []
 
 
 def test_the_states_of_a_run_that_asks_and_then_fails(world, opencode):

@@ -7,8 +7,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
-use serde::Deserialize;
-
+use super::rules::{ANY, Lists, Rule, merge, verdict};
 use crate::agent::place::server::members;
 use crate::agent::stdin::MAX_BYTES;
 use crate::base::{fs, text};
@@ -16,22 +15,8 @@ use crate::reconcile::edit::json::{self, Json, Value};
 
 pub const HOOK: &str = "config";
 
-/// The pattern that covers every call of a tool.
-pub const ANY: &str = "*";
 const PERMISSIONS_FOLDER: &str = "permissions";
 const RULES_FILE: &str = "rules.md";
-
-/// A pattern, and `allow`, `ask` or `deny`. Of the rules that match a call, the last one decides.
-type Rule = (String, String);
-
-/// The patterns for one tool. A file of permissions has this under the name of each.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Lists {
-    allow: Vec<String>,
-    ask: Vec<String>,
-    deny: Vec<String>,
-}
 
 pub fn answer(stdin: &mut dyn Read) -> Option<String> {
     // The order of the keys is that of the rules, and `serde_json` would lose it.
@@ -59,6 +44,13 @@ pub fn answer(stdin: &mut dyn Read) -> Option<String> {
     }
     let answer = Value::object("config", Value::of_members(config));
     Some(json::pretty(&answer))
+}
+
+/// Whether the user's `permission`, with what is added from `folder`, denies a shell command.
+pub fn denies(settings: &[(String, Value)], folder: &Path, command: &str) -> bool {
+    let added = read_permissions(&folder.join(PERMISSIONS_FOLDER));
+    let rules = rules_for("bash", members(&permission(settings, &added)));
+    verdict(&rules, command) == Some("deny")
 }
 
 /// Joins the files of workban and of all packs. `check` says what is wrong with an unreadable one.
@@ -116,38 +108,6 @@ fn rules_for(tool: &str, settings: &[(String, Value)]) -> Vec<Rule> {
         for (pattern, action) in members(value) {
             rules.extend(action.as_string().map(|action| (pattern.clone(), action)));
         }
-    }
-    rules
-}
-
-/// An `allow` overrules only the user's default, and an `ask` lifts no denial of theirs.
-fn merge(users: &[Rule], added: &Lists) -> Vec<Rule> {
-    let with = |action: &str, patterns: &[String]| -> Vec<Rule> {
-        let rule = |pattern: &String| (pattern.clone(), action.to_owned());
-        patterns.iter().map(rule).collect()
-    };
-    let is_denial = |rule: &Rule| rule.1 == "deny";
-
-    let (default, exceptions) = match users.iter().rposition(|rule| rule.0 == ANY) {
-        Some(at) => (&users[at..=at], &users[at + 1..]),
-        None => (&[][..], users),
-    };
-    // The user has turned the tool off.
-    if !default.is_empty() && default.iter().chain(exceptions).all(is_denial) {
-        return default.to_vec();
-    }
-
-    let granted = [default, &with("allow", &added.allow), exceptions].concat();
-    let first_denial = granted.iter().position(is_denial);
-    let denials = &granted[first_denial.unwrap_or(granted.len())..];
-    let (ask, deny) = (with("ask", &added.ask), with("deny", &added.deny));
-    let all = [&granted, &ask, denials, &deny].concat();
-
-    // An object has each pattern once.
-    let mut rules: Vec<Rule> = Vec::new();
-    for rule in all {
-        rules.retain(|earlier| earlier.0 != rule.0);
-        rules.push(rule);
     }
     rules
 }

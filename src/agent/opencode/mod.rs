@@ -9,6 +9,7 @@ mod pack_hooks;
 mod payload;
 mod place;
 mod plugin;
+mod rules;
 mod selection;
 
 use std::io::Read;
@@ -121,6 +122,10 @@ impl Adapter for OpenCode {
 
     fn diagnose(&self, setup: &Setup, checks: &mut Checks) {
         checks.add("opencode-config", selection::diagnose(setup.start));
+        checks.add(
+            "opencode-permissions",
+            selection::denied_task_commands(setup),
+        );
     }
 
     fn read_line(&self, line: Line, _context: &mut Context) -> Reading {

@@ -2,20 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
+use super::rules::ANY;
 use super::{FACTS, REPO_DIR, config, plugin};
+use crate::agent::Setup;
 use crate::agent::entries::{self, Entry};
 use crate::agent::matcher::Dialect;
 use crate::agent::selection::{Selection, Start, Trigger};
+use crate::base::config::Module;
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
 use crate::base::fs;
 use crate::base::text::one_line;
-use crate::reconcile::edit::json::Value;
+use crate::reconcile::edit::json::{self, Json, Value};
 
 /// What the plugin reads, in the client's folder.
 const OWN_FOLDER: &str = "workban";
 const HOOKS_FILE: &str = "workban/hooks.json";
+const SETTINGS_FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 const NO_PLUGINS: &str = "OPENCODE_PURE";
 const NO_REPO_SETTINGS: &str = "OPENCODE_DISABLE_PROJECT_CONFIG";
 /// A shorter timeout ends the hook before that can answer.
@@ -66,6 +70,41 @@ pub fn diagnose(start: Start) -> Option<Finding> {
         format!("OpenCode reads {own_folder} only with both opencode-plugin and opencode-hooks"),
         format!("run `workban init{} --agents opencode`", lacking.flag()),
     ))
+}
+
+/// Warns if the agent may not run the command that ends the guard's denials.
+pub fn denied_task_commands(setup: &Setup) -> Option<Finding> {
+    if !setup.config?.modules.has(Module::Tasks) {
+        return None;
+    }
+    let (start, mut settings) = (setup.start, Vec::new());
+    let user_dir = FACTS.user_dir_in(start.env);
+    for folder in user_dir.iter().chain([&start.repo.root]) {
+        for text in SETTINGS_FILES
+            .iter()
+            .filter_map(|it| read(&folder.join(it)))
+        {
+            // The client names a fault in its own file.
+            let json = Json::parse_as(&text, json::Dialect::WithComments).ok()?;
+            match json.value_of(&json.root).member("permission") {
+                Some(Value::Object(tools)) => settings.extend(tools.iter().cloned()),
+                Some(action) => settings.push((ANY.to_owned(), action.clone())),
+                None => {}
+            }
+        }
+    }
+
+    let own_folders = folders(start)
+        .into_iter()
+        .map(|it| it.path.join(OWN_FOLDER));
+    let mut own_folders = own_folders.filter(|it| it.is_dir());
+    let is_denied = own_folders.any(|it| config::denies(&settings, &it, "workban task start 1"));
+    is_denied.then(|| {
+        Finding::warn(
+            "a permission denies `workban task`, so OpenCode cannot start a task by itself",
+            r#"allow "workban task *" under `permission.bash` in opencode.json, and deny it in no pack"#,
+        )
+    })
 }
 
 fn folders(start: Start) -> Vec<Folder> {

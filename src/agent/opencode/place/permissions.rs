@@ -1,7 +1,7 @@
 //! Permissions as the files that `config` adds to OpenCode's settings.
 
 use super::{GRANTS, LIMITS};
-use crate::agent::opencode::config::ANY;
+use crate::agent::opencode::rules::ANY;
 use crate::agent::place::permission::{self, Commands};
 use crate::agent::place::subagent::{mcp_tool, without_pattern};
 use crate::agent::place::{Placement, Placing, variables};
