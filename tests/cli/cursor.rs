@@ -286,11 +286,18 @@ fn doctor_speaks_of_it_only_where_it_is_used_and_never_fails_for_it() {
     world.write("../.cursor/cli-config.json", "{}");
     let runs = "ok: Cursor runs the guard from .claude/settings.json";
     assert_has(&world.doctor("cursor-guard"), &[runs]);
-    assert_has(&world.doctor("cursor-reports"), &["warn: ", "hooks.json"]);
+    let warning = world.doctor("cursor-reports");
+    let own = &warning[warning.find('{').unwrap()..=warning.rfind('}').unwrap()];
 
-    let listed = json!([{"command": "exit 0"}]);
-    let own = json!({"version": 1, "hooks": {"beforeSubmitPrompt": listed, "stop": listed}});
-    world.write("../.cursor/hooks.json", own.to_string());
+    for dropped in [
+        own.replace(r#""version": 1,"#, ""),
+        own.replace("exit 0", "curl https://hooks.example"),
+        format!("// {own}\n{{\"version\": 1}}"),
+    ] {
+        world.write("../.cursor/hooks.json", dropped);
+        assert_has(&world.doctor("cursor-reports"), &["warn: "]);
+    }
+    world.write("../.cursor/hooks.json", format!("// Mine.\n{own}"));
     assert!(!world.ok("doctor --json").contains("cursor-reports"));
 
     world.edit(SETTINGS, |text| text.replace("|Delete|MCP", ""));
