@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::issue::Issue;
+use super::words;
 use crate::base::text;
 use crate::board::model::{MAX_TEXT_BYTES, TrackedTask};
 
@@ -22,7 +23,7 @@ pub fn about(issues: &[Issue], tasks: &[TrackedTask]) -> Vec<String> {
         if task.status.is_none() {
             statuses.extend(quoted(&issue.status));
         }
-        if task.priority.is_none() {
+        if task.priority.is_none() && !words::is_no_priority(&issue.priority) {
             priorities.extend(quoted(&issue.priority));
         }
         if issue.has_long_description() {

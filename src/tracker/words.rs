@@ -95,7 +95,7 @@ const URGENT: &str = "
 const HIGH: &str = "high, hoch, haute, élevée, alta, alto, hoog, wysoki, высокий, 高, 높음";
 /// `Major` is the default in Jira's older scheme, as `Medium` is in its newer one.
 const NORMAL: &str = "
-    normal, medium, moderate, major, no priority, none,
+    normal, medium, moderate, major,
     mittel, schwer,
     moyenne, moyen, normale, majeur, majeure,
     media, medio, mayor,
@@ -119,6 +119,9 @@ const LOW: &str = "
     низкий, низший, самый низкий, незначительный,
     低, 最低,
     낮음, 가장 낮음";
+
+/// What a tracker writes in place of an empty priority.
+const NO_PRIORITY: &str = "no priority, none";
 
 /// What Jira may write for an issue that has no resolution.
 const UNRESOLVED: &str = "
@@ -180,6 +183,11 @@ pub fn priority(value: &str) -> Option<Priority> {
         .of(&value)
         .or_else(|| PRIORITIES.of(&AROUND_NAME.replace_all(&value, "")))
         .or_else(|| PRIORITIES.of(AROUND_NAME.find(&value)?.as_str()))
+}
+
+pub fn is_no_priority(value: &str) -> bool {
+    let value = simplified(value);
+    listed(NO_PRIORITY).any(|word| word == value)
 }
 
 pub fn is_resolution(value: &str) -> bool {

@@ -121,6 +121,29 @@ fn a_running_task_keeps_its_status_and_a_done_one_stays_done() {
 }
 
 #[test]
+fn a_task_whose_session_has_ended_is_closed_with_its_issue() {
+    on_each_board(|world| {
+        import(world, FIRST);
+        world.task("s1", "start 1").ok();
+        world.ok("state report ended --session s1");
+
+        update(world, "ID,Status\nS-1,Canceled\n");
+        assert_eq!(world.show(1)["status"], "done");
+    });
+}
+
+#[test]
+fn no_priority_in_the_tracker_leaves_the_boards_alone() {
+    let world = World::set_up();
+    let file = "ID,Title,Priority\nS-1,Cart,No priority\nS-2,Tax,None\n";
+    assert_eq!(import(&world, file), "Imported 2 tasks: 1 to 2\n");
+    world.ok("task edit 1 --priority urgent");
+
+    update(&world, file);
+    assert_eq!(all(&world, "priority"), json!(["urgent", "normal"]));
+}
+
+#[test]
 fn an_update_that_fails_changes_nothing() {
     on_each_board(|world| {
         import(world, FIRST);

@@ -77,7 +77,7 @@ impl Transaction<'_> {
     }
 
     /// Whether the task has a session that is not known to have ended.
-    fn is_held(&self, task: &Task) -> DbResult<bool> {
+    pub(super) fn is_held(&self, task: &Task) -> DbResult<bool> {
         let Some(session) = &task.session else {
             return Ok(false);
         };

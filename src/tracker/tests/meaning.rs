@@ -39,7 +39,7 @@ fn a_priority_is_read_by_its_name_and_else_by_its_rank() {
         (Priority::Urgent, ["P0", "P1-Critical", "1 - Highest"]),
         (Priority::High, ["P2-High", "High (P2)", "P1"]),
         (Priority::High, ["Priority: High", "🟠 High", "P1 - Soon"]),
-        (Priority::Normal, ["P3: Medium", "p2", "No priority"]),
+        (Priority::Normal, ["P3: Medium", "p2", "Major"]),
         (Priority::Low, ["P4-Low", "P3", "Very low"]),
     ] {
         for value in values {

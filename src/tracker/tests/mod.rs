@@ -65,11 +65,11 @@ fn linears_columns_and_words_are_known() {
     let tasks = read(file).unwrap().tasks;
     let summary = tasks.iter().map(|task| {
         let reference = task.reference.as_deref().unwrap();
-        (reference, task.status.unwrap(), task.priority.unwrap())
+        (reference, task.status.unwrap(), task.priority)
     });
     assert!(summary.eq([
-        ("S-1", Status::Testing, Priority::Urgent),
-        ("S-2", Status::Done, Priority::Normal),
+        ("S-1", Status::Testing, Some(Priority::Urgent)),
+        ("S-2", Status::Done, None),
     ]));
 }
 

@@ -154,16 +154,22 @@ impl Transaction<'_> {
         self.insert_waits(number, awaited)
     }
 
-    /// A task that is In Progress only because its issue was, when it was imported, does not run.
+    /// A task does not run once its session has ended, nor if it is In Progress only because its
+    /// issue was when it was imported.
     fn is_running(&self, task: &Task) -> DbResult<bool> {
+        if task.status != Status::InProgress {
+            return Ok(false);
+        }
+        if task.session.is_some() {
+            return self.is_held(task);
+        }
         let sql = "
             SELECT EXISTS (
                 SELECT 1 FROM events
                 WHERE project = :project AND task = :task AND kind IN ('started', 'moved', 'restored')
             )";
         let params = named_params! { ":project": self.project, ":task": task.number };
-        Ok(task.status == Status::InProgress
-            && (task.session.is_some() || self.query_number(sql, params)? != 0))
+        Ok(self.query_number(sql, params)? != 0)
     }
 }
 
