@@ -45,7 +45,8 @@ const BLOCKED_BY: &str = "blocked by, is blocked by";
 const BLOCKS: &str = "blocks, blocking";
 
 // Jira names a column of links by their direction and type, as in `Inward issue link (Blocks)`.
-const BLOCKING_TYPES: &str = "blocks, blocker, blockiert, bloque, bloquea, bloqueia, блокирует";
+const BLOCKING_TYPES: &str =
+    "blocks, blocker, blocking, blockiert, bloque, bloquea, bloqueia, блокирует";
 const INWARD: &str = "
     inward, eingehend, entrant, entrada, intern, entrata, ingresso, inkomend, przychodząc, входящ,
     внутренн, 内向, 向内, 链入, 내부";

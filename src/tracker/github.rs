@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::issue::Issue;
 use crate::base::error::{Error, Result};
+use crate::base::text;
 
+const MAX_MESSAGE_BYTES: usize = 200;
 const COMMAND_HINT: &str =
     "pipe in `gh issue list --limit 1000 --json number,title,body,url,state`";
 
@@ -113,10 +115,11 @@ fn items(text: &str) -> Result<Vec<Value>> {
     Ok(items)
 }
 
-/// `gh api --slurp` puts its pages into one more array.
+/// `gh api --slurp` puts its pages into one more array, and a search has its issues as `items`.
 fn add_items(value: Value, items: &mut Vec<Value>) {
     match value {
         Value::Array(array) => array.into_iter().for_each(|it| add_items(it, items)),
+        mut page if page["items"].is_array() => add_items(page["items"].take(), items),
         item => items.push(item),
     }
 }
@@ -129,6 +132,10 @@ fn whole_number(value: &Value) -> Option<u64> {
 fn parse(item: Value) -> Result<GithubIssue, String> {
     if item["type"] == "workban-export" {
         return Err("this is a whole board, which `workban import` reads".to_owned());
+    }
+    if let (Some(message), None) = (item["message"].as_str(), item.get("title")) {
+        let message = text::one_line(message, MAX_MESSAGE_BYTES);
+        return Err(format!("this is an error from GitHub: {message}"));
     }
     let Value::Object(fields) = item else {
         return Err("an issue is a JSON object".to_owned());

@@ -146,6 +146,8 @@ fn blocking_links_are_read_from_every_column_that_has_them() {
          Inward issue link (Relates)\nA,S-1,S-2,S-3,S-4,S-5",
         "Lien du ticket entrant (Blocks),Lien du ticket entrant (Blocks).1,\
          Lien de ticket sortant (Blocks)\nA,S-1,S-2,S-3,S-4",
+        "Inward issue link (Blocking),Inward issue link (Blocking),\
+         Outward issue link (Blocking)\nA,S-1,S-2,S-3,S-4",
         "Related to,Blocked by,Blocks\nA,S-1,S-5,\"S-2, S-3\",S-4",
     ] {
         let task = only_task(&format!("Summary,Issue key,{links}"));

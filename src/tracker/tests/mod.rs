@@ -136,6 +136,14 @@ fn a_bad_file_is_refused_with_the_place_and_the_cause() {
         (&many_rows, "at most 20000 tasks"),
         ("[{\"title\": \"A\"}, {}]", "item 2: it has neither a title"),
         ("[{\"title\": \"\", \"number\": 4}]", "item 1 (#4): the"),
+        (
+            r#"{"message": "Bad credentials"}"#,
+            "from GitHub: Bad credentials",
+        ),
+        (
+            r#"{"total_count": 2, "items": [{"title": "A"}, {}]}"#,
+            "item 2: it has neither",
+        ),
         ("[[\"A\"]]", "item 1: an issue is a JSON object"),
         ("[{\"title\": \"A\"}", "not valid JSON"),
         ("{\"type\": \"workban-export\"}", "`workban import`"),
