@@ -73,6 +73,18 @@ fn owned_tasks_change_hands_and_no_agent_is_stopped() {
 }
 
 #[test]
+fn a_new_owner_gets_the_spelling_of_their_own_name() {
+    Shared::on_every_board(|board| {
+        let world = &board.world;
+        world.ok("task reassign dev ada");
+        assert_eq!(listed(world, "--mine"), [0; 0]);
+
+        world.ok("task reassign ADA Dev");
+        assert_eq!(listed(world, "--mine"), [1]);
+    });
+}
+
+#[test]
 fn a_hand_over_with_a_bad_name_changes_nothing() {
     Shared::on_every_board(|board| {
         let world = &board.world;

@@ -48,7 +48,10 @@ impl Transaction<'_> {
 
     pub fn hand_over(&self, request: &HandOver, actor: &Actor) -> DbResult<HandedOver> {
         limits::check_actor(actor)?;
-        let request = request.checked()?;
+        let mut request = request.checked()?;
+        if let Some(name) = self.own_spelling(&request.to, actor)? {
+            request.to = name;
+        }
 
         let mut result = HandedOver::default();
         for number in self.open_tasks_of(&request.from)? {
@@ -64,6 +67,24 @@ impl Transaction<'_> {
             }
         }
         Ok(result)
+    }
+
+    /// Returns how a known user spells their own name. An owner is compared letter for letter.
+    fn own_spelling(&self, name: &str, actor: &Actor) -> DbResult<Option<String>> {
+        if !self.knows_user(name, actor)? {
+            return Ok(None);
+        }
+        let sql = "
+            SELECT user FROM (
+                SELECT user FROM tokens WHERE revoked_at IS NULL
+                UNION SELECT user FROM events WHERE project = :project
+                UNION SELECT user FROM sessions WHERE project = :project
+            )
+            WHERE is_same_name(user, :name)
+            ORDER BY user = :name DESC
+            LIMIT 1";
+        let params = named_params! { ":project": self.project, ":name": name };
+        Ok(rows::query_all(self.connection, sql, params, |row| row.get(0))?.pop())
     }
 
     fn open_tasks_of(&self, user: &str) -> DbResult<Vec<i64>> {
