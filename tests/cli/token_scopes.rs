@@ -440,6 +440,17 @@ fn the_guard_denies_on_a_refusal_whatever_the_config_says_of_outages() {
 }
 
 #[test]
+fn a_read_only_token_goes_on_with_no_task_that_another_has_started() {
+    let company = Company::new();
+    let world = &company.world;
+    let start = world.task("s7", "create Tax --start");
+    company.with(&world.token("ada"), start).ok();
+
+    let edit = company.with(&world.token("ada --read-only"), world.edit_as("s7"));
+    assert_has(&edit.denial(), &["read-only"]);
+}
+
+#[test]
 fn doctor_says_that_a_read_only_token_starts_no_task() {
     let company = Company::new();
     let reader = company.world.token("finance --read-only");

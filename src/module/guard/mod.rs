@@ -168,16 +168,15 @@ fn ask_board(call: &HookCall, config: &Config, session: &str, write: Write) -> V
             return deny(call, write, Cause::BoardError(error));
         }
     };
+    if standing.read_only {
+        return deny(call, write, Cause::BoardError(grant::read_only_refusal()));
+    }
     if standing.running.is_some() {
         remember(Cached::TaskRunning);
         return Verdict::Allow("the session has a running task");
     }
     if standing.nearby.iter().any(|task| covers(call, task)) {
         return Verdict::Allow("the subagent works on a running task");
-    }
-
-    if standing.read_only {
-        return deny(call, write, Cause::BoardError(grant::read_only_refusal()));
     }
 
     let cause = Cause::NoTask {
