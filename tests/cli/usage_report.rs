@@ -142,6 +142,7 @@ fn each_project_keeps_its_own_prices_and_tasks() {
         show.args(arguments).ok()
     };
 
+    assert_eq!(csv("--by month --until 9999-12-31"), csv("--by month"));
     let by_month = csv("--all-projects --by month,person,project --until 2020-02-01");
     assert_eq!(
         by_month.lines().skip(1).collect::<Vec<_>>(),

@@ -82,11 +82,10 @@ pub fn parse_time(typed: &str) -> Result<Timestamp, String> {
 
     // A `Date` also parses from a time without an offset, and would silently drop the time of day.
     let is_date_alone = typed.len() <= "YYYY-MM-DD".len();
-    if is_date_alone
-        && let Ok(date) = typed.parse::<Date>()
-        && let Ok(midnight) = format!("{date}T00:00Z").parse()
-    {
-        return Ok(midnight);
+    if is_date_alone && let Ok(date) = typed.parse::<Date>() {
+        // People write 9999-12-31 for "no end", which is a day past the last time that there is.
+        let midnight = format!("{date}T00:00Z").parse();
+        return Ok(midnight.unwrap_or(Timestamp::MAX));
     }
 
     Err("a date is written as 2026-12-01, and a time as 2026-12-01T09:00+01:00".to_owned())
