@@ -228,7 +228,15 @@ async function send(number, change, key = newKey()) {
 
 /** @param {() => Promise<unknown>} work */
 function attemptInTurn(work) {
-  return notices.attempt(() => inTurn(work));
+  return notices.attempt((isLatest) =>
+    inTurn(async () => {
+      await work();
+      // A slow answer may find the user at another task.
+      if (!isLatest()) {
+        notices.dropUndo();
+      }
+    }),
+  );
 }
 
 /**

@@ -8,6 +8,8 @@ import { whySignedOut } from "./sign-in.js";
 const POLL_MILLISECONDS = 2000;
 /** A page waits this many times as long as its last request took, to spare a server under load. */
 const SLOW_SERVER_FACTOR = 5;
+/** One stall is no load, so the pause grows only by this factor from poll to poll. */
+const MAX_GROWTH = 2;
 const MAX_POLL_MILLISECONDS = 30_000;
 
 /** @type {() => Promise<unknown>} */
@@ -51,20 +53,21 @@ async function loadOrShowProblem() {
   try {
     await load();
     notices.showProblem("");
-    pollMilliseconds = pauseAfter(start);
+    pollMilliseconds = pauseAfter(start, pollMilliseconds);
   } catch (error) {
     showProblem(error);
-    pollMilliseconds = pauseAfter(start, error);
+    pollMilliseconds = pauseAfter(start, pollMilliseconds, error);
   }
 }
 
 /**
  * Returns how many milliseconds to wait after a poll that has just ended.
  * @param {number} start When it began, by `performance.now`.
+ * @param {number} lastPause
  * @param {unknown} [failure]
  */
-export function pauseAfter(start, failure) {
-  let wanted = SLOW_SERVER_FACTOR * (performance.now() - start);
+export function pauseAfter(start, lastPause, failure) {
+  let wanted = Math.min(SLOW_SERVER_FACTOR * (performance.now() - start), MAX_GROWTH * lastPause);
   if (failure) {
     wanted = failure instanceof Unanswered ? failure.retryMilliseconds : 0;
   }

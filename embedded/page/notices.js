@@ -24,6 +24,9 @@ const problem = find("#problem", HTMLElement);
 const error = find("#error", HTMLElement);
 const result = find("#result", HTMLElement);
 
+/** How often the user has begun something, or opened a dialog. */
+let actionCount = 0;
+
 for (const notice of [error, result]) {
   find(".dismiss", HTMLElement, notice).addEventListener("click", () => show(notice, ""));
 }
@@ -42,6 +45,7 @@ export function followDialogs() {
 
   // What a dialog has done can still be undone or tried again on the board, but not in the next dialog.
   if (dialog) {
+    actionCount += 1;
     show(result, "");
   }
   if (dialog || find(".action", HTMLElement, error).hidden) {
@@ -79,6 +83,11 @@ export function showError(text, action) {
   show(error, text, action);
 }
 
+/** Leaves the last result on show without its button. */
+export function dropUndo() {
+  find(".action", HTMLElement, result).hidden = true;
+}
+
 /** Presses the button of the last result, if it is shown. */
 export function undo() {
   const button = find(".action", HTMLElement, result);
@@ -91,15 +100,17 @@ export function undo() {
  * Runs something that the user asked for. Its error stays on show until the next attempt succeeds.
  *
  * It ends the offer to undo, so that an undo never reaches past the last thing that the user did.
- * @param {() => Promise<unknown>} work
+ * @param {(isLatest: () => boolean) => Promise<unknown>} work It can ask whether the user has begun nothing since.
  * @returns {Promise<boolean>} Whether it succeeded.
  */
 export async function attempt(work) {
   const origin = dialogTitle();
   show(result, "");
+  actionCount += 1;
+  const own = actionCount;
 
   try {
-    await work();
+    await work(() => own === actionCount);
   } catch (cause) {
     if (cause instanceof Unauthorized) {
       // The page starts again with the sign-in. The address and the drafts keep the user's place.

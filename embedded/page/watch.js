@@ -55,6 +55,7 @@ export function watch(watcher) {
  */
 async function poll({ path, query }, watcher, signal) {
   let shown = "";
+  let pause = 0;
 
   while (!signal.aborted) {
     const start = performance.now();
@@ -72,7 +73,8 @@ async function poll({ path, query }, watcher, signal) {
 
     if (!signal.aborted) {
       watcher.showProblem(failure ? `Not live: ${messageOf(failure)}. Trying again…` : "");
-      await sleep(pauseAfter(start, failure));
+      pause = pauseAfter(start, pause, failure);
+      await sleep(pause);
     }
   }
 }

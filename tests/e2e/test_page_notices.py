@@ -67,6 +67,33 @@ def test_an_error_stays_with_its_dialog(board, page):
 
 
 @on_local
+def test_a_late_result_offers_no_undo_in_another_task(board, page):
+    board.fill(2)
+    board.open()
+    held = []
+    page.route("**/changes", lambda route: held.append(route), times=1)
+    board.card(1).press("Shift+ArrowRight")
+    board.card(2).click()
+    expect(board.details).to_be_visible()
+    while not held:
+        page.wait_for_timeout(100)
+
+    held[0].continue_()
+    expect(page.locator("#result")).to_contain_text("Moved task 1")
+    expect(board.button("Undo")).to_have_count(0)
+
+
+@on_local
+def test_one_stall_does_not_slow_the_polls_down_for_long(board, page):
+    board.open()
+    pauses = page.evaluate("""async () => {
+        const { pauseAfter } = await import("./live.js");
+        return [2000, 4000, 16000].map((last) => pauseAfter(performance.now() - 8000, last));
+    }""")
+    assert pauses == [4000, 8000, 30_000]
+
+
+@on_local
 def test_a_late_error_names_its_dialog(board, page):
     board.fill(1)
     board.open()
