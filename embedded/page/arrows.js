@@ -45,7 +45,7 @@ function onKeyDown(event, moveTask) {
     focusCard(grid[column][row + step]);
   } else if (!event.shiftKey) {
     focusSideways(grid, column, row, step);
-  } else if (STATUSES[column + step] && !isReadOnly()) {
+  } else if (STATUSES[column + step] && !event.repeat && !isReadOnly()) {
     moveTask(asShown(number), STATUSES[column + step]);
   }
 }

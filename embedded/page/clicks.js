@@ -1,4 +1,6 @@
-// Makes a double-click one action. Its second click would hit whatever the first has put in that place.
+// Makes a double-click, or a key that is pressed twice or held, one action.
+//
+// The second click would hit whatever the first has put in that place.
 
 const CONTROLS = "a, button, select, [type=checkbox]";
 const DOUBLE_TAP_MILLISECONDS = 400;
@@ -28,6 +30,26 @@ export function ignoreSecondClicks() {
   // A menu opens, and the focus moves, as soon as the button is down.
   document.addEventListener("mousedown", ignoreIfSecond, { capture: true });
   document.addEventListener("click", ignoreIfSecond, { capture: true });
+}
+
+export function ignoreSecondKeys() {
+  /** @type {?KeyboardEvent} */
+  let last = null;
+
+  /** @param {KeyboardEvent} event */
+  function ignoreIfSecond(event) {
+    const isSoonAgain = last?.key === event.key && event.timeStamp - last.timeStamp < DOUBLE_TAP_MILLISECONDS;
+    const isOnControl = event.target instanceof Element && event.target.matches("a, button");
+    if ((event.repeat || isSoonAgain) && ["Enter", " "].includes(event.key) && isOnControl) {
+      event.preventDefault();
+    }
+    last = event;
+  }
+
+  document.addEventListener("keydown", ignoreIfSecond, { capture: true });
+  document.addEventListener("pointerdown", () => {
+    last = null;
+  });
 }
 
 /**

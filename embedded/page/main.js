@@ -6,7 +6,7 @@ import { health, sleep } from "./api.js";
 import * as arrows from "./arrows.js";
 import * as board from "./board.js";
 import * as changes from "./changes.js";
-import { ignoreSecondClicks } from "./clicks.js";
+import { ignoreSecondClicks, ignoreSecondKeys } from "./clicks.js";
 import * as columns from "./columns.js";
 import * as create from "./create.js";
 import { isBrowserShortcut, takesKeys } from "./dom.js";
@@ -126,6 +126,7 @@ function onShortcut(event) {
 
 takeKeyFromAddress();
 ignoreSecondClicks();
+ignoreSecondKeys();
 
 // An address that differs only in its key does not load the page again by itself.
 window.addEventListener("hashchange", () => {

@@ -100,3 +100,23 @@ def test_a_double_click_still_selects_a_word(board, page):
     board.field("Title").dblclick(position={"x": 20, "y": 20})
     page.keyboard.type("Cart")
     expect(board.field("Title")).to_have_value("Cart 1")
+
+
+def test_a_held_key_acts_once(board, page):
+    board.fill(1)
+    board.open()
+    board.card(1).focus()
+    page.keyboard.down("Shift")
+    for _ in range(3):
+        page.keyboard.down("ArrowRight")
+    page.keyboard.up("ArrowRight")
+    page.keyboard.up("Shift")
+    expect(page.locator("#result")).to_contain_text("to In Progress")
+
+    board.card(1).click()
+    board.button("Archive").focus()
+    page.keyboard.down("Enter")
+    expect(board.button("Restore")).to_be_focused()
+    page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
+    assert changes_before_a_last_one(board, 1) == ["moved", "archived"]
