@@ -2,7 +2,7 @@
 
 import { element, find, setText } from "./dom.js";
 import { signOut } from "./sign-in.js";
-import { isReadOnly, tabUser } from "./token.js";
+import { isReadOnly } from "./token.js";
 import * as view from "./view.js";
 import { compactNumber, counted, fullNumber, STATE_TITLES, totalTokens } from "./words.js";
 
@@ -35,12 +35,7 @@ export function showProject(projects) {
 
   offerProjects(projects);
   projectMenu.value = current;
-  projectMenu.addEventListener("change", () => {
-    // Mine holds for all projects, as the counts do.
-    const person = view.get("person");
-    const query = { project: projectMenu.value, ...(person === tabUser() && { person }) };
-    location.assign(`?${new URLSearchParams(query)}`);
-  });
+  projectMenu.addEventListener("change", () => location.assign(view.addressElsewhere({ project: projectMenu.value })));
 
   summaryLine.append(...SUMMARISED_STATES.map(stateButton));
   showAgents({});

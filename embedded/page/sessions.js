@@ -34,17 +34,20 @@ export function setUp(user) {
     setOpen(dialog, view.get("dialog") === "agents");
     stateMenu.value = view.get("state");
     mineBox.checked = view.get("person") === user;
-    cardsButton.hidden = view.get("state") === "";
   });
 
   const notifyOf = setUpApprovals(user);
   watch({
     request: () => ({ path: "activity", query: query(user) }),
-    clear: () => content.replaceChildren(element("p", { class: "quiet" }, "Looking…")),
+    clear() {
+      cardsButton.hidden = true;
+      content.replaceChildren(element("p", { class: "quiet" }, "Looking…"));
+    },
     /** @param {Activity} activity */
     show(activity) {
       header.showAgents(activity.counts);
       notifyOf(activity.own_approvals);
+      cardsButton.hidden = view.get("state") === "" || !activity.sessions.some(hasCardHere);
       replaceKeepingFocus(content, ...report(activity));
     },
     showProblem(text) {
@@ -62,6 +65,11 @@ function query(user) {
   }
   const state = view.get("state");
   return { mine, limit: String(MAX_SESSIONS), ...(state && { state }) };
+}
+
+/** @param {Session} session */
+function hasCardHere({ project, last_task: task }) {
+  return project === view.get("project") && task !== null;
 }
 
 /** @param {Activity} activity */

@@ -1,6 +1,7 @@
 // What the page shows is kept in its address, so that a link or a reload shows the same.
 
 import { element } from "./dom.js";
+import { tabUser } from "./token.js";
 
 /** The parameters that choose the cards. The server takes them under the same names. */
 export const FILTERS = ["search", "priority", "person", "agent", "archived"];
@@ -48,9 +49,18 @@ export function addressWith(values) {
  * Returns the link to a task. It has none of the present filters.
  * @param {number} number
  */
-export function taskAddress(number, project = get("project")) {
-  const query = new URLSearchParams({ project, task: String(number) });
+export function taskAddress(number) {
+  const query = new URLSearchParams({ project: get("project"), task: String(number) });
   return new URL(`?${query}`, location.href).href;
+}
+
+/**
+ * Returns the link to another project. Mine holds for all projects, as the counts do.
+ * @param {Record<string, string> & {project: string}} values
+ */
+export function addressElsewhere(values) {
+  const person = get("person");
+  return `?${new URLSearchParams({ ...values, ...(person === tabUser() && { person }) })}`;
 }
 
 /**
@@ -59,11 +69,10 @@ export function taskAddress(number, project = get("project")) {
  * @param {string} text
  */
 export function taskLink(number, text, project = get("project")) {
-  const link = element("a", { href: taskAddress(number, project) }, text);
-  if (project === get("project")) {
-    link.dataset.number = String(number);
+  if (project !== get("project")) {
+    return element("a", { href: addressElsewhere({ project, task: String(number) }) }, text);
   }
-  return link;
+  return element("a", { href: taskAddress(number), "data-number": String(number) }, text);
 }
 
 /**

@@ -136,6 +136,21 @@ def test_a_count_lists_its_agents_and_leads_to_their_cards(board, page):
 
 
 @on_server
+def test_an_agent_of_another_project_is_reached_by_its_link_which_keeps_mine(board, page):
+    site = board.in_repo("site")
+    site.run("workban", "task", "create", "Logo", "--start", "--session", "s1")
+    site.run("workban", "state", "report", "waiting", "--session", "s1")
+    board.open()
+    page.goto(f"{page.url}&person=dev")
+
+    board.button("1 waiting").click()
+    expect_rows(board, "1 Logo")
+    expect(board.button("Show their cards")).to_have_count(0)
+    page.get_by_role("link", name="1 Logo").click()
+    expect(page).to_have_url(re.compile("project=site&task=1&person=dev"))
+
+
+@on_server
 def test_a_session_without_hooks_and_one_on_an_old_version_are_marked(board, page):
     board.task("create", "Cart", "--start", "--session", "no-hooks")
     report = {"session": "old", "state": "waiting", "at": datetime.now(UTC).isoformat()}
