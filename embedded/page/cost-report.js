@@ -113,6 +113,7 @@ function chart(costs, grouping, { first, last, step }) {
     .filter((date) => date !== "")
     .map((date) => stepNumber(date, step));
   const start = Math.min(...numbers);
+  const slots = Math.max(...numbers) - start + 1;
 
   const bars = steps.map((sum) => ({
     slot: stepNumber(sum.name, step) - start,
@@ -122,8 +123,8 @@ function chart(costs, grouping, { first, last, step }) {
   return chartElement({
     title: `${hasCost ? "Cost" : "Tokens"} per ${step}, in UTC`,
     series,
-    slots: Math.max(...numbers) - start + 1,
-    slotLabel: (slot) => stepLabel(start + slot, step),
+    slots,
+    slotLabel: (slot) => stepLabel(start + slot, step, slots),
     bars,
     format: hasCost ? AXIS_DOLLARS.format : compactNumber,
   });

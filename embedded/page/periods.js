@@ -12,6 +12,7 @@ import * as view from "./view.js";
 
 const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
 const DAYS_PER_WEEK = 7;
+const WEEKS_PER_YEAR = 52;
 const MONTHS_PER_YEAR = 12;
 /** A longer period has more bars of that step than a phone can show. */
 const MAX_DAYS = 45;
@@ -77,16 +78,19 @@ export function stepNumber(date, step) {
 }
 
 /**
- * Names a step by its first day, as in "Dec 1", or by its month.
+ * Names a step by its first day, as in "Dec 1". Where that could be in either of two years, its month names it.
  * @param {number} number
  * @param {Step} step
+ * @param {number} count How many steps are shown.
  */
-export function stepLabel(number, step) {
-  if (step === "month") {
-    const start = new Date(Date.UTC(Math.floor(number / MONTHS_PER_YEAR), number % MONTHS_PER_YEAR));
+export function stepLabel(number, step, count) {
+  const start =
+    step === "month"
+      ? new Date(Date.UTC(Math.floor(number / MONTHS_PER_YEAR), number % MONTHS_PER_YEAR))
+      : new Date(DAY_MILLISECONDS * (step === "day" ? number : DAYS_PER_WEEK * number - 3));
+  if (step === "month" || (step === "week" && count > WEEKS_PER_YEAR)) {
     return start.toLocaleDateString("en", { timeZone: "UTC", month: "short", year: "numeric" });
   }
-  const start = new Date(DAY_MILLISECONDS * (step === "day" ? number : DAYS_PER_WEEK * number - 3));
   return start.toLocaleDateString("en", { timeZone: "UTC", month: "short", day: "numeric" });
 }
 
@@ -96,6 +100,9 @@ export function stepLabel(number, step) {
  * @returns {Period}
  */
 function between(first, last) {
+  if (last !== "" && last < first) {
+    return between(last, first);
+  }
   const days = (Date.parse(last || today()) - Date.parse(first)) / DAY_MILLISECONDS;
   if (days <= MAX_DAYS) {
     return { first, last, step: "day" };

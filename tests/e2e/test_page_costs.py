@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
@@ -73,6 +74,17 @@ def test_a_period_has_its_first_and_its_last_day_in_any_time_zone(board, browser
         expect_rows(page, "day", {day(3): "$9.00", day(4): "$12.00"})
         first_label = datetime.fromisoformat(day(4)).strftime("%b %-d")
         expect(page.locator(".plot .time").first).to_have_text(first_label)
+
+        page.get_by_label("From", exact=True).fill(day(2))
+        expect_rows(page, "day", {day(2): "$6.00", day(3): "$9.00"})
+
+
+@on_local_board
+def test_a_chart_of_over_a_year_names_the_years(board, page):
+    board.spend("s1", MODEL, MILLION, 400)
+    open_costs(board)
+    page.get_by_label("Period").select_option("All time")
+    expect(page.locator(".plot .time").first).to_have_text(re.compile(r"^\w{3} \d{4}$"))
 
 
 @on_local_board
