@@ -104,7 +104,15 @@ export class TextField {
   }
 
   #stored() {
-    return this.#task?.[this.#name] ?? "";
+    return this.#textOf(this.#task);
+  }
+
+  /**
+   * A text area turns every line ending into LF.
+   * @param {?Task} task
+   */
+  #textOf(task) {
+    return (task?.[this.#name] ?? "").replace(/\r\n?/g, "\n");
   }
 
   #draftName() {
@@ -166,7 +174,7 @@ export class TextField {
       return;
     }
 
-    const replacesNothing = (/** @type {Task} */ current) => (current[this.#name] ?? "") === sent.base;
+    const replacesNothing = (/** @type {Task} */ current) => this.#textOf(current) === sent.base;
     const saved = await edit(this.#task, { [this.#name]: sent.text }, replacesNothing);
 
     // The user may have typed on, or opened another task, while the request was under way.
@@ -175,7 +183,7 @@ export class TextField {
     if (latest === null || latest.text === sent.text) {
       drafts.remove(name);
     } else {
-      drafts.set(name, { text: latest.text, base: saved[this.#name] ?? "" });
+      drafts.set(name, { text: latest.text, base: this.#textOf(saved) });
     }
 
     if (this.#task.number === saved.number) {

@@ -84,3 +84,13 @@ def test_a_card_shows_that_it_has_unsaved_text(board, page, label):
     board.field(label).press("Control+Enter")
     page.keyboard.press("Escape")
     expect(board.card(1)).not_to_contain_text("Unsaved text")
+
+
+def test_line_endings_are_no_unsaved_text(board, page):
+    board.task("create", "Cart", "--description", "One\r\nTwo")
+    board.open()
+    board.card(1).click()
+    board.field("Description").press("x")
+    expect(board.button("Save")).to_be_visible()
+    board.field("Description").press("Backspace")
+    expect(board.button("Save")).to_have_count(0)
