@@ -55,7 +55,10 @@ export function onSubmit(form, submit) {
     }
     isBusy = true;
     form.setAttribute("aria-busy", "true");
-    await notices.attempt(submit);
+    if (!(await notices.attempt(submit))) {
+      // The error lies over the bottom of a dialog that scrolls.
+      event.submitter?.scrollIntoView({ block: "center" });
+    }
     form.removeAttribute("aria-busy");
     isBusy = false;
   });

@@ -59,5 +59,25 @@ def test_a_phone_has_room_for_cards_and_targets_for_a_finger(board, page, width,
     expect(cost).to_be_in_viewport(ratio=0.99)
     check()
     board.button("Close").click()
+    for view, link in (("Agents", "#sessions a"), ("Costs", "#cost-tables a")):
+        board.button(view).click()
+        expect(page.locator(link).first).to_be_visible()
+        check()
+        board.button("Close").click()
+
     board.button("New task").click()
     check()
+    board.field("Title").fill("Cart")
+    board.field("Waits for").fill("zz")
+    board.button("Add to backlog").click()
+    expect(page.locator("#error")).to_be_visible()
+    button = board.button("Add to backlog").bounding_box()
+    assert button["y"] + button["height"] <= page.locator("#error").bounding_box()["y"] + 1
+
+
+def test_the_narrowest_phone_shows_the_projects_name(board, page):
+    board.in_repo("site").run("workban", "task", "create", "Logo")
+    page.set_viewport_size({"width": 320, "height": 568})
+    board.open()
+    room = page.locator("#projects").evaluate("it => it.clientWidth - 2 * parseFloat(getComputedStyle(it).paddingLeft)")
+    assert room >= 60
