@@ -35,6 +35,7 @@ mod init;
 mod links;
 pub mod lock;
 pub mod messages;
+mod namesakes;
 mod packs;
 pub mod part;
 pub mod plan;

@@ -23,6 +23,7 @@ pub use self::status::Status;
 use super::changes::FileChange;
 use super::in_place::InPlace;
 use super::lock::{self, Entry, Lock};
+use super::namesakes::Namesakes;
 use super::part::{Freeze, Part, Piece};
 use super::scope::{Scope, ScopeKind};
 use super::snapshot::Snapshot;
@@ -111,6 +112,7 @@ pub struct Plan<'s> {
     claims: Claims<'s>,
     /// This is read only once a decision depends on it.
     in_place: OnceLock<InPlace>,
+    namesakes: Namesakes,
     /// Set if another run has changed the lock since the packs' parts were made from it.
     overtaken: Option<Freeze>,
 }
@@ -158,6 +160,7 @@ impl<'s> Plan<'s> {
         let mut plan = Self {
             scope,
             in_place: OnceLock::new(),
+            namesakes: Namesakes::default(),
             overtaken,
             parts: Vec::new(),
             lock_is_lost: lock.is_none() && lost_lock::seems_set_up(scope, &snapshot),

@@ -5,7 +5,7 @@ use crate::base::error::Problem;
 use crate::base::text::one_line;
 use crate::reconcile::authorship::Authorship;
 use crate::reconcile::part::{Origin, Part, Piece};
-use crate::reconcile::scope::Scope;
+use crate::reconcile::scope::{Scope, ScopeKind};
 use crate::reconcile::snapshot::Snapshot;
 
 const MAX_QUOTED_BYTES: usize = 100;
@@ -18,9 +18,11 @@ impl Plan<'_> {
         piece: &Piece,
         found: Option<&str>,
     ) -> Result<(), Problem> {
-        if !piece.is_wanted() || found.is_none_or(|it| it == piece.hash()) || self.is_locked(piece)
-        {
+        if !piece.is_wanted() || found == Some(piece.hash()) || self.is_locked(piece) {
             return Ok(());
+        }
+        if found.is_none() {
+            return self.check_no_namesake(part, piece);
         }
         match part.origin {
             Origin::Own { .. } => self.check_is_workbans(part, piece),
@@ -37,6 +39,29 @@ impl Plan<'_> {
             }
             Origin::Item(_) | Origin::Folder(_) => Ok(()),
         }
+    }
+
+    /// Fails if the piece's new file and one of the user's could not be checked out side by side.
+    fn check_no_namesake(&self, part: &Part, piece: &Piece) -> Result<(), Problem> {
+        if part.item().is_none() || self.scope.kind != ScopeKind::Repo {
+            return Ok(());
+        }
+        let file = self.snapshot.real_path(&piece.path);
+        let Some(namesake) = file.and_then(|it| self.namesakes.of(it)) else {
+            return Ok(());
+        };
+
+        // An item that has been renamed takes its old files away.
+        let mut known = self.snapshot.readable_files();
+        if known.any(|it| it.real.starts_with(&namesake)) {
+            return Ok(());
+        }
+        Err(Problem::new(format!(
+            "your {} has the same name where case does not count; \
+             rename yours, or leave {} out with `skip`",
+            one_line(&self.scope.display(&namesake), MAX_QUOTED_BYTES),
+            part.name
+        )))
     }
 
     fn check_is_workbans(&self, part: &Part, piece: &Piece) -> Result<(), Problem> {

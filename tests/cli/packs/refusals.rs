@@ -165,3 +165,25 @@ fn a_failure_halfway_leaves_everything_as_it_was() {
         publish(&world, next, &format!("v1.{}.0", command.len()));
     }
 }
+
+#[test]
+fn a_name_of_the_users_in_another_case_is_refused_and_the_packs_own_is_not() {
+    for yours in [".claude/skills/Review/SKILL.md", ".claude/rules/Style.md"] {
+        let world = World::set_up();
+        write_files(&world, SOURCE, PACK);
+        world.write(yours, "Mine.\n");
+        let before = world.tree();
+
+        let refusal = world.workban(&format!("pack add {SOURCE} --yes")).exits(2);
+        assert_has(&refusal, &["your .claude/", "where case does not count"]);
+        assert_eq!(world.tree(), before);
+    }
+
+    let world = World::set_up();
+    write_files(&world, COPY, PACK);
+    world.ok("pack new acme --yes");
+    let rules = world.repo.join(COPY).join("rules");
+    fs::rename(rules.join("style.md"), rules.join("Style.md")).unwrap();
+    world.ok("sync --yes");
+    assert!(world.has(".claude/rules/Style.md") && !world.has(STYLE));
+}
