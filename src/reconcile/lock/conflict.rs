@@ -1,13 +1,16 @@
 //! Reading a lock that has merge conflicts.
 
+use semver::Version;
 use toml_edit::Item;
 
-use super::{FORMAT, Lock, editable, entry, parts_table};
+use super::{Entry, FORMAT, Lock, editable, entry, is_of_pack, parts_table};
 use crate::base::error::Problem;
 use crate::base::text;
+use crate::reconcile::part::Source;
 
 impl Lock {
-    /// Resolves merge conflicts: for each part, the side with the higher version counts.
+    /// Resolves merge conflicts: for each part, the side with the higher version counts. Where both
+    /// have the same, a part of a pack is made of both.
     pub(super) fn parse_conflicted(source: &str) -> Result<Self, Problem> {
         let ours = Self::parse_clean(&conflict_side(source, Side::Ours))?;
         let theirs = Self::parse_clean(&conflict_side(source, Side::Theirs))?;
@@ -26,9 +29,15 @@ impl Lock {
         let mut merged = editable(&ours.source);
         let their_document = editable(&theirs.source);
         for (name, their_entry) in theirs.entries {
-            if let Some(our_entry) = entries.get(&name)
+            if let Some(our_entry) = entries.get_mut(&name)
                 && our_entry.version >= their_entry.version
             {
+                if is_of_pack(&name) && our_entry.version == their_entry.version {
+                    join(our_entry, their_entry);
+                    if let Some(table) = merged["parts"][&name].as_table_like_mut() {
+                        our_entry.write_of_pack(table);
+                    }
+                }
                 continue;
             }
 
@@ -49,6 +58,36 @@ impl Lock {
             source: text::styled_like(source, &merged.to_string()),
         })
     }
+}
+
+/// Makes `ours` the record of what both branches have written.
+fn join(ours: &mut Entry, theirs: Entry) {
+    if let (Some(our_source), Some(their_source)) = (&mut ours.source, &theirs.source)
+        && our_source.commit != their_source.commit
+    {
+        match (version_of(our_source), version_of(their_source)) {
+            (Some(our), Some(their)) if our > their => {}
+            (Some(our), Some(their)) if our < their => *ours = theirs,
+            // Nothing here tells which commit is the later, so `sync` asks the source.
+            _ => our_source.request.clear(),
+        }
+        return;
+    }
+
+    // A piece that the lock lacks would pass for the user's own, and outlive its pack.
+    for (key, hash) in theirs.hashes {
+        ours.hashes.entry(key).or_insert(hash);
+    }
+    for (path, notes) in theirs.notes {
+        ours.add_notes(&path, notes);
+    }
+}
+
+/// Returns the version in which a tag such as `base-v1.2.0` ends.
+fn version_of(source: &Source) -> Option<Version> {
+    let tag = source.tag.as_deref()?;
+    let mut endings = tag.char_indices().map(|(start, _)| &tag[start..]);
+    endings.find_map(|ending| ending.parse().ok())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

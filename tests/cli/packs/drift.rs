@@ -157,6 +157,62 @@ fn two_branches_that_each_add_an_item_merge() {
     assert!(!world.has(".claude/skills"));
 }
 
+/// Does `work` on two branches, and merges the first into the second as far as git can.
+fn merge_with_conflict(world: &World, work: impl Fn(usize)) {
+    for (index, branch) in ["one", "two"].into_iter().enumerate() {
+        world.git(&format!("checkout -q -B {branch} main"));
+        work(index);
+        world.commit();
+    }
+    crate::world::Call::new(world.program("git"))
+        .args("merge one")
+        .exits(1);
+}
+
+#[test]
+fn what_each_branch_has_added_to_one_item_goes_with_the_pack() {
+    let world = with_own_pack();
+    merge_with_conflict(&world, |index| {
+        world.write(&format!("{COPY}/skills/review/new-{index}.md"), "New.\n");
+        world.ok("sync --yes");
+    });
+
+    world.ok("sync --yes");
+    world.ok("check --strict");
+    world.ok("pack remove acme");
+    assert!(!world.has(".claude/skills"));
+}
+
+#[test]
+fn a_merge_of_two_updates_ends_at_the_later_on_either_side() {
+    for follows in ["--version ^1", "--ref main"] {
+        for is_later_ours in [true, false] {
+            let world = before_adding();
+            world.ok(&format!("pack add {} {follows} --yes", url(&world)));
+            world.commit();
+            for (branch, tag) in [("earlier", "v1.9.0"), ("later", "v1.10.0")] {
+                world.git(&format!("checkout -q -B {branch} main"));
+                publish(&world, &[("rules/style.md", tag.as_bytes())], tag);
+                world.ok("pack update --yes");
+                world.commit();
+            }
+            let commit = listed(&world)["commit"].clone();
+
+            let mut branches = ["later", "earlier"];
+            branches.rotate_left(usize::from(!is_later_ours));
+            world.git(&format!("checkout -q {}", branches[0]));
+            let merge = crate::world::Call::new(world.program("git"));
+            merge.args(&format!("merge {}", branches[1])).exits(1);
+            world.git("checkout later -- .workban/packs .claude AGENTS.md GEMINI.md");
+
+            world.ok("sync --yes");
+            assert_eq!(listed(&world)["commit"], commit, "{follows}");
+            assert_eq!(world.read(STYLE), "v1.10.0");
+            world.ok("check --strict");
+        }
+    }
+}
+
 #[test]
 fn a_sparse_checkout_without_the_pack_changes_nothing() {
     for world in [with_git_pack(), with_own_pack()] {
