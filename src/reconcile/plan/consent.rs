@@ -87,8 +87,13 @@ impl Plan<'_> {
 
     /// Whether the slot holds what the user has last had there.
     pub(in crate::reconcile) fn has_had(&self, planned: &PiecePlan) -> bool {
-        let found = self.place_of(planned.piece).zip(planned.found.as_ref());
-        found.is_some_and(|(place, hash)| self.in_place().has(&place, hash))
+        let found = planned.found.as_ref();
+        found.is_some_and(|hash| self.has_had_content(planned.piece, hash))
+    }
+
+    pub(super) fn has_had_content(&self, piece: &Piece, hash: &str) -> bool {
+        let place = self.place_of(piece);
+        place.is_some_and(|place| self.in_place().has(&place, hash))
     }
 
     /// Brings the record of what is in place up to date, after `changes` have been written.

@@ -18,15 +18,20 @@ impl Plan<'_> {
         piece: &Piece,
         found: Option<&str>,
     ) -> Result<(), Problem> {
-        if !piece.is_wanted() || found == Some(piece.hash()) || self.is_locked(piece) {
+        if !piece.is_wanted() || found == Some(piece.hash()) {
             return Ok(());
         }
-        if found.is_none() {
-            return self.check_no_namesake(part, piece);
-        }
+        let is_locked = self.is_locked(piece);
+        let Some(found) = found else {
+            return if is_locked {
+                Ok(())
+            } else {
+                self.check_no_namesake(part, piece)
+            };
+        };
         match part.origin {
-            Origin::Own { .. } => self.check_is_workbans(part, piece),
-            Origin::Item(_) if !piece.bears_its_name() && !self.has_had_slot(piece) => {
+            Origin::Own { .. } if !is_locked => self.check_is_workbans(part, piece),
+            Origin::Item(_) if self.is_users(part, piece, found) => {
                 let what = match piece.slot() {
                     "" => "this file".to_owned(),
                     slot => format!("`{}`", one_line(slot, MAX_QUOTED_BYTES)),
@@ -37,8 +42,22 @@ impl Plan<'_> {
                     part.name
                 )))
             }
-            Origin::Item(_) | Origin::Folder(_) => Ok(()),
+            Origin::Own { .. } | Origin::Item(_) | Origin::Folder(_) => Ok(()),
         }
+    }
+
+    /// Whether what is `found` where a pack's piece belongs has never been a pack's.
+    fn is_users(&self, part: &Part, piece: &Piece, found: &str) -> bool {
+        if piece.bears_its_name() || self.locked_hash(part, piece) == Some(found) {
+            return false;
+        }
+        if self.is_locked(piece) {
+            // The lock is the team's, and says nothing of a file that git does not bring here.
+            let rules = self.scope.ignore_rules.as_ref();
+            return !self.has_had_slot(piece) && rules.is_some_and(|it| it.ignores(&piece.path));
+        }
+        // The slot may have been a pack's on another branch, so its content has to be too.
+        !(self.has_had_content(piece, found) || self.lock_is_lost && self.has_had_slot(piece))
     }
 
     /// Fails if the piece's new file and one of the user's could not be checked out side by side.

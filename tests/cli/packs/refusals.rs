@@ -187,3 +187,38 @@ fn a_name_of_the_users_in_another_case_is_refused_and_the_packs_own_is_not() {
     world.ok("sync --yes");
     assert!(world.has(".claude/rules/Style.md") && !world.has(STYLE));
 }
+
+#[test]
+fn a_file_is_the_users_although_a_pack_had_its_place_on_another_branch() {
+    let world = before_adding();
+    world.write(SKILL, "Mine.\n");
+    world.commit();
+    world.git("checkout -q -b other");
+    world.remove(SKILL);
+    let add = format!("pack add {SOURCE} --yes");
+    world.ok(&add);
+    world.commit();
+
+    world.git("checkout -q main");
+    assert_has(&world.workban(&add).exits(2), &["this file is yours"]);
+    assert_eq!(world.read(SKILL), "Mine.\n");
+}
+
+#[test]
+fn a_teammates_ignored_file_is_theirs_whatever_the_lock_says() {
+    let world = before_adding();
+    world.write(".gitignore", "/.claude/rules/\n");
+    world.ok(&format!("pack add {SOURCE} --yes"));
+    world.commit();
+    world.write(STYLE, "Edited.\n");
+    world.ok("sync");
+
+    become_teammate(&world);
+    world.write(STYLE, "Mine.\n");
+    world.start_session();
+    assert_has(
+        &world.workban("sync --yes").exits(2),
+        &["this file is yours"],
+    );
+    assert_eq!(world.read(STYLE), "Mine.\n");
+}
