@@ -11,7 +11,7 @@ impl<'s> Plan<'s> {
         let mut is_kept = false;
         let mut written_by = None;
         for name in aliases.iter().chain([&part]) {
-            is_kept |= self.scope.keep.contains(&name.name);
+            is_kept |= self.scope.keep.contains(&name.name) && self.stands_for(name, part);
             written_by = written_by.max(self.entry(name).map(|entry| &entry.version));
         }
 
@@ -71,6 +71,12 @@ impl<'s> Plan<'s> {
             pieces,
             written_by: written_by.cloned(),
         }
+    }
+
+    /// Whether to keep `alias` is to keep `part`. One rule that two packs both allow is not enough.
+    fn stands_for(&self, alias: &Part, part: &Part) -> bool {
+        let mut pieces = part.pieces.iter().filter(|it| it.wish != Wish::Leftover);
+        part.is_own() || pieces.all(|piece| self.claims_on_slot(piece).any(|it| it.is_of(alias)))
     }
 
     /// Whether `piece` is workban's to write or to remove.
