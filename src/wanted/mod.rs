@@ -287,9 +287,18 @@ impl Wanted {
     }
 
     fn locked_source(&self, pack: &str) -> Option<&part::Source> {
-        let name = part::name_in_pack(pack, folder::ITEM);
-        self.lock.as_ref()?.entries.get(&name)?.source.as_ref()
+        self.lock
+            .as_ref()?
+            .entries
+            .get(&name_of_copy(pack))?
+            .source
+            .as_ref()
     }
+}
+
+/// Returns the name of the part that stands for a pack's folder.
+pub fn name_of_copy(pack: &str) -> String {
+    part::name_in_pack(pack, folder::ITEM)
 }
 
 /// Returns the scope of a workban repo as its config wants it now.

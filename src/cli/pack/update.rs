@@ -9,7 +9,7 @@ use crate::cli::ui::{self, GREEN, RED, YELLOW};
 use crate::cli::{Exit, fleet, reconciling};
 use crate::pack::source::{self, Fetched, Revision};
 use crate::reconcile::Report;
-use crate::wanted::Pending;
+use crate::wanted::{self, Pending};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -103,6 +103,15 @@ fn find_updates(
         let Some(source) = config.git.as_ref().filter(|_| is_meant) else {
             continue;
         };
+
+        // The agents would get what the copy does not have, and its hooks would stop.
+        let copy = wanted::name_of_copy(name);
+        if target.scope().keep.contains(&copy) {
+            ui::warning(format_args!(
+                "{name} is not updated, since `keep` names {copy}"
+            ));
+            continue;
+        }
 
         let from = target.wanted.revision_of(name);
         let to = remembered(&mut answers.newest, source, || source::newest(source, env))?;
