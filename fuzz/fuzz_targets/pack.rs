@@ -35,6 +35,7 @@ fuzz_target!(|input: &str| {
             agents: Agent::ALL,
             moved_dir: None,
             has_linked_skills: false,
+            limits: None,
         };
         for item in &pack.items {
             for agent in Agent::ALL {

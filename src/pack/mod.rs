@@ -24,6 +24,7 @@ pub use self::copy::copy;
 pub use self::digest::{counts_for_digest, digest};
 pub use self::front_matter::FrontMatter;
 pub use self::item::{Document, Hook, Item, Kind, Permissions, Prompt, Rule, Server, Skill};
+pub use self::load::scripts::can_run_scripts;
 use crate::base::config::packs::PackConfig;
 use crate::reconcile::edit::content::Content;
 

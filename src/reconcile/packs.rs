@@ -49,13 +49,14 @@ fn changes(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Changes>
             .iter()
             .any(|name| it.part.pack() == Some(name))
     };
-    let (requested, others): (Vec<_>, Vec<_>) = plan.parts.iter().partition(is_requested);
+    let (requested, mut others): (Vec<_>, Vec<_>) = plan.parts.iter().partition(is_requested);
+    others.retain(|planned| follows_other_packs(planned));
     messages::refuse_if_blocked(scope, &requested, request.command)?;
     if requested.iter().any(|it| it.status == Status::Sparse) {
         let sparse = requested.iter().filter(|it| it.status == Status::Sparse);
         return Err(messages::sparse(&sparse.copied().collect::<Vec<_>>()));
     }
-    terms.seek_consent(plan, requested.iter().copied())?;
+    terms.seek_consent(plan, requested.iter().chain(&others).copied())?;
 
     let mut draft = Draft::new(plan);
     for planned in requested {
@@ -76,13 +77,8 @@ fn changes(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Changes>
         }
     }
 
-    // The packs share the room in a file of instructions, so the others' sections may change too.
     for planned in others {
-        let is_section = planned.part.item().is_some_and(|item| item.is_rule)
-            && planned.pieces.iter().all(|it| it.piece.editor.is_shared());
-        if is_section && planned.status == Status::Outdated {
-            draft.carry_out(planned, &terms.decide(plan, planned))?;
-        }
+        draft.carry_out(planned, &terms.decide(plan, planned))?;
     }
 
     if let Some(config_file) = scope
@@ -95,4 +91,14 @@ fn changes(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Changes>
     let mut changes = draft.finish()?;
     changes.is_all_or_nothing = true;
     Ok(changes)
+}
+
+/// Whether a part is to change only because another pack comes, goes or changes.
+fn follows_other_packs(planned: &PartPlan) -> bool {
+    let is_new = planned.status == Status::Missing && planned.written_by.is_none();
+    planned
+        .part
+        .item()
+        .is_some_and(|item| item.depends_on_others)
+        && (planned.status == Status::Outdated || is_new)
 }

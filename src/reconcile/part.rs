@@ -54,6 +54,12 @@ pub struct ItemOrigin {
     pub is_rule: bool,
     /// What people need to see before they agree to it, such as each command that it runs.
     pub effects: Vec<String>,
+    /// Whether it can stop a call, so that its removal lets an agent do more.
+    pub restrains: bool,
+    /// Whether it starts one of the pack's files, and so cannot outlive the pack.
+    pub needs_pack: bool,
+    /// Whether its content changes with the other packs.
+    pub depends_on_others: bool,
     /// Whether its pack is gone from the config, or about to go.
     pub is_leaving: bool,
     /// What the lock has of it in a client's other folders, which this run does not see.

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::part::Wish;
 use super::plan::{PartPlan, Plan, Step};
 use super::policy::{self, Decision, Hold, Standing, Versions};
 use crate::base::error::Result;
@@ -15,7 +16,8 @@ pub struct Terms<'a> {
     force: bool,
     ask: Ask<'a>,
     /// A run plans several times, and asks once. What it would write is fixed in its scope.
-    has_consent: OnceCell<bool>,
+    /// This holds `None` if there was nothing to ask.
+    answer: OnceCell<Option<bool>>,
 }
 
 impl<'a> Terms<'a> {
@@ -25,7 +27,7 @@ impl<'a> Terms<'a> {
             versions,
             force,
             ask,
-            has_consent: OnceCell::new(),
+            answer: OnceCell::new(),
         }
     }
 
@@ -35,26 +37,39 @@ impl<'a> Terms<'a> {
         plan: &Plan,
         parts: impl Iterator<Item = &'p PartPlan<'p>>,
     ) -> Result<()> {
-        if self.has_consent.get().is_some() {
+        if self.answer.get().is_some() {
             return Ok(());
         }
         let lacks_consent = |it: &&PartPlan| self.decide(plan, it).hold() == Some(&Hold::NoConsent);
         let new: Vec<&PartPlan> = parts.filter(lacks_consent).collect();
 
         // What turns up only in a later plan has not been shown.
-        let has_consent = !new.is_empty() && (self.ask)(&new)?;
-        self.has_consent.get_or_init(|| has_consent);
+        let answer = (!new.is_empty()).then(|| (self.ask)(&new)).transpose()?;
+        self.answer.get_or_init(|| answer);
         Ok(())
     }
 
     pub(super) fn decide(&self, plan: &Plan, planned: &PartPlan) -> Decision {
         let standing = Standing::of(plan, planned);
-        let is_new = standing.step() == Step::Introduction;
+        let answer = self.answer.get().copied().flatten();
+        let lacks_consent = match standing.step() {
+            Step::Introduction => answer != Some(true),
+            // What was refused may have been meant to replace it, as when a pack is renamed.
+            Step::Removal => answer == Some(false) && lifts_a_limit(planned),
+            Step::Repair | Step::Regrant => false,
+        };
         match policy::on_request(standing, self.force, self.versions) {
-            Decision::Rewrite if is_new && self.has_consent.get() != Some(&true) => {
-                Decision::RepairAndHint(Hold::NoConsent)
-            }
+            Decision::Rewrite if lacks_consent => Decision::RepairAndHint(Hold::NoConsent),
             decision => decision,
         }
     }
+}
+
+/// Whether hooks or permissions would go that no command has named, and that only the lock still has.
+fn lifts_a_limit(planned: &PartPlan) -> bool {
+    planned.part.item().is_some_and(|item| item.restrains)
+        && planned
+            .pieces
+            .iter()
+            .any(|it| it.piece.wish == Wish::Leftover)
 }

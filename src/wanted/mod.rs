@@ -88,6 +88,7 @@ impl Agents {
             agents: &self.set_up,
             moved_dir: moved.map(|(_, moved)| moved),
             has_linked_skills: self.with_linked_skills.contains(&agent),
+            limits: None,
         }
     }
 

@@ -6,11 +6,11 @@ use super::folder::{self, Folder, Question};
 use super::sections::{self, OfPack};
 use super::{Agents, PACKS_VERSION, Pending, effects};
 use crate::agent::Agent;
-use crate::agent::place::{Placement, SectionFile};
+use crate::agent::place::{Placement, Placing, SectionFile, variables};
 use crate::base::config::packs::{self, Packs};
 use crate::base::error::Error;
 use crate::base::text;
-use crate::pack::{Item, Kind, Pack, layout};
+use crate::pack::{self, Item, Kind, Pack, Permissions, layout};
 use crate::reconcile::lock::{Entry, Lock};
 use crate::reconcile::part::{self, Freeze, Input, ItemOrigin, Origin, Part, Piece, Wish};
 use crate::reconcile::{Scope, ScopeKind};
@@ -132,6 +132,7 @@ impl Builder<'_> {
     }
 
     fn place_items(&self, all: &mut [Building]) {
+        let limits = limits_of(all);
         // For each file of instructions, the agents that read it, and the rules of each pack.
         let mut in_sections: BTreeMap<String, InSection> = BTreeMap::new();
         for (index, building) in all.iter_mut().enumerate() {
@@ -141,6 +142,10 @@ impl Builder<'_> {
                     let placing =
                         self.agents
                             .placing(agent, &building.placed.pack, &building.placed.root);
+                    let placing = Placing {
+                        limits: Some(&limits),
+                        ..placing
+                    };
                     let placement = agent.adapter().place(item, &placing);
                     let placement = self.unless_harmful(placement, &placing.pack.name, item);
                     pieces.extend(placement.pieces);
@@ -160,7 +165,7 @@ impl Builder<'_> {
                     }
                 }
 
-                let mut part = building.new_part(&item.name(), effects::of(item));
+                let mut part = building.new_part(&item.name(), Some(item));
                 let mut seen = HashSet::new();
                 pieces.retain(|it| seen.insert((it.path.clone(), it.slot().to_owned())));
                 building.adopt_pieces(&mut part, pieces);
@@ -207,7 +212,7 @@ impl Builder<'_> {
         for (index, filled) in indices.into_iter().zip(filled) {
             let building = &mut all[index];
             let known = building.items.remove(name);
-            let mut part = known.unwrap_or_else(|| building.new_part(name, Vec::new()));
+            let mut part = known.unwrap_or_else(|| building.new_part(name, None));
             building.adopt_pieces(&mut part, vec![filled.piece]);
             for &position in &in_section.rules[&index] {
                 building.add_inputs(&mut part, position);
@@ -246,7 +251,7 @@ impl Builder<'_> {
                 continue;
             };
             let known = building.items.remove(item);
-            let mut part = known.unwrap_or_else(|| building.new_part(item, Vec::new()));
+            let mut part = known.unwrap_or_else(|| building.new_part(item, None));
 
             let keys: HashSet<String> = part
                 .pieces
@@ -323,14 +328,22 @@ impl Building {
         }
     }
 
-    fn new_part(&self, item: &str, effects: Vec<String>) -> Part {
+    /// A section, and what only the lock has, have no `item`.
+    fn new_part(&self, name: &str, item: Option<&Item>) -> Part {
         let origin = Origin::Item(ItemOrigin {
-            is_rule: Kind::of_item(item) == Some(Kind::Rule),
-            effects,
+            is_rule: Kind::of_item(name) == Some(Kind::Rule),
+            restrains: matches!(Kind::of_item(name), Some(Kind::Hooks | Kind::Permissions)),
+            effects: item.map(effects::of).unwrap_or_default(),
+            needs_pack: item
+                .is_some_and(|it| it.kind() == Kind::Server && pack::can_run_scripts(it)),
+            // The sections share their room, and a grant needs every pack's exceptions to it.
+            depends_on_others: [Kind::Rule, Kind::Permissions]
+                .iter()
+                .any(|it| it.name() == name),
             is_leaving: self.is_leaving,
             ..ItemOrigin::default()
         });
-        let name = part::name_in_pack(&self.placed.name, item);
+        let name = part::name_in_pack(&self.placed.name, name);
         let frozen_by: Option<Freeze> = self.folder.frozen_by.clone();
         Part {
             frozen_by,
@@ -387,6 +400,25 @@ impl Building {
             rules: positions.iter().filter_map(rule).collect(),
         }
     }
+}
+
+/// Returns the `ask` and `deny` rules of all packs that stay.
+fn limits_of(all: &[Building]) -> Permissions {
+    let mut limits = Permissions::default();
+    for pack in all
+        .iter()
+        .filter(|it| !it.is_leaving)
+        .map(|it| &it.placed.pack)
+    {
+        let plain = |rule: &String| variables::with_plain_tool_names(rule, pack).into_owned();
+        for item in &pack.items {
+            if let Item::Permissions(permissions) = item {
+                limits.ask.extend(permissions.ask.iter().map(plain));
+                limits.deny.extend(permissions.deny.iter().map(plain));
+            }
+        }
+    }
+    limits
 }
 
 /// What goes into one file of instructions.

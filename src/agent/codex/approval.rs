@@ -131,6 +131,7 @@ mod tests {
             agents: &[],
             moved_dir: None,
             has_linked_skills: false,
+            limits: None,
         };
         let editor = &super::super::place::place(hooks.unwrap(), &placing).pieces[0].editor;
         let text = editor.install(None, &mut Provenance::default()).unwrap();

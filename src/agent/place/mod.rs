@@ -17,7 +17,7 @@ use semver::Version;
 
 pub use self::destination::{Destination, Form};
 use super::Agent;
-use crate::pack::{Pack, Rule, built_in, layout};
+use crate::pack::{Pack, Permissions, Rule, built_in, layout};
 use crate::reconcile::ScopeKind;
 use crate::reconcile::edit::content::Content;
 use crate::reconcile::edit::{Editor, WholeFile};
@@ -49,6 +49,8 @@ pub struct Placing<'a> {
     pub moved_dir: Option<&'a MovedDir>,
     /// Whether a link makes this client's folder of skills the one that other agents share.
     pub has_linked_skills: bool,
+    /// The `ask` and `deny` rules of all the scope's packs.
+    pub limits: Option<&'a Permissions>,
 }
 
 /// What becomes of one item in one client.

@@ -44,7 +44,8 @@ impl<'p> Ledger<'p> {
         // Even if people once had the piece, a copy that is written in its absence is workban's.
         if let Some(adoption) = part.adoption_of(piece) {
             entry.retain_notes(&piece.path, |note| *note != adoption);
-            entry.add_notes(&piece.path, planned.is_adopted.then_some(adoption));
+            let stays = planned.is_adopted && !part.item().is_some_and(|it| it.needs_pack);
+            entry.add_notes(&piece.path, stays.then_some(adoption));
         }
 
         // The other names of what was just written must not describe the old content.

@@ -331,3 +331,19 @@ fn a_packs_text_cannot_hide_a_command_in_the_listing() {
         "{listing:?}"
     );
 }
+
+#[test]
+fn a_sync_without_consent_takes_no_deny_away_that_it_does_not_replace() {
+    let world = with_own_pack();
+    let packs = world.repo.join(".workban/packs");
+    fs::rename(packs.join("acme"), packs.join("base")).unwrap();
+    world.edit(".workban.toml", |text| {
+        text.replace("packs.acme", "packs.base")
+    });
+
+    world.workban("sync").exits(1);
+    assert_has(&world.read(SETTINGS), &["hook run acme"]);
+    world.ok("sync --yes");
+    assert!(!world.read(SETTINGS).contains("hook run acme"));
+    world.ok("check --strict");
+}

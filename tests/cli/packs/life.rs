@@ -241,6 +241,76 @@ fn a_kept_item_is_the_teams_own_also_after_its_pack() {
 }
 
 #[test]
+fn keeping_a_part_keeps_no_other_that_shares_one_rule_with_it() {
+    let world = World::set_up();
+    world.edit(CONFIG, |text| {
+        format!("keep = [\"claude-permissions\"]\n{text}")
+    });
+    let rules =
+        r#"{"permissions": {"allow": ["Bash(workban task *)"], "deny": ["Bash(git push *)"]}}"#;
+    world.write(&format!("{SOURCE}/settings.json"), rules);
+    let before = world.read(SETTINGS);
+
+    world.ok(&format!("pack add {SOURCE} --yes"));
+    assert_has(&world.read(SETTINGS), &["git push"]);
+    world.ok("pack remove acme");
+    assert_eq!(world.read(SETTINGS), before);
+}
+
+#[test]
+fn a_kept_copy_is_not_updated() {
+    let world = with_git_pack();
+    world.edit(CONFIG, |text| format!("keep = [\"acme:files\"]\n{text}"));
+    world.commit();
+    publish(&world, &[("new.sh", b"true\n")], "v1.1.0");
+
+    for command in ["pack update --yes", "pack update acme --check"] {
+        assert_has(&world.ok(command), &["`keep` names acme:files"]);
+    }
+    assert_eq!(changed_files(&world), "");
+}
+
+#[test]
+fn an_adopted_server_that_has_come_to_need_the_pack_goes_with_it() {
+    let world = before_adding();
+    world.write(
+        SERVERS,
+        r#"{"mcpServers": {"docs": {"command": "docs-server", "args": ["--quiet"]}}}"#,
+    );
+    world.ok(&format!("pack add {} --yes", url(&world)));
+    let servers = br#"{"docs": {"command": "${CLAUDE_PLUGIN_ROOT}/serve"}}"#;
+    publish(
+        &world,
+        &[(SERVERS, servers), ("serve", b"#!/bin/sh\n")],
+        "v1.1.0",
+    );
+    let update = world.ok("pack update --yes");
+
+    world.ok("pack remove acme");
+    assert!(!world.read(SERVERS).contains("docs"));
+    let saved = format!("{}/{SERVERS}", crate::world::backup_folder(&update));
+    assert_has(&world.read(&saved), &["docs-server"]);
+}
+
+#[test]
+fn no_pack_grants_what_another_limits_in_a_way_that_is_not_carried() {
+    let world = with_git_pack();
+    let grants = ".opencode/workban/permissions/acme.allow.json";
+    assert!(world.has(grants));
+    world.write(
+        "../strict/settings.json",
+        r#"{"permissions": {"deny": ["Bash(make * clean)"]}}"#,
+    );
+
+    world.ok("pack add ../strict --yes");
+    assert!(!world.has(grants));
+    world.ok("check --strict");
+    world.ok("pack remove strict --yes");
+    assert!(world.has(grants));
+    world.ok("check --strict");
+}
+
+#[test]
 fn rules_stand_in_full_while_codex_reads_them_and_are_named_otherwise() {
     let world = World::new();
     world.write("AGENTS.md", "Ours.\n".repeat(2000));

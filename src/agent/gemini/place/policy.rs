@@ -5,7 +5,7 @@ use toml_edit::Value;
 use super::{GRANTS, POLICIES, tools};
 use crate::agent::gemini::protocol::{SHELL_TOOL, WRITE_TOOL};
 use crate::agent::place::permission::{self, Commands};
-use crate::agent::place::subagent::{mcp_tool, without_pattern};
+use crate::agent::place::subagent::mcp_tool;
 use crate::agent::place::{Placement, Placing, variables};
 use crate::pack::Permissions;
 use crate::reconcile::ScopeKind;
@@ -36,23 +36,14 @@ pub fn place(permissions: &Permissions, placing: &Placing) -> Placement {
     // As in Claude Code, a denial wins over a question, and that over a grant.
     let deny = Translation::new(&permissions.deny, "deny", 999, placing);
     let ask = Translation::new(&permissions.ask, "ask_user", 998, placing);
-    // Without its exception, a grant would cover more than the team has allowed.
-    let has_exception = |rule: &&String| {
-        let mut lost = deny.lost.iter().chain(&ask.lost);
-        lost.any(|it| family(it) == family(rule))
-    };
-    let (withheld, allowed): (Vec<&String>, Vec<&String>) =
-        permissions.allow.iter().partition(has_exception);
+    let (withheld, allowed) =
+        permission::split_grants(permissions, placing, |rule, _| conditions(rule).is_some());
     let allow = Translation::new(allowed, "allow", 100, placing);
 
     let mut placement = Placement::default().without(
         [
             permission::lost("allow", &allow.lost, NO_SUCH_RULE),
-            permission::lost(
-                "allow",
-                &withheld,
-                "an `ask` or `deny` rule that may limit it is not carried",
-            ),
+            permission::lost("allow", &withheld, permission::WITHHELD),
             permission::lost("ask", &ask.lost, NO_SUCH_RULE),
             permission::lost("deny", &deny.lost, NO_SUCH_RULE),
         ]
@@ -122,16 +113,6 @@ fn conditions(rule: &str) -> Option<String> {
         _ => return None,
     };
     Some(format!("toolName = {tools}"))
-}
-
-/// Returns the same for rules that can cover the same call.
-fn family(rule: &str) -> &str {
-    match without_pattern(rule) {
-        tool if mcp_tool(tool).is_some() => "mcp",
-        // Claude Code also applies a rule for reading to a change of the file.
-        "Read" | "Write" | "MultiEdit" => "Edit",
-        tool => tool,
-    }
 }
 
 fn own_policy(permissions: &Permissions) -> String {

@@ -3,26 +3,20 @@
 use super::{GRANTS, LIMITS};
 use crate::agent::opencode::rules::ANY;
 use crate::agent::place::permission::{self, Commands};
-use crate::agent::place::subagent::{mcp_tool, without_pattern};
+use crate::agent::place::subagent::mcp_tool;
 use crate::agent::place::{Placement, Placing, variables};
 use crate::pack::Permissions;
 use crate::reconcile::edit::json::{self, Value};
 
 const NO_SUCH_RULE: &str = "OpenCode has no rule with the same meaning";
-const WITHHELD: &str = "an `ask` or `deny` for the same tool is not carried";
 
 pub fn place(permissions: &Permissions, placing: &Placing) -> Placement {
     let (mut limits, mut grants) = (Value::Object(Vec::new()), Value::Object(Vec::new()));
     let lost_deny = add(&mut limits, "deny", &permissions.deny, placing);
     let lost_ask = add(&mut limits, "ask", &permissions.ask, placing);
 
-    // Without its exception, a grant would cover more than the team has allowed.
-    let has_exception = |rule: &&String| {
-        let mut lost = lost_deny.iter().chain(&lost_ask);
-        lost.any(|it| family(it) == family(rule))
-    };
-    let (withheld, allowed): (Vec<&String>, Vec<&String>) =
-        permissions.allow.iter().partition(has_exception);
+    let is_carried = |rule: &str, verdict: &str| translate(rule, verdict).is_some();
+    let (withheld, allowed) = permission::split_grants(permissions, placing, is_carried);
     let lost_allow = add(&mut grants, "allow", allowed, placing);
 
     let mut placement = Placement::default();
@@ -38,7 +32,7 @@ pub fn place(permissions: &Permissions, placing: &Placing) -> Placement {
     }
     let reasons = [
         permission::lost("allow", &lost_allow, NO_SUCH_RULE),
-        permission::lost("allow", &withheld, WITHHELD),
+        permission::lost("allow", &withheld, permission::WITHHELD),
         permission::lost("ask", &lost_ask, NO_SUCH_RULE),
         permission::lost("deny", &lost_deny, NO_SUCH_RULE),
     ];
@@ -88,12 +82,4 @@ pub fn tool_of_server(server: &str, tool: &str) -> Option<String> {
     let has_pattern = server.contains(['*', '(']) || tool != ANY && tool.contains(['*', '(']);
     let is_replaced = |it: char| !it.is_ascii_alphanumeric() && !"-*".contains(it);
     (!has_pattern).then(|| format!("{server}_{tool}").replace(is_replaced, "_"))
-}
-
-/// The rules of one family can be exceptions to each other.
-fn family(rule: &str) -> &str {
-    match mcp_tool(rule) {
-        Some(_) => "mcp",
-        None => without_pattern(rule),
-    }
 }
