@@ -135,6 +135,37 @@ fn the_command_names_what_it_cannot_take() {
 }
 
 #[test]
+fn a_session_that_goes_on_in_another_project_counts_once() {
+    let company = Company::new();
+    let world = &company.world;
+    let transcript = "../s2.jsonl";
+    let report = format!("usage report --session s2 --transcript {transcript}");
+    let response = |id: &str, at: &str, tokens: i64| {
+        let message = json!({"id": id, "model": "m", "usage": {"input_tokens": tokens}});
+        format!(
+            "{}\n",
+            json!({"type": "assistant", "timestamp": at, "message": message})
+        )
+    };
+
+    world.write(transcript, response("a", "2021-03-01T10:00:00Z", 500));
+    world.ok(&report);
+    world.edit(CONFIG, |text| text.replace("'shop'", "'site'"));
+    let total =
+        json!({"type": "cost-state", "startTime": 1, "modelUsage": {"m": {"inputTokens": 507}}});
+    world.edit(transcript, |text| {
+        format!(
+            "{text}{}{total}\n",
+            response("b", "2021-03-01T11:00:00Z", 7)
+        )
+    });
+    world.ok(&report);
+
+    let shown = world.ok("usage show --all-projects --session s2 --by project --format csv");
+    assert_has(&shown, &["\nshop,500,", "\nsite,7,"]);
+}
+
+#[test]
 fn each_project_keeps_its_own_prices_and_tasks() {
     let company = Company::new();
     let csv = |arguments| {

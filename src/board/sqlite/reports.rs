@@ -54,7 +54,11 @@ impl Transaction<'_> {
         }
 
         let mut stale = StaleSums::default();
+        let elsewhere = self.other_projects_of(session, &sender.user)?;
         for spend in &report.spends {
+            if self.is_in_any_of(&elsewhere, session, spend)? {
+                continue;
+            }
             let moment = skew.moment(spend.at);
             let place = Place {
                 session,
@@ -65,7 +69,13 @@ impl Transaction<'_> {
             };
             self.store_response(spend, &place, &mut stale)?;
         }
-        self.settle_totals(session, &report.totals, &mut stale)?;
+        // A total also holds what the other projects have, which would come back as its remainder.
+        let totals = if elsewhere.is_empty() {
+            &report.totals[..]
+        } else {
+            &[]
+        };
+        self.settle_totals(session, totals, &mut stale)?;
         self.sum_again(stale)?;
 
         if let Some(log) = &report.commit_log {

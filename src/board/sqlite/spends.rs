@@ -65,6 +65,40 @@ impl Transaction<'_> {
         self.upsert_spend(spend, &original, stale)
     }
 
+    /// Lists the other projects in which `user` has reported responses of this session.
+    ///
+    /// A session can be resumed in another repo, which reads its transcript from the start.
+    pub fn other_projects_of(&self, session: &str, user: &str) -> DbResult<Vec<String>> {
+        let sql = "
+            SELECT name FROM projects
+            WHERE name != :project AND EXISTS (
+                SELECT 1 FROM spends INDEXED BY spends_by_session
+                WHERE project = projects.name AND session = :session AND user = :user
+            )";
+        let params = named_params! { ":project": self.project, ":session": session, ":user": user };
+        rows::query_all(self.connection, sql, params, |row| row.get(0))
+    }
+
+    /// Whether one of `projects` has this response of the session already.
+    pub fn is_in_any_of(
+        &self,
+        projects: &[String],
+        session: &str,
+        spend: &Spend,
+    ) -> DbResult<bool> {
+        let sql = "
+            SELECT count(*) FROM spends
+            WHERE project = :project AND response = :response AND session = :session";
+        for project in projects {
+            let params =
+                named_params! { ":project": project, ":response": spend.id, ":session": session };
+            if self.query_number(sql, params)? > 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Makes the stored response, and all other copies of it, copies of the one of `session`.
     fn take_over_response(
         &self,
