@@ -13,15 +13,15 @@ use std::collections::VecDeque;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub use self::limits::{bounded_count, bounded_name};
 pub use self::lines::{Line, Lines};
 use super::activity::{AgentTotal, ModelTotal, Spend, Terms, Tokens};
 use super::{Agent, Context};
-use crate::base::crypto;
 use crate::base::error::{Error, IoContext, Result};
+use crate::base::{crypto, fs};
 
 /// The lines of a response lie close together, and the cursor must stay small.
 const MAX_RECENT_RESPONSES: usize = 32;
@@ -33,17 +33,13 @@ pub struct Cursor {
     /// A hash of the bytes before the offset. It tells a rewritten file from one that has grown.
     fingerprint: String,
     context: Context,
+    /// The latest time that the file has shown.
     latest: Option<Timestamp>,
     /// The ids of the latest responses with the times of their first lines, the latest last.
     recent: VecDeque<(String, Option<Timestamp>)>,
 }
 
 impl Cursor {
-    /// Returns the latest time that the file has shown.
-    pub fn latest(&self) -> Option<Timestamp> {
-        self.latest
-    }
-
     /// Returns the time of the first line of a response that has a line at `at`.
     fn first_time(&mut self, id: &str, at: Option<Timestamp>) -> Option<Timestamp> {
         if let Some((_, first)) = self.recent.iter().rfind(|(known, _)| known == id) {
@@ -239,15 +235,32 @@ impl Transcript {
         })
     }
 
-    /// Returns when the line that was just read was written, if that is known and matters: a
-    /// subagent in the background may have answered later than any line of this file.
+    /// Returns a time after all that the line that was just read covers, if that is known and
+    /// matters: a subagent in the background may have answered later than any line of this file.
     fn time_of_writing(&self) -> io::Result<Option<Timestamp>> {
-        let file = std::fs::metadata(&self.path)?;
-        let is_last_line = self.is_at_end() || file.len() == self.lines.offset();
-        let adapter = self.agent.adapter();
-        if !is_last_line || adapter.subagent_transcripts(&self.path).is_empty() {
+        let subagents = self.agent.adapter().subagent_transcripts(&self.path);
+        if subagents.is_empty() {
             return Ok(None);
         }
-        Ok(Timestamp::try_from(file.modified()?).ok())
+        let file = std::fs::metadata(&self.path)?;
+        let last_written = Timestamp::try_from(file.modified()?).ok();
+        if self.is_at_end() || file.len() == self.lines.offset() {
+            return Ok(last_written);
+        }
+
+        // The session has been resumed since, and what its subagents wrote before that counts.
+        let times = subagents.iter().filter_map(|it| fs::modified(it));
+        let latest = times.max().and_then(|it| Timestamp::try_from(it).ok());
+        let resumed_at = self.next_time()?;
+        let before = resumed_at.and_then(|it| it.checked_sub(SignedDuration::from_millis(1)).ok());
+        Ok([latest, before, last_written].into_iter().flatten().min())
+    }
+
+    /// Returns the time of the next line that has one.
+    fn next_time(&self) -> io::Result<Option<Timestamp>> {
+        let mut lines = Lines::open(&self.path).map_err(|error| io::Error::other(error.message))?;
+        lines.go_to(self.lines.offset())?;
+        let mut context = self.cursor.context.clone();
+        lines.find_map(|line| self.agent.adapter().read_line(line, &mut context).at)
     }
 }

@@ -260,11 +260,17 @@ fn session_with_subagents(main: &[Value], subagents: &[Value]) -> Vec<Batch> {
 }
 
 #[test]
-fn the_last_total_covers_a_subagent_that_answered_after_every_line() {
-    let main = [response("a", 1, 1), total_after(2), total_after(3)];
+fn a_total_covers_a_subagent_that_answered_after_every_line_before_it() {
+    let main = [
+        response("a", 1, 1),
+        total_after(2),
+        response("c", 40, 1),
+        total_after(3),
+    ];
     let batches = session_with_subagents(&main, &[response("b", 30, 1)]);
     let times: Vec<Timestamp> = batches[1].totals.iter().map(|total| total.at).collect();
-    assert_eq!(times, [time(1), time(60)]);
+    let before_the_resume = time(40) - jiff::SignedDuration::from_millis(1);
+    assert_eq!(times, [before_the_resume, time(60)]);
 }
 
 #[test]

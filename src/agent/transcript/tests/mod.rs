@@ -313,7 +313,7 @@ fn a_cursor_has_the_latest_time_and_stays_equal_while_nothing_is_new() {
     };
 
     let cursor = after(None);
-    assert_eq!(cursor.latest(), Some(time(9)));
+    assert_eq!(cursor.latest, Some(time(9)));
     assert_eq!(after(Some(cursor.clone())), cursor);
 }
 
