@@ -4,6 +4,7 @@
 //! adapter turns their items into pieces of files, and the pieces are grouped into the parts that
 //! people know by name: workban's own in `own`, and the others in `packs`.
 
+mod building;
 mod effects;
 mod folder;
 mod own;
@@ -18,9 +19,9 @@ use std::sync::Arc;
 
 use semver::Version;
 
+pub use self::building::{NotCarried, Placed};
 pub use self::own::{names, paths_in_repo};
 use self::packs::Builder;
-pub use self::packs::{NotCarried, Placed};
 use crate::VERSION;
 use crate::agent::Agent;
 use crate::agent::place::{MovedDir, Placing, shared};
