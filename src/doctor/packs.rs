@@ -33,7 +33,13 @@ pub fn check(scopes: Scopes, env: &Env) -> Option<Finding> {
                     "the hooks of `{name}` and the servers in its folder do not run, because {}",
                     cause.message
                 ));
-                fixes.extend(cause.hints);
+                match kept_starter(plan, &name) {
+                    Some(part) => {
+                        let sync = plan.scope.command("sync");
+                        fixes.insert(format!("take {part} out of `keep`, and run `{sync}`"));
+                    }
+                    None => fixes.extend(cause.hints),
+                }
             }
             packs.insert((name, is_global));
         }
@@ -48,12 +54,22 @@ pub fn check(scopes: Scopes, env: &Env) -> Option<Finding> {
     (!packs.is_empty()).then(|| Finding::ok(message))
 }
 
+/// Returns a part of `pack` whose digest `sync` leaves as it is.
+fn kept_starter<'p>(plan: &'p Plan, pack: &str) -> Option<&'p String> {
+    let is_of_pack = |name: &str| part::split_name(name).is_some_and(|it| it.0 == pack);
+    plan.scope
+        .keep
+        .iter()
+        .find(|it| is_of_pack(it) && starts_something(it))
+}
+
+fn starts_something(part: &str) -> bool {
+    let kind = part::split_name(part).and_then(|(_, item)| Kind::of_item(item));
+    matches!(kind, Some(Kind::Hooks | Kind::Server))
+}
+
 /// Returns each name and digest in the files that have the packs' hooks and servers.
 fn pins_in(plan: &Plan) -> BTreeSet<(String, String)> {
-    let starts_something = |name: &str| {
-        let kind = part::split_name(name).and_then(|(_, item)| Kind::of_item(item));
-        matches!(kind, Some(Kind::Hooks | Kind::Server))
-    };
     let parts = plan
         .scope
         .parts
