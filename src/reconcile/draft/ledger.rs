@@ -3,6 +3,8 @@
 //! The notes on a file hold for every part that has a piece in it. Each stands in the entry of the
 //! part that made it, and passes to another when that part leaves the file.
 
+use std::path::Path;
+
 use crate::reconcile::edit::{Note, Notes};
 use crate::reconcile::lock::{Entries, Entry};
 use crate::reconcile::part::{Part, Piece};
@@ -36,6 +38,7 @@ impl<'p> Ledger<'p> {
         let new_notes = notes - &self.notes_on(piece);
         self.forget_all_but(piece, notes);
 
+        let is_adopted = planned.is_adopted || self.joins_adopted_folder(part, piece);
         let entry = self.entry_of(part);
         entry
             .hashes
@@ -44,7 +47,7 @@ impl<'p> Ledger<'p> {
         // Even if people once had the piece, a copy that is written in its absence is workban's.
         if let Some(adoption) = part.adoption_of(piece) {
             entry.retain_notes(&piece.path, |note| *note != adoption);
-            let stays = planned.is_adopted && !part.item().is_some_and(|it| it.needs_pack);
+            let stays = is_adopted && !part.item().is_some_and(|it| it.needs_pack);
             entry.add_notes(&piece.path, stays.then_some(adoption));
         }
 
@@ -57,6 +60,22 @@ impl<'p> Ledger<'p> {
                 entry.hashes.insert(key, piece.hash().into());
             }
         }
+    }
+
+    /// Whether `piece` is a new file of a skill that people had before, which may come to need it.
+    fn joins_adopted_folder(&self, part: &Part, piece: &Piece) -> bool {
+        let (Some(entry), Some(adoption)) = (self.plan.entry(part), part.adoption_of(piece)) else {
+            return false;
+        };
+        if piece.editor.is_shared() || self.plan.is_locked(piece) {
+            return false;
+        }
+        let adopted = entry
+            .notes
+            .iter()
+            .filter(|(_, notes)| notes.contains(&adoption));
+        let mut folders = adopted.filter_map(|(path, _)| Path::new(path).parent());
+        folders.any(|folder| Path::new(&piece.path).starts_with(folder))
     }
 
     /// Records that a part no longer has a piece, and that its file now has these `notes`.

@@ -258,6 +258,31 @@ fn keeping_a_part_keeps_no_other_that_shares_one_rule_with_it() {
 }
 
 #[test]
+fn an_adopted_skill_stays_whole_with_the_files_that_it_has_gained() {
+    let world = World::set_up();
+    write_files(&world, ".claude", &PACK[2..3]);
+    world.ok("pack new acme --from claude --yes");
+    world.write(&format!("{COPY}/skills/review/scripts/new.sh"), "true\n");
+    world.ok("sync --yes");
+
+    world.ok("pack remove acme");
+    assert!(world.has(SKILL) && world.has(".claude/skills/review/scripts/new.sh"));
+    assert!(!world.has(".agents/skills/review"));
+}
+
+#[test]
+fn doctor_names_keep_where_it_holds_an_old_digest() {
+    let world = with_own_pack();
+    world.edit(CONFIG, |text| format!("keep = [\"acme:hooks\"]\n{text}"));
+    world.write(&format!("{COPY}/new.sh"), "true\n");
+    world.ok("sync --yes");
+    assert_has(
+        &world.workban("doctor").exits(1),
+        &["take acme:hooks out of `keep`"],
+    );
+}
+
+#[test]
 fn a_kept_copy_is_not_updated() {
     let world = with_git_pack();
     world.edit(CONFIG, |text| format!("keep = [\"acme:files\"]\n{text}"));
