@@ -49,6 +49,7 @@ pub enum Origin {
 }
 
 #[derive(Clone, Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent traits")]
 pub struct ItemOrigin {
     /// Whether it is only instructions, which an agent could write anyway.
     pub is_rule: bool,

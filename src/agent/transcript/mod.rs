@@ -250,7 +250,7 @@ impl Transcript {
 
         // The session has been resumed since, and what its subagents wrote before that counts.
         let times = subagents.iter().filter_map(|it| fs::modified(it));
-        let latest = times.max().and_then(|it| Timestamp::try_from(it).ok());
+        let latest = times.max();
         let resumed_at = self.next_time()?;
         let before = resumed_at.and_then(|it| it.checked_sub(SignedDuration::from_millis(1)).ok());
         Ok([latest, before, last_written].into_iter().flatten().min())
