@@ -23,9 +23,10 @@ pub fn find_repo(directory: &Path, env: &Env, session: Option<&str>) -> Option<R
     })
 }
 
-/// Reads the work tree's config. Without one, it reads the one that the session last saw.
+/// Reads the work tree's config. Without a committed one, it reads the one that the session last
+/// saw, since a private one may name another board than that of the session's task.
 pub fn config(repo: &Repo, session: Option<&str>) -> Result<Config> {
-    if !config::is_set_up(repo)
+    if Source::of(repo) != Some(Source::Committed)
         && let Some(text) = last_seen(repo, session)
     {
         return Config::parse(&text).map_err(|problem| problem.in_file(CONFIG_FILE));

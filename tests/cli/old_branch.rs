@@ -67,6 +67,25 @@ fn a_new_session_is_outside_and_the_commands_name_the_way_in() {
 }
 
 #[test]
+fn a_private_set_up_moves_no_session_to_another_board() {
+    for is_made_beside_the_teams in [false, true] {
+        let world = on_old_branch("project = 'store'\n");
+        world.task("s1", "create Cart --start").ok();
+        if is_made_beside_the_teams {
+            world.git("switch -q -");
+            world.ok("init --private");
+            world.git("switch -q -");
+            assert_has(&world.task("s2", "list").ok(), &["Cart"]);
+        } else {
+            world.ok("init --private");
+        }
+
+        assert_eq!(world.edit_as("s1").denial(), "");
+        assert_has(&world.task("s1", "list").ok(), &["Cart"]);
+    }
+}
+
+#[test]
 fn uninstall_lets_the_session_go_on_either_branch() {
     for goes_back in [false, true] {
         let world = on_old_branch("project = 'shop'\n");

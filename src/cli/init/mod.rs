@@ -202,10 +202,10 @@ fn set_up_project(mut choices: Choices, args: &Args, env: &Env) -> Result<()> {
     Ok(())
 }
 
-/// Reads the config that `init` is about to extend. A new committed config continues a private one,
+/// Reads the config that `init` is about to extend. A new config continues that of the other kind,
 /// so that the clone keeps its board.
 fn existing_config(repo: &Repo, source: Source) -> Result<Option<Config>> {
-    let candidates = [source, Source::Private];
+    let candidates = [source, Source::Private, Source::Committed];
     let Some(source) = candidates.into_iter().find(|source| source.exists(repo)) else {
         return Ok(None);
     };
@@ -231,8 +231,8 @@ fn next_config(existing: Option<Config>, choices: &Choices) -> Result<Config> {
 }
 
 /// Returns the modules of a new config, or `None` for the default, which needs no key.
-fn choose_modules(args: &Args, private: Option<&Config>) -> Result<Option<Modules>> {
-    let mut modules = private.map(|it| it.modules.clone()).unwrap_or_default();
+fn choose_modules(args: &Args, other: Option<&Config>) -> Result<Option<Modules>> {
+    let mut modules = other.map(|it| it.modules.clone()).unwrap_or_default();
     if args.is_interactive() {
         modules = questions::modules(&modules)?;
     }
