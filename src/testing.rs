@@ -76,6 +76,7 @@ pub fn init<'s>(scope: &'s Scope, agents: &[Agent]) -> Report<'s> {
     let specs = agents.iter().flat_map(|agent| agent.adapter().parts());
     let request = InitRequest {
         parts: specs.map(|spec| spec.name.to_owned()).collect(),
+        skipped: &[],
         applies_modules: false,
         edit_config: &|_| Ok(Some("project = \"shop\"\n".to_owned())),
     };

@@ -5,7 +5,7 @@ use std::fs;
 use super::changes::Changes;
 use super::draft::{ConfigEdit, Draft};
 use super::messages;
-use super::plan::{PartPlan, Plan};
+use super::plan::{PartPlan, Plan, Status};
 use super::policy::{Decision, Hold};
 use super::run::{self, Decided, Mode, Report};
 use super::scope::{Scope, ScopeKind};
@@ -19,15 +19,24 @@ const UNFINISHED_MARKER: &str = "init-unfinished";
 pub struct InitRequest<'a> {
     /// The names of the parts to install.
     pub parts: Vec<String>,
-    /// Whether to rewrite every part that was written with other modules.
+    /// The names of the parts that a module which is turned on must not bring.
+    pub skipped: &'a [String],
+    /// Whether to rewrite every part that was written with other modules, or by an earlier release.
     pub applies_modules: bool,
     pub edit_config: ConfigEdit<'a>,
 }
 
 impl InitRequest<'_> {
     fn includes(&self, plan: &Plan, planned: &PartPlan) -> bool {
+        let is_outdated =
+            planned.part.is_own() && planned.is_managed && planned.status == Status::Outdated;
+        let follows_modules = is_outdated || plan.modules_changed(planned.part);
         self.parts.contains(&planned.part.name)
-            || self.applies_modules && plan.modules_changed(planned.part)
+            || self.applies_modules && follows_modules && !self.drops(plan, planned)
+    }
+
+    fn drops(&self, plan: &Plan, planned: &PartPlan) -> bool {
+        self.skipped.contains(&planned.part.name) && plan.only_keeps_place_of(planned.part)
     }
 
     /// An agent that is added gets the packs too. Any drift of theirs that blocks is left to `sync`.
@@ -106,6 +115,10 @@ fn changes(plan: &Plan, request: &InitRequest, terms: &Terms) -> Result<Changes>
             Decision::Hint(_) | Decision::Leave if !planned.is_managed => draft.join(planned),
             decision => draft.carry_out(planned, &decision)?,
         }
+    }
+
+    for planned in plan.parts.iter().filter(|it| request.drops(plan, it)) {
+        draft.forget(planned);
     }
 
     // The config comes last, so that a repo counts as new until its first `init` has finished.

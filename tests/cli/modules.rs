@@ -112,6 +112,28 @@ fn a_session_start_applies_no_change_of_modules_in_either_direction() {
 }
 
 #[test]
+fn a_module_that_returns_brings_no_part_that_is_skipped() {
+    let world = World::new();
+    world.ok("init --yes --modules none");
+    world.write(".claude/rules/workban.md", "Mine.\n");
+
+    let output = world.ok("init --modules tasks --skip claude-rule,claude-permissions,codex-rules");
+    assert!(!output.contains("installed already"), "{output}");
+    world.ok("sync");
+    assert!(world.has(".claude/skills/workban") && !world.has(".codex/rules"));
+    assert!(!world.read(".claude/settings.json").contains("workban task"));
+    assert_eq!(world.read(".claude/rules/workban.md"), "Mine.\n");
+}
+
+#[test]
+fn choosing_modules_also_renews_the_text_of_an_earlier_release() {
+    let release = std::path::Path::new(crate::reports::DATA).join("released/0.2.0");
+    let world = crate::released::restore(&release);
+    world.ok("init --modules tasks,reporting");
+    assert!(world.drift().iter().all(|it| it.ends_with("kept")));
+}
+
+#[test]
 fn a_part_that_was_skipped_or_uninstalled_stays_out() {
     let world = World::new();
     world.ok("init --yes --modules none --skip claude-rule");

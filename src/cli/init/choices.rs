@@ -46,6 +46,7 @@ impl Choices {
         let parts = scope.parts.iter().filter(|part| self.includes(part));
         let request = InitRequest {
             parts: parts.map(|part| part.name.clone()).collect(),
+            skipped: &self.skip,
             applies_modules: self.modules.is_some(),
             edit_config: &|existing| self.config_text(existing, scope.kind).map(Some),
         };

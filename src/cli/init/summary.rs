@@ -41,7 +41,7 @@ pub fn print(report: &Report, choices: &Choices, modules: &Modules, args: &Args)
 
     for planned in report.plan.active() {
         let name = &planned.part.name;
-        if args.skip.contains(name) {
+        if args.skip.contains(name) && !report.plan.only_keeps_place_of(planned.part) {
             let uninstall = scope.command("uninstall");
             ui::warning(format_args!(
                 "{name} is installed already; `{uninstall} --part {name}` takes it out"

@@ -244,6 +244,11 @@ impl<'s> Plan<'s> {
         self.lock.entries.get(&part.lock_key)
     }
 
+    /// Whether the lock has `part` without any piece, as it does while the part's module is off.
+    pub fn only_keeps_place_of(&self, part: &Part) -> bool {
+        self.entry(part).is_some_and(|it| it.hashes.is_empty())
+    }
+
     /// Whether the config has turned a module on or off since `part` was written.
     pub fn modules_changed(&self, part: &Part) -> bool {
         self.entry(part)
