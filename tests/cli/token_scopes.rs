@@ -440,6 +440,31 @@ fn the_guard_denies_on_a_refusal_whatever_the_config_says_of_outages() {
 }
 
 #[test]
+fn with_reporting_alone_the_briefing_says_that_the_server_takes_no_report() {
+    let company = Company::new();
+    let world = &company.world;
+    world.edit(CONFIG, |text| format!("modules = [\"reporting\"]\n{text}"));
+
+    for (token, is_refused) in [
+        (company.expired_token(), true),
+        (world.token("finance --read-only"), true),
+        (world.token("ada"), false),
+    ] {
+        let start = world.hook(
+            "session",
+            "SessionStart",
+            &json!({"session_id": &token[token.len() - 8..]}),
+        );
+        let briefing = company.with(&token, start).ok();
+        assert_eq!(
+            briefing.contains("Nothing is reported"),
+            is_refused,
+            "{briefing}"
+        );
+    }
+}
+
+#[test]
 fn a_read_only_token_goes_on_with_no_task_that_another_has_started() {
     let company = Company::new();
     let world = &company.world;

@@ -10,7 +10,8 @@ use crate::agent::Agent;
 use crate::agent::activity::AgentState;
 use crate::agent::event::Action;
 use crate::base::config::{Config, Module};
-use crate::board::{self, Address};
+use crate::base::error::Result;
+use crate::board::{self, Address, grant};
 use crate::module::Hook;
 use crate::module::call::HookCall;
 use crate::module::sighting::Sighting;
@@ -97,10 +98,10 @@ pub fn after_call(call: &HookCall, action: Option<Action>) -> Option<Job> {
 /// Returns the lines for a briefing that say which reports do not reach the board.
 pub fn notes(call: &HookCall, config: &Config) -> Vec<String> {
     let mut notes = Vec::new();
-    // With tasks, the briefing has named the missing login already.
+    // With tasks, the briefing has asked the server already.
     if !config.modules.has(Module::Tasks)
-        && !board::has_access(config, call.env)
-        && let Err(error) = call.board(config)
+        && config.server.is_some()
+        && let Err(error) = check_server(call, config)
     {
         let cause = error.in_one_line();
         notes.push(format!("Nothing is reported. Tell the user: {cause}."));
@@ -109,6 +110,13 @@ pub fn notes(call: &HookCall, config: &Config) -> Vec<String> {
         notes.push(format!("Tell the user that {dropped}."));
     }
     notes
+}
+
+fn check_server(call: &HookCall, config: &Config) -> Result<()> {
+    if call.board(config)?.standing(&call.actor())?.read_only {
+        return Err(grant::read_only_refusal());
+    }
+    Ok(())
 }
 
 /// Adds the event to the session's record, and then whatever `amend` does.
