@@ -25,6 +25,8 @@ const LOCK_TIMEOUT: Duration = Duration::from_millis(100);
 pub struct UpdateState {
     /// When a session start last had the feed asked.
     asked_at: Option<Timestamp>,
+    /// The range that the repo of that session required.
+    asked_within: Option<String>,
     /// The version that the feed last offered.
     pub latest: Option<Version>,
     /// The version that an update replaced. It is cleared once a session has been told.
@@ -33,7 +35,7 @@ pub struct UpdateState {
 
 impl UpdateState {
     /// Whether it is time to ask the feed again.
-    pub fn is_due(&self, now: Timestamp) -> bool {
+    fn is_due(&self, now: Timestamp) -> bool {
         let Some(asked_at) = self.asked_at else {
             return true;
         };
@@ -43,15 +45,23 @@ impl UpdateState {
         now.duration_since(asked_at).abs() >= CHECK_INTERVAL
     }
 
+    /// Makes a check due if the last was made under another range, which may have kept `latest` out.
+    pub fn reopen_for(&mut self, range: Option<&str>) {
+        if self.asked_within.is_some() && self.asked_within.as_deref() != range {
+            self.asked_at = None;
+        }
+    }
+
     /// If a check is due, records that the caller makes it now and returns true.
     ///
     /// Within [`change`], only one of several sessions that start together gets true.
-    pub fn take_turn(&mut self, now: Timestamp) -> bool {
+    pub fn take_turn(&mut self, now: Timestamp, range: Option<&str>) -> bool {
         if !self.is_due(now) {
             return false;
         }
 
         self.asked_at = Some(now);
+        self.asked_within = range.map(str::to_owned);
         true
     }
 }
@@ -97,13 +107,24 @@ mod tests {
     fn there_is_one_turn_a_day() {
         let mut state = UpdateState::default();
 
-        assert!(state.take_turn(at_hour(100)));
-        assert!(!state.take_turn(at_hour(100)));
-        assert!(!state.take_turn(at_hour(123)));
+        assert!(state.take_turn(at_hour(100), None));
+        assert!(!state.take_turn(at_hour(100), None));
+        assert!(!state.take_turn(at_hour(123), None));
 
-        assert!(state.take_turn(at_hour(124)));
-        assert!(!state.take_turn(at_hour(147)));
+        assert!(state.take_turn(at_hour(124), None));
+        assert!(!state.take_turn(at_hour(147), None));
 
-        assert!(state.take_turn(at_hour(0)), "the clock was set back");
+        assert!(state.take_turn(at_hour(0), None), "the clock was set back");
+    }
+
+    #[test]
+    fn a_repo_with_a_range_takes_no_turn_from_the_others() {
+        let mut state = UpdateState::default();
+        let mut take = |range| {
+            state.reopen_for(range);
+            state.take_turn(at_hour(100), range)
+        };
+        let turns = [Some("0.3"), Some("0.3"), None, None, Some("0.3")].map(&mut take);
+        assert_eq!(turns, [true, false, true, false, false]);
     }
 }

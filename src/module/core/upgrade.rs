@@ -6,7 +6,8 @@ use super::Upkeep;
 use crate::base::config::{Config, UserConfig};
 use crate::module::call::HookCall;
 use crate::session::background::Job;
-use crate::update::{Feed, Install, daily};
+use crate::update::daily::{self, UpdateState};
+use crate::update::{Feed, Install};
 use crate::{VERSION, board};
 
 pub fn run(call: &HookCall, config: &Config, user: &UserConfig) -> Upkeep {
@@ -30,13 +31,12 @@ pub fn run(call: &HookCall, config: &Config, user: &UserConfig) -> Upkeep {
         }
 
         let is_allowed = config.auto_update && user.auto_update && call.env.var("CI").is_none();
-        asks_feed = is_allowed && last_check.is_due(call.now) && claim_todays_check(call);
+        asks_feed = is_allowed && claim_todays_check(call, config, &last_check);
         latest = latest.max(last_check.latest);
     }
 
     // Every way to update leads to the latest release, so one outside the range rules out all.
-    let newer = latest
-        .filter(|version| *version > crate::version() && config.range_without(version).is_none());
+    let newer = latest.filter(|version| is_upgrade(version, config));
     if !asks_feed && newer.is_none() {
         return upgrade;
     }
@@ -65,8 +65,24 @@ pub fn run(call: &HookCall, config: &Config, user: &UserConfig) -> Upkeep {
 }
 
 /// Of several sessions that start at once, this is true for only one.
-fn claim_todays_check(call: &HookCall) -> bool {
-    daily::change(call.env, |stored| stored.take_turn(call.now)).unwrap_or(false)
+fn claim_todays_check(call: &HookCall, config: &Config, last_check: &UpdateState) -> bool {
+    let range = config.requires.as_ref().map(ToString::to_string);
+    let take_turn = |state: &mut UpdateState| {
+        if state
+            .latest
+            .as_ref()
+            .is_some_and(|it| is_upgrade(it, config))
+        {
+            state.reopen_for(range.as_deref());
+        }
+        state.take_turn(call.now, range.as_deref())
+    };
+    // Most starts have no turn, and take no lock.
+    take_turn(&mut last_check.clone()) && daily::change(call.env, take_turn).unwrap_or(false)
+}
+
+fn is_upgrade(version: &Version, config: &Config) -> bool {
+    *version > crate::version() && config.range_without(version).is_none()
 }
 
 fn updating_note(newer: Option<&Version>, config: &Config) -> String {
