@@ -281,6 +281,16 @@ fn a_packs_permissions_lift_no_rule_of_the_user() {
 }
 
 #[test]
+fn a_question_for_a_server_holds_for_a_tool_that_is_allowed() {
+    let permissions = br#"{"permissions": {"allow": ["mcp__db__drop"], "ask": ["mcp__db"]}}"#;
+    let world = with_pack(&[("settings.json", permissions)]);
+    assert_has(
+        &config(&world, ".opencode/workban", "null"),
+        &["db_drop:{*:ask}"],
+    );
+}
+
+#[test]
 fn a_users_rule_hides_no_other_file() {
     let world = World::new();
     world.ok("init --global --yes --agents opencode");

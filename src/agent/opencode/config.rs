@@ -78,7 +78,13 @@ fn read_permissions(folder: &Path) -> BTreeMap<String, Lists> {
 fn permission(settings: &[(String, Value)], added: &BTreeMap<String, Lists>) -> Value {
     let mut permission = settings.to_vec();
     for (tool, lists) in added {
-        let rules = merge(&rules_for(tool, &permission), lists);
+        // A question for all of a server's tools also holds for one that is allowed by name.
+        let covering = added.iter().filter(|(key, _)| covers(key, tool));
+        let lists = Lists {
+            ask: covering.flat_map(|(_, it)| it.ask.clone()).collect(),
+            ..lists.clone()
+        };
+        let rules = merge(&rules_for(tool, &permission), &lists);
         let rules = rules.iter().map(|it| (&*it.0, Value::string(&it.1)));
 
         // Unless `docs_*` denies, the user's later keys for some of its tools still overrule it.

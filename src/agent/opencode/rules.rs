@@ -9,7 +9,7 @@ pub const ANY: &str = "*";
 pub type Rule = (String, String);
 
 /// The patterns for one tool. A file of permissions has this under the name of each.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Lists {
     pub allow: Vec<String>,
