@@ -682,7 +682,7 @@ fn a_server_starts_with_its_variables_until_the_pack_changes() {
     let world = on("PreToolUse");
     let server = json!({
         "command": "sh",
-        "args": ["${CLAUDE_PLUGIN_ROOT}/server.sh", "${MODE:-plain}", "$TOKEN"],
+        "args": ["${CLAUDE_PLUGIN_ROOT}/server.sh", "${MODE:-plain-${TOKEN}}", "$TOKEN"],
         "env": {"KEY": "key-${TOKEN}"},
         "cwd": "${CLAUDE_PLUGIN_DATA}",
     });
@@ -705,7 +705,7 @@ fn a_server_starts_with_its_variables_until_the_pack_changes() {
             .stdin("asked")
     };
 
-    assert_eq!(serve("docs").exits(7), "plain $TOKEN key-t team\nasked");
+    assert_eq!(serve("docs").exits(7), "plain-t $TOKEN key-t team\nasked");
     assert_has(&serve("other").exits(1), &["no server `other`"]);
     world.write(&format!("{PACK}/server.sh"), "echo changed");
     let refused = serve("docs").run();

@@ -1,9 +1,11 @@
 //! Makes the process of a pack's handler or server, as Claude Code would for a plugin.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::quoting::{self, Quotes};
+use crate::agent::place::variables::{self, Reference};
 use crate::base::env::{Env, SECRET_VARIABLES, is_secret};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::fs;
@@ -73,28 +75,8 @@ impl<'e> Launcher<'e> {
     /// Also returns the variables that the server names, and that are not set.
     pub fn server(&self, server: &Server) -> Result<(Command, Vec<String>)> {
         let definition = &server.definition;
-        let mut unset = Vec::new();
-        let mut filled = |text: &str| {
-            expand(text, |inner| {
-                let (name, default) = inner
-                    .split_once(":-")
-                    .map_or((inner, None), |it| (it.0, Some(it.1)));
-                if !name
-                    .chars()
-                    .all(|it| it.is_ascii_alphanumeric() || it == '_')
-                {
-                    return None;
-                }
-                // Some clients pass on the reference itself for a variable that they lack.
-                let inherited = self
-                    .env
-                    .var(name)
-                    .filter(|it| *it != format!("${{{name}}}") && !is_secret(name));
-                let value = self.own_variable(name).or(inherited).or(default);
-                unset.extend(value.is_none().then(|| name.to_owned()));
-                Some(value.unwrap_or_default().to_owned())
-            })
-        };
+        let unset = RefCell::default();
+        let filled = |text: &str| self.filled(text, &unset);
 
         let string = |key| definition.member(key).and_then(Value::as_string);
         let program = string("command").ok_or_else(|| Error::refused("it has no `command`"))?;
@@ -109,7 +91,28 @@ impl<'e> Launcher<'e> {
             Some(cwd) => self.project.join(filled(&cwd)),
             None => self.env.cwd.clone(),
         });
-        Ok((command, unset))
+        Ok((command, unset.into_inner()))
+    }
+
+    /// Fills in each `${NAME}` and `${NAME:-default}`, and adds those without a value to `unset`.
+    fn filled(&self, text: &str, unset: &RefCell<Vec<String>>) -> String {
+        let value_of = |reference: &Reference| {
+            let name = reference.name;
+            if !reference.has_braces || name.contains('.') {
+                return None;
+            }
+            // Some clients pass on the reference itself for a variable that they lack.
+            let inherited = self.env.var(name);
+            let inherited =
+                inherited.filter(|it| *it != format!("${{{name}}}") && !is_secret(name));
+            let value = self.own_variable(name).or(inherited).map(str::to_owned);
+            let value = value.or_else(|| Some(self.filled(reference.default?, unset)));
+            unset
+                .borrow_mut()
+                .extend(value.is_none().then(|| name.to_owned()));
+            Some(value.unwrap_or_default())
+        };
+        variables::replace(text, value_of).into_owned()
     }
 
     fn program(&self, name: &str) -> Command {
@@ -185,7 +188,7 @@ fn arguments(definition: &Value) -> impl Iterator<Item = String> {
 }
 
 /// Replaces each `${…}` for whose inside `value_of` has a text.
-fn expand(text: &str, mut value_of: impl FnMut(&str) -> Option<String>) -> String {
+fn expand(text: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
     let mut pieces = text.split("${");
     let mut expanded = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -125,7 +125,10 @@ impl Transport {
         let mut losses = Vec::from_iter(prompt::lost_keys(keys.filter(is_lost)));
 
         let mut references = self.texts().into_iter().flat_map(variables::references);
-        if references.any(|it| it.name == PROJECT_DIR && it.has_braces && it.default.is_none()) {
+        // `pack serve` fills it in.
+        if references.any(|it| it.name == PROJECT_DIR && it.has_braces && it.default.is_none())
+            && !self.names_root()
+        {
             losses.push(format!(
                 "the client does not fill in `${{{PROJECT_DIR}}}` for a server"
             ));
