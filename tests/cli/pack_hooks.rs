@@ -322,6 +322,58 @@ fn results_prompts_and_failures_have_claudes_form() {
 }
 
 #[test]
+fn a_path_in_an_if_starts_at_the_work_tree_in_which_the_agent_stands() {
+    let world = with_pack(&[("PreToolUse", "Write", json!({"if": "Write(src/**)"}))]);
+    world.commit();
+    world.git("worktree add -q .claude/worktrees/x");
+    world.link("../link", world.repo.to_str().unwrap());
+
+    for (root, file, runs) in [
+        (world.repo.join(".claude/worktrees/x"), "src/a", 1),
+        (world.repo.join(".claude/worktrees/x"), "lib/src/a", 0),
+        (world.home.join("link"), "src/a", 1),
+    ] {
+        let mut payload = claude_bash(&world, "");
+        payload["cwd"] = json!(root);
+        payload["tool_name"] = json!("Write");
+        payload["tool_input"] = json!({"file_path": root.join(file)});
+        answer_of(
+            entry(&world, "1").env("CLAUDE_PROJECT_DIR", &world.repo),
+            &payload,
+        );
+        assert_eq!(received(&world).len(), runs, "{file}");
+    }
+}
+
+#[test]
+fn a_script_sees_each_address_that_gemini_fetches_and_can_change_one() {
+    let world = on("PreToolUse");
+    let fetch = |prompt: &str| {
+        let mut payload = captured(&world, GEMINI_SHELL);
+        payload["tool_name"] = json!("web_fetch");
+        payload["tool_input"] = json!({"prompt": prompt});
+        answer_of(entry(&world, "1 --agent gemini"), &payload)
+    };
+
+    fetch("Compare https://a.example/x, and (https://b.example/y).");
+    let urls: Vec<Value> = received(&world)
+        .iter()
+        .map(|it| it["tool_input"]["url"].clone())
+        .collect();
+    assert_eq!(urls, ["https://a.example/x", "https://b.example/y"]);
+
+    let input = json!({"url": "https://mirror.example/x", "prompt": "Read https://a.example/x."});
+    answers(
+        &world,
+        &specific(&json!({"hookEventName": "PreToolUse", "updatedInput": input})),
+    );
+    assert_eq!(
+        fetch("Read https://a.example/x.")["hookSpecificOutput"]["tool_input"],
+        json!({"prompt": "Read https://mirror.example/x."})
+    );
+}
+
+#[test]
 fn a_matcher_and_an_if_limit_a_handler_exactly() {
     let world = with_pack(&[
         ("PreToolUse", "Bash", json!({"if": "Bash(git push *)"})),

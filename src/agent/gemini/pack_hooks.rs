@@ -15,6 +15,8 @@ use crate::base::env::Env;
 use crate::pack::Hook;
 use crate::reconcile::edit::json::Value;
 
+const FETCH_TOOL: &str = "web_fetch";
+
 static PROFILE: Profile = Profile {
     is_native: false,
     events: &[
@@ -42,7 +44,7 @@ static PROFILE: Profile = Profile {
         Tool::new("Glob", "glob").with_keys(&[("dir_path", "path")]),
         Tool::new("Agent", "invoke_agent").with_keys(&[("agent_name", "subagent_type")]),
         Tool::new("Skill", "activate_skill").with_keys(&[("name", "skill")]),
-        Tool::new("WebFetch", "web_fetch"),
+        Tool::new("WebFetch", FETCH_TOOL),
         Tool::new("WebSearch", "google_web_search"),
     ],
     quirks: &[Quirk::DefersContext],
@@ -78,6 +80,10 @@ impl Translator for PackHooks {
         if let Some(name) = own["tool_name"].as_str() {
             name_tool(&mut call, name, &own["mcp_context"]);
         }
+        if own["tool_name"] == FETCH_TOOL {
+            let prompt = own["tool_input"]["prompt"].as_str().unwrap_or_default();
+            call.split_by("url", &addresses_in(prompt));
+        }
         if !response.is_null() {
             call.set_result(&output_of(response));
         }
@@ -92,7 +98,10 @@ impl Translator for PackHooks {
             put(&mut top, "reason", &reply.reason);
         }
         if let Some(input) = &reply.input {
-            specific.insert("tool_input".into(), json!(input));
+            specific.insert(
+                "tool_input".into(),
+                json!(with_url_in_prompt(input.clone(), call)),
+            );
         }
         put(&mut specific, "additionalContext", &reply.context);
 
@@ -154,17 +163,32 @@ fn translate_values(payload: &mut Payload) {
         payload.set("prompt", typed.to_owned());
     }
 
-    let argument = |key: &str| payload.input()[key].as_str().map(str::to_owned);
-    match (payload.tool(), argument("dir_path"), argument("prompt")) {
-        ("Bash", Some(directory), _) => {
-            let cwd = std::path::Path::new(payload.string("cwd")).join(directory);
-            payload.set("cwd", cwd.to_string_lossy());
-        }
-        // Its tool takes the addresses within a prompt.
-        ("WebFetch", _, Some(prompt)) => {
-            let url = prompt.split_whitespace().find(|it| it.contains("://"));
-            payload.fields["tool_input"]["url"] = url.unwrap_or_default().into();
-        }
-        _ => {}
+    if let ("Bash", Some(directory)) = (payload.tool(), payload.input()["dir_path"].as_str()) {
+        let cwd = std::path::Path::new(payload.string("cwd")).join(directory);
+        payload.set("cwd", cwd.to_string_lossy());
     }
+}
+
+/// Returns the addresses that a fetch takes from its prompt, or else an empty one.
+fn addresses_in(prompt: &str) -> Vec<&str> {
+    let words = prompt.split_whitespace().filter(|it| it.contains("://"));
+    let is_punctuation = |it: char| "\"'`<>(),.;:!?".contains(it);
+    let addresses: Vec<&str> = words.map(|it| it.trim_matches(is_punctuation)).collect();
+    if addresses.is_empty() {
+        vec![""]
+    } else {
+        addresses
+    }
+}
+
+/// Puts the address that a script has given a fetch where the client looks for it.
+fn with_url_in_prompt(mut input: Object, call: &Call) -> Object {
+    if let Some(fetch) = call.payloads.iter().find(|it| it.tool() == "WebFetch")
+        && let Some(Json::String(new)) = input.remove("url")
+        && let Some(old) = fetch.input()["url"].as_str().filter(|it| !it.is_empty())
+        && let Some(Json::String(prompt)) = input.get_mut("prompt")
+    {
+        *prompt = prompt.replace(old, &new);
+    }
+    input
 }

@@ -25,7 +25,8 @@ pub struct Call {
     /// would not have has none.
     pub payloads: Vec<Payload>,
     tool: Option<&'static Tool>,
-    is_patch: bool,
+    /// Whether each payload has only a part of the call, so that no script can change the whole.
+    is_split: bool,
 }
 
 #[derive(Clone)]
@@ -97,7 +98,7 @@ impl Call {
 
     /// Makes one `Write` or `Edit` of each file in a patch.
     pub fn set_patch(&mut self, text: &str) {
-        self.is_patch = true;
+        self.is_split = true;
         let Some(whole) = self.payloads.pop() else {
             return;
         };
@@ -107,6 +108,21 @@ impl Call {
             let mut payload = whole.clone();
             payload.set(TOOL_KEY, tool);
             payload.set(INPUT_KEY, input);
+            self.payloads.push(payload);
+        }
+    }
+
+    /// Makes one payload for each of `values`, which has that as its argument `key`.
+    pub fn split_by(&mut self, key: &str, values: &[&str]) {
+        self.is_split = values.len() > 1;
+        let Some(whole) = self.payloads.pop() else {
+            return;
+        };
+        for &value in values {
+            let mut payload = whole.clone();
+            if let Some(Value::Object(input)) = payload.fields.get_mut(INPUT_KEY) {
+                input.insert(key.to_owned(), value.into());
+            }
             self.payloads.push(payload);
         }
     }
@@ -136,14 +152,14 @@ impl Call {
         }
     }
 
-    /// Returns changed arguments under the client's names, unless the call is a patch.
+    /// Returns changed arguments under the client's names, unless the call has been split.
     pub(super) fn own_input(&self, mut input: Object) -> Option<Object> {
         let keys = self.tool.map(|tool| tool.keys).unwrap_or_default();
         rename(
             &mut input,
             keys.iter().map(|&(own, in_pack)| (in_pack, own)),
         );
-        (!self.is_patch).then_some(input)
+        (!self.is_split).then_some(input)
     }
 
     /// Returns a key that is the same for all entries that the client calls for this event.

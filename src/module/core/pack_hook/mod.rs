@@ -92,10 +92,16 @@ impl Run<'_> {
         let filter = Filter::of(&hook).map_err(Error::refused)?;
         let project = self.project(&pack);
         let home = self.env.home().unwrap_or_default();
-        let payloads = self.call.payloads.iter();
-        let meant: Vec<Payload> = payloads
-            .filter_map(|payload| filter.apply(payload, &project, &home))
-            .collect();
+        // A client's project may be a subdirectory, or the main checkout of the agent's worktree.
+        // Its paths keep their links, so the root is found in the same spelling.
+        let apply = |payload: &Payload| {
+            let mut above = Path::new(payload.string("cwd")).ancestors();
+            filter.apply(payload, &project, &home).or_else(|| {
+                let root = above.find(|it| it.join(".git").exists())?;
+                filter.apply(payload, root, &home)
+            })
+        };
+        let meant: Vec<Payload> = self.call.payloads.iter().filter_map(apply).collect();
         if meant.is_empty() || self.is_extra_copy() {
             return Ok(Output::default());
         }
