@@ -31,6 +31,13 @@ impl Plan<'_> {
         };
         match part.origin {
             Origin::Own { .. } if !is_locked => self.check_is_workbans(part, piece),
+            Origin::Item(_) if is_locked && self.is_users(part, piece, found) => {
+                Err(Problem::new(format!(
+                    "git ignores it, and workban has no record of writing what it holds in the place of {}; \
+                 delete that if it is an old copy, or else move it away",
+                    part.name
+                )))
+            }
             Origin::Item(_) if self.is_users(part, piece, found) => {
                 let what = match piece.slot() {
                     "" => "this file".to_owned(),

@@ -218,7 +218,7 @@ fn a_teammates_ignored_file_is_theirs_whatever_the_lock_says() {
     world.start_session();
     assert_has(
         &world.workban("sync --yes").exits(2),
-        &["this file is yours"],
+        &["no record of writing"],
     );
     assert_eq!(world.read(STYLE), "Mine.\n");
 }
