@@ -1,13 +1,12 @@
 //! Adding, updating and removing packs. Each is all or nothing.
 
-use super::changes::Changes;
 use super::draft::{ConfigEdit, Draft};
-use super::messages;
 use super::plan::{PartPlan, Plan, Status};
 use super::policy::{Decision, Hold};
 use super::run::{self, Decided, Mode, Report};
 use super::scope::Scope;
 use super::terms::Terms;
+use super::{messages, part};
 use crate::base::error::{Error, Result};
 
 pub struct PackRequest<'a> {
@@ -25,15 +24,10 @@ pub fn change_packs<'s>(
     terms: &Terms,
     mode: Mode,
 ) -> Result<Report<'s>> {
-    run::run(scope, mode, |plan| {
-        Ok(Decided {
-            changes: changes(plan, request, terms)?,
-            held_back: Vec::new(),
-        })
-    })
+    run::run(scope, mode, |plan| decide(plan, request, terms))
 }
 
-fn changes(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Changes> {
+fn decide(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Decided> {
     let scope = plan.scope;
     plan.check_lock_is_writable()?;
     if let Some(freeze) = &scope.frozen_by {
@@ -50,7 +44,7 @@ fn changes(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Changes>
             .any(|name| it.part.pack() == Some(name))
     };
     let (requested, mut others): (Vec<_>, Vec<_>) = plan.parts.iter().partition(is_requested);
-    others.retain(|planned| follows_other_packs(planned));
+    others.retain(|planned| follows(planned, &requested));
     messages::refuse_if_blocked(scope, &requested, request.command)?;
     if requested.iter().any(|it| it.status == Status::Sparse) {
         let sparse = requested.iter().filter(|it| it.status == Status::Sparse);
@@ -77,7 +71,7 @@ fn changes(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Changes>
         }
     }
 
-    for planned in others {
+    for planned in &others {
         draft.carry_out(planned, &terms.decide(plan, planned))?;
     }
 
@@ -90,15 +84,27 @@ fn changes(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Changes>
     }
     let mut changes = draft.finish()?;
     changes.is_all_or_nothing = true;
-    Ok(changes)
+
+    let held_back = run::held_back(plan, |planned| {
+        let is_other = others.iter().any(|it| it.part.name == planned.part.name);
+        if is_other {
+            terms.decide(plan, planned)
+        } else {
+            Decision::Leave
+        }
+    });
+    Ok(Decided { changes, held_back })
 }
 
-/// Whether a part is to change only because another pack comes, goes or changes.
-fn follows_other_packs(planned: &PartPlan) -> bool {
+/// Whether a part has to change because the `requested` ones come, go or change.
+fn follows(planned: &PartPlan, requested: &[&PartPlan]) -> bool {
     let is_new = planned.status == Status::Missing && planned.written_by.is_none();
+    let item_of =
+        |planned: &PartPlan| part::split_name(&planned.part.name).map(|it| it.1.to_owned());
     planned
         .part
         .item()
         .is_some_and(|item| item.depends_on_others)
         && (planned.status == Status::Outdated || is_new)
+        && requested.iter().any(|it| item_of(it) == item_of(planned))
 }

@@ -146,8 +146,28 @@ impl Builder<'_> {
             }
         }
 
+        self.freeze_permissions_beside_a_broken_pack(all);
         for in_section in in_sections.values() {
             self.place_sections(in_section, all);
+        }
+    }
+
+    /// The limits of a pack that cannot be loaded are unknown, and with them what others may grant.
+    fn freeze_permissions_beside_a_broken_pack(&self, all: &mut [Building]) {
+        let name = Kind::Permissions.name();
+        let is_broken = |it: &&Building| {
+            !it.is_leaving
+                && it.placed.pack.items.is_empty()
+                && self.entry(&it.placed.name, name).is_some()
+        };
+        let mut broken = all.iter().filter(is_broken);
+        let Some(freeze) = broken.find_map(|it| it.folder.frozen_by.clone()) else {
+            return;
+        };
+        for building in all.iter_mut().filter(|it| !it.is_leaving) {
+            if let Some(part) = building.items.get_mut(name) {
+                part.frozen_by.get_or_insert_with(|| freeze.clone());
+            }
         }
     }
 

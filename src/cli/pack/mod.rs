@@ -189,6 +189,9 @@ fn change<'t>(
 
 fn print(report: &Report, headline: &str, flags: Flags, env: &Env) {
     reconciling::print_changes(report, headline, flags.dry_run);
+    for held in &report.held_back {
+        ui::warning_with_hints(&held.message);
+    }
     if let Some(repo) = report.plan.scope.work_tree() {
         reconciling::warn_of_new_files(report, repo, env);
         if !flags.dry_run {

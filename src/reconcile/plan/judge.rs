@@ -75,7 +75,7 @@ impl<'s> Plan<'s> {
 
     /// Whether to keep `alias` is to keep `part`. One rule that two packs both allow is not enough.
     fn stands_for(&self, alias: &Part, part: &Part) -> bool {
-        let mut pieces = part.pieces.iter().filter(|it| it.wish != Wish::Leftover);
+        let mut pieces = part.pieces.iter();
         part.is_own() || pieces.all(|piece| self.claims_on_slot(piece).any(|it| it.is_of(alias)))
     }
 

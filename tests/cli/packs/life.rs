@@ -258,6 +258,35 @@ fn keeping_a_part_keeps_no_other_that_shares_one_rule_with_it() {
 }
 
 #[test]
+fn a_grant_goes_from_a_pack_that_shares_its_others_with_a_kept_one() {
+    let world = World::set_up();
+    let allow = |pack: &str, rules: &str| {
+        let settings = format!(r#"{{"permissions": {{"allow": [{rules}]}}}}"#);
+        world.write(&format!(".workban/packs/{pack}/settings.json"), settings);
+    };
+    allow("a", r#""Bash(make)""#);
+    allow("b", r#""Bash(make)", "Bash(curl *)""#);
+    world.edit(CONFIG, |text| text + "[packs.a]\n[packs.b]\n");
+    world.ok("sync --yes");
+
+    world.edit(CONFIG, |text| format!("keep = [\"a:permissions\"]\n{text}"));
+    allow("b", r#""Bash(make)""#);
+    world.ok("sync --yes");
+    assert!(!world.read(SETTINGS).contains("curl"));
+}
+
+#[test]
+fn a_pack_without_permissions_brings_no_pending_grant_of_another() {
+    let world = with_own_pack();
+    world.edit(&format!("{COPY}/settings.json"), |text| {
+        text.replace("make test", "curl *")
+    });
+    world.write("../plain/rules/tone.md", "Be kind.\n");
+    world.ok("pack add ../plain --yes");
+    assert!(!world.read(SETTINGS).contains("curl"));
+}
+
+#[test]
 fn an_adopted_skill_stays_whole_with_the_files_that_it_has_gained() {
     let world = World::set_up();
     write_files(&world, ".claude", &PACK[2..3]);
@@ -330,7 +359,17 @@ fn no_pack_grants_what_another_limits_in_a_way_that_is_not_carried() {
     world.ok("pack add ../strict --yes");
     assert!(!world.has(grants));
     world.ok("check --strict");
-    world.ok("pack remove strict --yes");
+
+    world.write(".workban/packs/strict/.mcp.json", "{");
+    world.workban("sync --yes").exits(2);
+    assert!(!world.has(grants));
+    world.remove(".workban/packs/strict/.mcp.json");
+
+    assert_has(
+        &world.ok("pack remove strict"),
+        &["acme:permissions", "sync --yes"],
+    );
+    world.ok("sync --yes");
     assert!(world.has(grants));
     world.ok("check --strict");
 }
