@@ -75,7 +75,8 @@ pub trait Machine {
         false
     }
 
-    /// Whether a path lies in a repo of its own below a work tree that is the user's home.
+    /// Whether a path lies in a work tree without a guard, or in a repo of its own below a work tree
+    /// that is the user's home.
     fn is_in_separate_project(&self, _path: &str) -> bool {
         false
     }
@@ -105,6 +106,8 @@ pub struct Host {
     env: Env,
     repo: Repo,
     config: Config,
+    /// A work tree of the clone that has no guard.
+    unguarded: Option<PathBuf>,
     started: Instant,
     /// Filled on first use, since most commands write nothing.
     work_trees: OnceLock<Vec<String>>,
@@ -124,6 +127,7 @@ impl Host {
             env: env.clone(),
             repo: repo.clone(),
             config: config.clone(),
+            unguarded: None,
             started: Instant::now(),
             work_trees: OnceLock::new(),
             landmarks: OnceLock::new(),
@@ -131,6 +135,20 @@ impl Host {
             ignore_rules: RefCell::default(),
             directories: RefCell::default(),
         }
+    }
+
+    /// Makes the work tree at `root` count as another project.
+    pub fn leaving_out(mut self, root: Option<&Path>) -> Self {
+        self.unguarded = root.map(Path::to_owned);
+        self
+    }
+
+    /// Either of the two work trees may lie within the other.
+    fn is_unguarded(&self, path: &Path) -> bool {
+        let own = &self.repo.root;
+        self.unguarded.as_ref().is_some_and(|root| {
+            path.starts_with(root) && !(own.starts_with(root) && path.starts_with(own))
+        })
     }
 
     /// Asks the ignore rules of the work tree at `root`. Without that work tree, the answer is no.
@@ -275,6 +293,9 @@ impl Machine for Host {
     }
 
     fn is_in_separate_project(&self, path: &str) -> bool {
+        if self.is_unguarded(Path::new(path)) {
+            return true;
+        }
         if !config::is_home(&self.repo, &self.env) {
             return false;
         }

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -17,7 +17,7 @@ use crate::base::error::{Error, Result};
 use crate::base::repo::Repo;
 use crate::board::model::{Actor, Task};
 use crate::board::{self, Board, clock};
-use crate::guard::{self, Analysis, Host};
+use crate::guard::{self, Analysis, Host, Place};
 use crate::session::record::SessionNote;
 use crate::session::{last_guard, membership, presumption};
 
@@ -31,6 +31,8 @@ pub struct HookCall<'a> {
     pub repo: &'a Repo,
     pub env: &'a Env,
     pub now: Timestamp,
+    /// The work tree in which the agent stands, if that is not `repo` since it has no guard.
+    pub(super) unguarded: Option<&'a Path>,
     /// Most hooks after a tool call have nothing to do, and end before they would need it.
     pub(super) config: OnceCell<Result<Config>>,
 }
@@ -83,10 +85,28 @@ impl HookCall<'_> {
         }
     }
 
+    /// Returns the work tree in which the session started, if that is another one of the clone.
+    pub fn other_first_work_tree(&self) -> Option<Repo> {
+        let start = self
+            .agent
+            .project_dir(self.env)
+            .unwrap_or_else(|| self.env.cwd.clone());
+        if start == self.repo.root {
+            return None;
+        }
+        membership::find_repo(&start, self.env, self.session())
+            .filter(|it| it.common_dir == self.repo.common_dir && it.root != self.repo.root)
+    }
+
     /// Works out what a tool call writes, and where it may commit.
     pub fn analyse(&self, config: &Config, action: Action) -> Analysis {
-        let host = Host::new(self.env, self.repo, config);
-        guard::analyse(action, self.cwd().to_string_lossy().into_owned(), host)
+        let host = Host::new(self.env, self.repo, config).leaving_out(self.unguarded);
+        let mut analysis = guard::analyse(action, self.cwd().to_string_lossy().into_owned(), host);
+        // A write whose place is not known most likely lands where the agent stands.
+        if self.unguarded.is_some() {
+            analysis.writes.retain(|write| write.place == Place::Inside);
+        }
+        analysis
     }
 
     /// Returns the session's id, if the event has one that the board accepts.

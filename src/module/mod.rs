@@ -161,6 +161,7 @@ pub fn run(
         repo,
         env,
         now,
+        unguarded: None,
         config: OnceCell::new(),
     };
     match hook {
@@ -192,6 +193,19 @@ fn before_call(call: &HookCall, action: Option<Action>) -> Outcome {
     let is_reported = call.is_on(Module::Reporting);
     let (answer, sighting) = if call.is_on(Module::Guard) {
         guard::run(call, action)
+    } else if let Some(first) = call.other_first_work_tree()
+        && let from_first = call.in_work_tree(&first)
+        && from_first.is_on(Module::Guard)
+    {
+        // A step into a work tree without a guard must not open the one that has it.
+        let unguarded = Some(call.repo.root.as_path());
+        guard::run(
+            &HookCall {
+                unguarded,
+                ..from_first
+            },
+            action,
+        )
     } else if is_reported {
         (Answer::Nothing, reporting::look_at(call, action))
     } else {

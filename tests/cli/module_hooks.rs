@@ -190,6 +190,26 @@ fn without_the_guard_a_hook_after_a_call_ends_needs_approval() {
 }
 
 #[test]
+fn a_step_into_a_work_tree_without_the_guard_opens_only_that_one() {
+    for name in ["../other", ".claude/worktrees/x"] {
+        let world = World::set_up();
+        world.commit();
+        world.git(&format!("worktree add -q {name}"));
+        world.ok(&format!("-C {name} init --modules tasks"));
+        let other = world.repo.join(name).canonicalize().unwrap();
+        let denial = |command: &str| {
+            let mut call = shell(command);
+            call["cwd"] = json!(other);
+            world.hook("guard", "PreToolUse", &call).denial()
+        };
+
+        assert_eq!(denial("touch a.txt \"$(cat list)\""), "", "{name}");
+        let back = format!("touch '{}/a.txt'", world.repo.display());
+        assert_has(&denial(&back), &["no task In Progress"]);
+    }
+}
+
+#[test]
 fn without_the_guard_a_commit_in_another_work_tree_is_still_the_sessions() {
     for has_hook_before in [false, true] {
         let world = with_modules("'tasks', 'reporting'");
