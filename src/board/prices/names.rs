@@ -138,7 +138,7 @@ fn as_the_vendor_writes(base: &str) -> String {
     match words[0] {
         "claude" => {
             // In other vendors' names, these two words tell the model.
-            drop_last(&mut words, &[EFFORTS, &["max", "latest"]].concat());
+            drop_last(&mut words, &[EFFORTS, &["max", "latest", "1m"]].concat());
             order_family_and_version(&mut words[1..]);
         }
         "gpt" | "gemini" => drop_last(&mut words, EFFORTS),

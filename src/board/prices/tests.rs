@@ -196,6 +196,7 @@ fn a_model_is_found_as_each_client_names_it_and_no_other_is_taken_for_it() {
         ("claude-sonnet-4-5@20250929", Some(0.3)),
         ("claude-4.5-sonnet-thinking", Some(0.3)),
         ("claude-opus-4-7-thinking-max", Some(0.5)),
+        ("claude-opus-4.6-1m", Some(0.5)),
         ("claude-opus-4-20250514", Some(1.5)),
         ("claude-opus-4-0", Some(1.5)),
         ("claude-3-5-haiku-latest", Some(0.08)),

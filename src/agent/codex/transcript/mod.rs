@@ -209,7 +209,7 @@ impl Memory {
 fn tier(setting: &Value) -> Option<String> {
     match setting.as_str()? {
         "fast" | "priority" => Some("priority".to_owned()),
-        "flex" => Some("flex".to_owned()),
+        name @ ("flex" | "ultrafast") => Some(name.to_owned()),
         _ => None,
     }
 }

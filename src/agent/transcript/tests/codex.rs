@@ -66,7 +66,8 @@ fn a_response_has_the_tier_that_its_thread_was_set_to() {
         line(0, "event_msg", &payload)
     };
     let mut lines = vec![record(0, 1)];
-    let tiers = ["priority", "default", "fast", "flex"].map(|tier| json!({"service_tier": tier}));
+    let tiers = ["priority", "default", "fast", "ultrafast", "flex"]
+        .map(|tier| json!({"service_tier": tier}));
     for (input, settings) in (2..).zip(tiers.into_iter().chain([json!({})])) {
         lines.extend([set(settings), turn(0, "t"), record(0, input)]);
     }
@@ -76,7 +77,10 @@ fn a_response_has_the_tier_that_its_thread_was_set_to() {
         .iter()
         .map(|spend| spend.terms.service_tier.as_deref().unwrap_or("-"))
         .collect();
-    assert_eq!(tiers, ["-", "priority", "-", "priority", "flex", "-"]);
+    assert_eq!(
+        tiers,
+        ["-", "priority", "-", "priority", "ultrafast", "flex", "-"]
+    );
 }
 
 #[test]
