@@ -110,6 +110,24 @@ fn task(number: i64, fields: &Value) -> Value {
     task
 }
 
+#[test]
+fn a_run_that_a_person_began_in_an_earlier_release_is_not_the_sessions_choice() {
+    let event = |task, kind| json!({"type": "event", "task": task, "at": AT, "user": "dev", "kind": kind, "text": ""});
+    let run = |task| json!({"type": "run", "session": "s1", "task": task, "started_at": AT, "stopped_at": AT});
+    let directory = tempdir().unwrap();
+    let board = local_board(directory.path(), ticking_clock);
+    let records = [event(1, "moved"), event(2, "started"), run(1), run(2)];
+    board.import_text(&export_with(2, records)).unwrap();
+
+    let export = board.export_text().unwrap();
+    let records = export
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let runs = records.filter(|record| record["type"] == "run");
+    let are_chosen: Vec<bool> = runs.map(|run| run["chosen_at"].is_string()).collect();
+    assert_eq!(are_chosen, [false, true]);
+}
+
 fn wait(task: i64, awaited: i64) -> Value {
     json!({"type": "wait", "task": task, "awaited": awaited})
 }

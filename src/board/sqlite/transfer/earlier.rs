@@ -14,6 +14,10 @@ pub fn upgrade(record: &mut Value, links: &Links) -> DbResult<()> {
     };
     let text = |name: &str| fields.get(name).and_then(Value::as_str).map(str::to_owned);
     let session = text("session").unwrap_or_default();
+    let task = fields
+        .get("task")
+        .and_then(Value::as_i64)
+        .unwrap_or_default();
 
     match text("type").as_deref() {
         Some("task") => {
@@ -21,13 +25,11 @@ pub fn upgrade(record: &mut Value, links: &Links) -> DbResult<()> {
                 fields.insert("client".to_owned(), agent);
             }
         }
-        Some("event") => {
-            if text("kind").as_deref() == Some("started")
-                && let Some(user) = text("user")
-            {
-                links.add_starter(&session, &user)?;
-            }
-        }
+        Some("event") => match (text("kind").as_deref(), text("user"), text("at")) {
+            (Some("started"), Some(user), _) => links.add_starter(&session, &user)?,
+            (Some("moved" | "restored"), _, Some(at)) => links.add_move(task, &at)?,
+            _ => {}
+        },
         Some("session") => {
             let time = |name| text(name).and_then(|it| it.parse::<jiff::Timestamp>().ok());
             let heard_at = time("since").max(time("reported_at"));
@@ -35,7 +37,9 @@ pub fn upgrade(record: &mut Value, links: &Links) -> DbResult<()> {
             fields.insert("user".to_owned(), json!(links.starter(&session)?));
         }
         Some("run") => {
-            let chosen_at = json!(text("started_at"));
+            // A run that a person's move has begun was not the session's own choice.
+            let started_at = text("started_at").unwrap_or_default();
+            let chosen_at = json!((!links.has_move(task, &started_at)?).then_some(started_at));
             fields.insert("chosen_at".to_owned(), chosen_at);
         }
         Some("spend") => {

@@ -19,6 +19,7 @@ const SCHEMA: &str = "
     CREATE TABLE waits (task, awaited, line, PRIMARY KEY (task, awaited)) WITHOUT ROWID;
     CREATE INDEX waits_by_awaited ON waits (awaited);
     CREATE TABLE starters (session TEXT PRIMARY KEY, user TEXT) WITHOUT ROWID;
+    CREATE TABLE moves (task, at, PRIMARY KEY (task, at)) WITHOUT ROWID;
     CREATE TABLE free_tasks (number INTEGER PRIMARY KEY);";
 
 pub struct Cycle {
@@ -74,6 +75,18 @@ impl Links {
         Ok(statement
             .query_row([session], |row| row.get(0))
             .optional()?)
+    }
+
+    /// Notes that someone has moved or restored a task. `at` is the time as the export spells it.
+    pub fn add_move(&self, task: i64, at: &str) -> DbResult<()> {
+        let sql = "INSERT OR IGNORE INTO moves VALUES (?, ?)";
+        self.0.prepare_cached(sql)?.execute((task, at))?;
+        Ok(())
+    }
+
+    pub fn has_move(&self, task: i64, at: &str) -> DbResult<bool> {
+        let sql = "SELECT 1 FROM moves WHERE task = ? AND at = ?";
+        Ok(self.0.prepare_cached(sql)?.exists((task, at))?)
     }
 
     pub fn add_wait(&self, task: i64, awaited: i64, line_number: i64) -> DbResult<()> {
