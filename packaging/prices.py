@@ -19,6 +19,8 @@ Fields = dict[str, Any]
 LIST = Path(__file__).resolve().parent.parent / "embedded" / "prices.txt"
 NO_START = "-"
 FROM_LITELLM = "litellm"
+ANNOUNCED = "announced"
+SCHEDULE = "scheduled_pricing"
 
 # The vendors' own entries for the models that coding agents use.
 WANTED = re.compile(
@@ -60,15 +62,18 @@ def standard(fields: Fields) -> list[float | None]:
     return [fields.get(name) for name in STANDARD]
 
 
+def price_fields(entry: Fields) -> Fields:
+    return {field: value for field, value in entry.items() if PRICE_FIELD.fullmatch(field)}
+
+
 def select(litellm: dict[str, Fields]) -> dict[str, Fields]:
-    """Returns the price fields of the wanted models, by their names without a provider."""
+    """Returns the entries of the wanted models, by their names without a provider."""
     models = {}
     for key, entry in litellm.items():
         name = key.lower()
         is_priced = "tiered_pricing" in entry or None not in standard(entry)[:2]
         if WANTED.fullmatch(name) and not UNWANTED.search(name) and entry.get("mode") in TEXT_MODES and is_priced:
-            fields = {field: value for field, value in entry.items() if PRICE_FIELD.fullmatch(field)}
-            models[name.rpartition("/")[2]] = fields
+            models[name.rpartition("/")[2]] = entry
 
     # workban finds a dated name by the plain one, so it needs a line only for a price of its own.
     selected = {name: fields for name, fields in models.items() if not DATED.search(name)}
@@ -99,6 +104,18 @@ def new_line(model: str, fields: Fields, history: list[Line], today: str) -> Lin
     return Line(model, today, FROM_LITELLM, fields)
 
 
+def announced_lines(model: str, entry: Fields, history: list[Line], today: str) -> list[Line]:
+    """Returns a line for each change that LiteLLM has scheduled for a later day that has none."""
+    fields, lines = price_fields(entry), []
+    for change in sorted(entry.get(SCHEDULE, []), key=lambda change: change["effective_at"]):
+        fields = fields | price_fields(change)
+        day = change["effective_at"][: len(today)]
+        if day > today and all(line.since != day for line in history):
+            print(f"{model}: announced for {day}")
+            lines.append(Line(model, day, ANNOUNCED, fields))
+    return lines
+
+
 def updated(text: str, litellm: dict[str, Fields], today: str) -> str:
     header, _, body = text.partition("\ndate ")
     made, *rows = body.splitlines()
@@ -109,10 +126,11 @@ def updated(text: str, litellm: dict[str, Fields], today: str) -> str:
         raise ValueError("LiteLLM's file has none of the wanted models")
 
     lines = [Line.parse(row) for row in rows if row]
-    for model, fields in sorted(models.items()):
+    for model, entry in sorted(models.items()):
         history = [line for line in lines if line.model == model]
-        if line := new_line(model, fields, history, today):
+        if line := new_line(model, price_fields(entry), history, today):
             lines.append(line)
+        lines += announced_lines(model, entry, history, today)
     lines.sort(key=lambda line: (line.model, line.since))
     return f"{header}\ndate {today}\n\n" + "".join(f"{line}\n" for line in lines)
 

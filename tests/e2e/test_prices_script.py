@@ -86,3 +86,11 @@ def test_bad_input_changes_nothing(update, litellm, day, cause):
     done, after = update(HEADER, litellm, day)
     assert (done.returncode, after) == (1, HEADER)
     assert cause in done.stderr
+
+
+def test_a_scheduled_change_gets_its_line_once(update):
+    change = {"effective_at": "2027-05-17T08:00:00Z", "source": "https://vendor.example", **prices(2)}
+    litellm = {"gpt-9": chat(1, scheduled_pricing=[change])}
+    _, after = update(HEADER, litellm)
+    assert after == dated(line("gpt-9", "-", "litellm", prices(1)), line("gpt-9", "2027-05-17", "announced", prices(2)))
+    assert update(after, litellm)[1] == after

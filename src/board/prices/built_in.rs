@@ -51,6 +51,12 @@ pub fn models() -> Vec<String> {
     models
 }
 
+/// Whether one of the model's prices has begun after the day `since`, and by `today`.
+pub fn has_changed(key: &str, since: Date, today: Date) -> bool {
+    let mut starts = history(key).into_iter().filter_map(|(start, _)| start);
+    starts.any(|start| since < start && start <= today)
+}
+
 /// Returns a model's prices with the days on which they began, oldest first.
 pub(super) fn history(key: &str) -> Vec<(Option<Date>, Rates)> {
     let mut history: Vec<(Option<Date>, Rates)> = Vec::new();

@@ -1,8 +1,10 @@
 //! One model's prices at one time, and how those that a list leaves out follow from the others.
 
+use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 use std::{array, iter};
 
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::base::config::prices::Price;
@@ -13,6 +15,7 @@ use crate::base::text;
 pub(super) const MAX_PRICE: f64 = 1_000_000.0;
 /// The most that a fee in dollars, or a factor, may be.
 pub(super) const MAX_FACTOR: f64 = 100.0;
+const MAX_ANNOUNCED: usize = 16;
 const MAX_TIERS: usize = 100;
 /// Prices are kept to nine decimals, so that 0.1 times 3 is shown as 0.3.
 const STEPS_PER_DOLLAR: f64 = 1e9;
@@ -33,6 +36,9 @@ pub struct Rates {
     /// In US dollars for each search.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) web_search: Option<f64>,
+    /// In an imported list, the prices that the vendor has announced, by their first days.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub announced: BTreeMap<Date, Self>,
 }
 
 /// The prices that a list states for one tier.
@@ -174,6 +180,7 @@ impl Rates {
             tiers: Vec::new(),
             regional: None,
             web_search: None,
+            announced: BTreeMap::new(),
         }
     }
 
@@ -196,7 +203,13 @@ impl Rates {
                 return Err(Error::invalid(cause));
             }
         }
-        Ok(())
+        let mut announced = self.announced.values();
+        if announced.len() > MAX_ANNOUNCED || announced.clone().any(|it| !it.announced.is_empty()) {
+            let cause =
+                format!("a model can have one list of at most {MAX_ANNOUNCED} announced prices");
+            return Err(Error::invalid(cause));
+        }
+        announced.try_for_each(Self::check)
     }
 
     /// Returns each tier's label, and its prices of input, output, cache reads, cache writes and
@@ -315,7 +328,7 @@ impl Rates {
         Some(Self {
             standard: tiers.next()?.prices,
             tiers: tiers.collect(),
-            ..*self
+            ..self.clone()
         })
     }
 }

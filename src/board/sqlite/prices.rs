@@ -43,24 +43,28 @@ impl Transaction<'_> {
     pub fn import_prices(&self, list: &PriceList) -> DbResult<usize> {
         limits::check_price_list(list)?;
 
+        // A project's own row comes from an export, and may be later than the last list for all.
         let sql = "
-            SELECT rates = :rates
+            SELECT since, project = :project AND rates = :rates
             FROM imported_prices
-            WHERE project = :project AND model = :model
-            ORDER BY since DESC
+            WHERE project IN (SELECT :project UNION SELECT name FROM projects) AND model = :model
+            ORDER BY since DESC, project
             LIMIT 1";
+        let today = day_of(self.now.as_millisecond());
         let mut news = Vec::new();
         for (model, rates) in list {
             let params = named_params! { ":project": ALL_PROJECTS, ":model": model, ":rates": rows::json(rates) };
-            if rows::query_first(self.connection, sql, params, |row| row.get(0))? != Some(true) {
-                news.push(model);
+            let read = |row: &Row| Ok((day_of(row.get(0)?), row.get(1)?));
+            match rows::query_first(self.connection, sql, params, read)? {
+                Some((since, true)) if !prices::built_in_has_changed(model, since, today) => {}
+                _ => news.push(model),
             }
         }
 
         // The latest entry wins among those for one model, such as `x` and `azure/x`. So all of them
         // are stored anew if one has changed.
         let changed: BTreeSet<String> = news.iter().map(|model| prices::base_name(model)).collect();
-        let today = self.now.as_millisecond() / DAY_MILLISECONDS * DAY_MILLISECONDS;
+        let midnight = self.now.as_millisecond() / DAY_MILLISECONDS * DAY_MILLISECONDS;
         let sql = "
             REPLACE INTO imported_prices (project, model, since, rates)
             VALUES (:project, :model, :since, :rates)";
@@ -69,7 +73,7 @@ impl Transaction<'_> {
                 let params = named_params! {
                     ":project": ALL_PROJECTS,
                     ":model": model,
-                    ":since": today,
+                    ":since": midnight,
                     ":rates": rows::json(rates),
                 };
                 self.execute(sql, params)?;
@@ -193,10 +197,26 @@ impl<'a> Pricer<'a> {
         for key in prices::keys_of(model) {
             let params = named_params! { ":project": project, ":all": ALL_PROJECTS, ":model": key };
             let history = rows::query_all(connection, sql, params, read)?;
-            imported.insert(key, history);
+            imported.insert(key, with_announced(history));
         }
         Ok(Tariff::of(model, &self.own, &imported))
     }
+}
+
+/// Adds the announced prices of each import, as far as they begin before the next one.
+fn with_announced(history: Vec<Imported>) -> Vec<Imported> {
+    let mut all: Vec<Imported> = Vec::new();
+    for mut import in history {
+        all.retain(|earlier| earlier.since <= import.since);
+        let announced = std::mem::take(&mut import.rates.announced);
+        all.push(import);
+        all.extend(
+            announced
+                .into_iter()
+                .map(|(since, rates)| Imported { since, rates }),
+        );
+    }
+    all
 }
 
 fn listed_cost(

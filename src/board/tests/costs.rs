@@ -22,6 +22,7 @@ on_every_board!(
     an_import_applies_from_today_and_to_all_that_was_unpriced,
     an_import_that_lags_behind_the_built_in_list_changes_nothing,
     the_projects_own_prices_win_until_they_are_replaced,
+    an_announced_price_applies_from_its_day_unless_a_later_list_drops_it,
     prices_move_with_an_export,
     a_price_that_is_no_price_is_refused,
 );
@@ -147,6 +148,38 @@ fn the_projects_own_prices_win_until_they_are_replaced(board: &dyn Board) {
 
     board.set_own_prices(&PriceTable::new()).unwrap();
     assert_eq!(costs(board), json!([3.0]));
+}
+
+fn an_announced_price_applies_from_its_day_unless_a_later_list_drops_it(board: &dyn Board) {
+    let change = json!({"effective_at": "2999-01-01T08:00:00Z", "input_cost_per_token": 2e-6});
+    let entry = json!({"input_cost_per_token": 1e-6, "output_cost_per_token": 5e-6, "scheduled_pricing": [change]});
+    let announcing = litellm::parse(json!({"nova-9": entry}).to_string().as_bytes()).unwrap();
+    let times = [ticking_clock(), "2999-01-02T00:00:00Z".parse().unwrap()];
+    report(
+        board,
+        times
+            .map(|at| spend(&at.to_string(), "nova-9", at, 1_000_000))
+            .to_vec(),
+    );
+
+    assert_eq!(board.import_prices(&announcing).unwrap(), 1);
+    assert_eq!(board.import_prices(&announcing).unwrap(), 0);
+    assert_eq!(costs(board), json!([3.0]));
+    board.import_prices(&list(&[("nova-9", 1.0)])).unwrap();
+    assert_eq!(costs(board), json!([2.0]));
+}
+
+#[test]
+fn the_same_list_is_news_once_the_built_in_price_has_changed_since() {
+    let directory = tempdir().unwrap();
+    let prices = list(&[("gemini-3.8-flash", 1.0)]);
+    let earlier = local_board(directory.path(), || "2026-12-25T12:00:00Z".parse().unwrap());
+    let later = local_board(directory.path(), || "2027-01-04T12:00:00Z".parse().unwrap());
+
+    let news = [&earlier, &later, &later].map(|board| board.import_prices(&prices).unwrap());
+    assert_eq!(news, [1, 1, 0]);
+    let quotes = later.prices(Some("gemini-3.8-flash")).unwrap();
+    assert_eq!(quotes.items[0].quote.source, Source::Imported);
 }
 
 fn prices_move_with_an_export(board: &dyn Board) {

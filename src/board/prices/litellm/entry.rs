@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use jiff::tz::Offset;
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
@@ -38,19 +39,30 @@ const WEB_SEARCH: &[&[&str]] = &[&[
     "search_context_size_medium",
 ]];
 
-/// Returns the fields after the announced changes whose time has come.
-pub fn in_force(fields: &Fields, now: Timestamp) -> Fields {
+/// As [`rates_of`], after the announced changes whose time has come, and with the later ones.
+pub fn rates_at(fields: &Fields, now: Timestamp) -> Result<Option<Rates>> {
     let mut changes: Vec<(Timestamp, &Fields)> = objects(fields, "scheduled_pricing")
         .filter_map(|change| Some((change.get("effective_at")?.as_str()?.parse().ok()?, change)))
-        .filter(|(at, _)| *at <= now)
         .collect();
     changes.sort_by_key(|(at, _)| *at);
+    let (past, future) = changes.split_at(changes.partition_point(|(at, _)| *at <= now));
 
     let mut fields = fields.clone();
-    for (_, change) in changes {
+    for &(_, change) in past {
         fields.extend(change.clone());
     }
-    fields
+    let Some(mut rates) = rates_of(&fields)? else {
+        return Ok(None);
+    };
+    for &(at, change) in future {
+        fields.extend(change.clone());
+        let day = Offset::UTC.to_datetime(at).date();
+        rates
+            .announced
+            .extend(rates_of(&fields)?.map(|later| (day, later)));
+    }
+    rates.check()?;
+    Ok(Some(rates))
 }
 
 /// Returns `None` if the entry lacks the price of input or of output.

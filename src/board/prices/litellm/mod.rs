@@ -52,7 +52,7 @@ pub fn parse(json: &[u8]) -> Result<BTreeMap<String, Rates>> {
         if model == "sample_spec" || !is_for_text(fields) {
             continue;
         }
-        let rates = rates_of(&entry::in_force(fields, now)).map_err(|error| {
+        let rates = entry::rates_at(fields, now).map_err(|error| {
             let model = text::one_line(model, 100);
             Error::invalid(format!("cannot read the price of `{model}`")).because(error)
         })?;

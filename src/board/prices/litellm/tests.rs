@@ -66,10 +66,11 @@ fn ranges_aliases_and_announced_changes_are_followed() {
         "latest": {"alias_of": "changed"},
     });
     let long = json!({"above": 32_000, "input": 3.0, "output": 4.0});
+    let announced = json!({"9000-01-01": {"input": 9.0, "output": 1.0}});
     let expected = json!({
         "ranged": {"input": 1.0, "output": 2.0, "tiers": [long]},
-        "changed": {"input": 2.0, "output": 1.0},
-        "latest": {"input": 2.0, "output": 1.0},
+        "changed": {"input": 2.0, "output": 1.0, "announced": announced},
+        "latest": {"input": 2.0, "output": 1.0, "announced": announced},
     });
     assert_eq!(parsed(&list), expected);
 }
