@@ -9,7 +9,7 @@ use crate::base::env::Env;
 use crate::base::finding::Finding;
 use crate::base::{fs, text};
 use crate::pack::Kind;
-use crate::pack::pin::Pin;
+use crate::pack::pin::{Pin, Verified};
 use crate::reconcile::plan::Plan;
 use crate::reconcile::{ScopeKind, part};
 
@@ -28,7 +28,16 @@ pub fn check(scopes: Scopes, env: &Env) -> Option<Finding> {
                 digest: &digest,
                 is_global,
             };
-            if let Err(cause) = pin.open(&plan.scope.root, env) {
+            let opened = pin.open(&plan.scope.root, env);
+            if let Some(fault) = opened
+                .as_ref()
+                .ok()
+                .and_then(Verified::fault_of_line_endings)
+            {
+                faults.insert(fault.message);
+                fixes.extend(fault.hints);
+            }
+            if let Err(cause) = opened {
                 faults.insert(format!(
                     "the hooks of `{name}` and the servers in its folder do not run, because {}",
                     cause.message

@@ -133,6 +133,24 @@ impl Verified {
         root.map_or(directory, PathBuf::as_path).to_owned()
     }
 
+    /// Says so if a script cannot start here since its `#!` line ends in CR, as `core.autocrlf` makes it.
+    pub fn fault_of_line_endings(&self) -> Option<Error> {
+        let has_cr = |bytes: &[u8]| {
+            bytes.starts_with(b"#!") && bytes.iter().find(|it| b"\r\n".contains(it)) == Some(&b'\r')
+        };
+        let mut files = self.files.iter().filter(|_| cfg!(unix));
+        let (path, _) =
+            files.find(|(_, file)| file.is_executable && has_cr(file.content.bytes()))?;
+        let path = text::one_line(path, MAX_SHOWN_BYTES);
+        let error = Error::new(format!(
+            "{path} of `{}` has CRLF line endings, and cannot start",
+            self.name
+        ));
+        Some(error.hint(format!(
+            "add `{REPO_FOLDER}/** -text` to .gitattributes, and check the pack out again"
+        )))
+    }
+
     /// Removes the bytecode that Python would run in place of the pack's sources.
     ///
     /// The digest leaves it out. No variable can keep Python from it, since `-I` ignores them all.

@@ -42,6 +42,18 @@ fn a_checkout_with_crlf_is_no_drift() {
 }
 
 #[test]
+fn doctor_names_a_script_that_a_checkout_has_given_crlf() {
+    let world = with_own_pack();
+    world.edit(&format!("{COPY}/skills/review/run.sh"), |text| {
+        text.replace('\n', "\r\n")
+    });
+    assert_has(
+        &world.workban("doctor").exits(1),
+        &["run.sh of `acme` has CRLF", ".gitattributes"],
+    );
+}
+
+#[test]
 fn a_formatter_is_no_drift_in_the_pack_its_pieces_or_both() {
     let lay_out = |text: String| text.replace("Name things plainly.", "Name things\nplainly.");
     for world in [with_git_pack(), with_own_pack()] {
