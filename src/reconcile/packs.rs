@@ -65,6 +65,10 @@ fn decide(plan: &Plan, request: &PackRequest, terms: &Terms) -> Result<Decided> 
                 draft.forget(planned);
             }
             _ if planned.part.is_leaving() => draft.remove(planned)?,
+            // It has been compared with the lock alone, so its status says nothing.
+            _ if let Some(freeze) = plan.freeze_of(planned.part) => {
+                return Err(messages::frozen(freeze));
+            }
             // This changes no file, and brings the hashes of a run that was killed up to date.
             _ if planned.status == Status::Current => draft.rewrite(planned)?,
             decision => draft.carry_out(planned, &decision)?,

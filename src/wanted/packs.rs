@@ -146,27 +146,33 @@ impl Builder<'_> {
             }
         }
 
-        self.freeze_permissions_beside_a_broken_pack(all);
+        self.withhold_grants_beside_a_broken_pack(all);
         for in_section in in_sections.values() {
             self.place_sections(in_section, all);
         }
     }
 
-    /// The limits of a pack that cannot be loaded are unknown, and with them what others may grant.
-    fn freeze_permissions_beside_a_broken_pack(&self, all: &mut [Building]) {
+    /// The limits of a pack that cannot be loaded are unknown. So a client that takes only some
+    /// limits, and has a file for each pack's grants, gets no such file that it does not have already.
+    fn withhold_grants_beside_a_broken_pack(&self, all: &mut [Building]) {
         let name = Kind::Permissions.name();
-        let is_broken = |it: &&Building| {
-            !it.is_leaving
-                && it.placed.pack.items.is_empty()
-                && self.entry(&it.placed.name, name).is_some()
+        let is_broken = |it: &Building| {
+            let is_unread = it.folder.frozen_by.is_some() && it.placed.pack.items.is_empty();
+            is_unread && !it.is_leaving && self.entry(&it.placed.name, name).is_some()
         };
-        let mut broken = all.iter().filter(is_broken);
-        let Some(freeze) = broken.find_map(|it| it.folder.frozen_by.clone()) else {
+        if !all.iter().any(is_broken) {
             return;
-        };
-        for building in all.iter_mut().filter(|it| !it.is_leaving) {
+        }
+
+        for building in all {
+            let entry = self.entry(&building.placed.name, name);
+            let is_as_locked = |piece: &Piece| {
+                let locked = entry.and_then(|it| it.hashes.get(&piece.path));
+                locked.is_some_and(|it| it == piece.hash())
+            };
             if let Some(part) = building.items.get_mut(name) {
-                part.frozen_by.get_or_insert_with(|| freeze.clone());
+                part.pieces
+                    .retain(|it| !it.grants || it.editor.is_shared() || is_as_locked(it));
             }
         }
     }

@@ -258,6 +258,24 @@ fn keeping_a_part_keeps_no_other_that_shares_one_rule_with_it() {
 }
 
 #[test]
+fn an_update_beside_a_broken_pack_asks_and_writes_its_denies() {
+    let world = with_git_pack();
+    world.write(
+        "../ours/settings.json",
+        r#"{"permissions": {"deny": ["WebFetch"]}}"#,
+    );
+    world.ok("pack add ../ours --yes");
+    world.write(".workban/packs/ours/.mcp.json", "{");
+    let rules = br#"{"permissions": {"deny": ["Bash(nc *)"]}}"#;
+    publish(&world, &[("settings.json", rules)], "v1.1.0");
+
+    world.workban("pack update").exits(1);
+    assert_has(&world.read(SETTINGS), &["Read(.env)"]);
+    world.ok("pack update --yes");
+    assert_has(&world.read(SETTINGS), &["Bash(nc *)", "WebFetch"]);
+}
+
+#[test]
 fn a_grant_goes_from_a_pack_that_shares_its_others_with_a_kept_one() {
     let world = World::set_up();
     let allow = |pack: &str, rules: &str| {
