@@ -36,6 +36,21 @@ pub fn in_folders<'f>(
         skill_files.extend(found);
     }
 
+    // A repo of nothing but skills may have them at its top.
+    let at_top: Vec<&str> = files
+        .keys()
+        .map(String::as_str)
+        .filter(|it| is_at_top(it))
+        .collect();
+    if skill_files.is_empty() && manifest.file.is_none() && file_at_root(files).is_none() {
+        skill_files.extend(at_top.into_iter().map(|path| (folder_of(path), path)));
+    } else if !skill_files.is_empty() || file_at_root(files).is_none() {
+        let others = at_top
+            .into_iter()
+            .filter(|it| !skill_files.contains_key(folder_of(it)));
+        left_out.extend(others.map(|path| note(path, "the pack has its skills elsewhere")));
+    }
+
     let offer = |(folder, path): (&str, &'f str)| {
         let name = layout::file_name(folder.trim_end_matches('/'));
         offer(
@@ -46,6 +61,15 @@ pub fn in_folders<'f>(
         )
     };
     skill_files.into_iter().map(offer).collect()
+}
+
+/// Whether this is the `SKILL.md` of a folder at the pack's root that has no other meaning.
+pub fn is_at_top(path: &str) -> bool {
+    path.split_once('/').is_some_and(|(folder, name)| {
+        name.eq_ignore_ascii_case(SKILL_FILE)
+            && !folder.starts_with('.')
+            && Kind::of_item(folder).is_none()
+    })
 }
 
 pub fn file_at_root(files: &Files) -> Option<&str> {

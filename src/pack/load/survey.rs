@@ -102,6 +102,8 @@ impl<'f> Survey<'f> {
 
         let mut kept: HashSet<&str> = self.files.keys().map(String::as_str).collect();
         kept.retain(|path| !layout::is_acted_on(path) && !path.eq_ignore_ascii_case(SKILL_FILE));
+        // Once the copy lacks the pack's real skills, it would take such a folder for one.
+        kept.retain(|path| !skills::is_at_top(path) || named.contains(*path));
         for offer in self.offers.iter().filter(|offer| !offer.is_chosen) {
             // A hook's script may live in a skill, and need the rest of it.
             if offer.paths.iter().any(|path| named.contains(*path)) {
