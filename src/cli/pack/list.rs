@@ -149,16 +149,18 @@ pub fn warn_of_what_is_not_carried(target: &Target, name: &str) {
         ui::hint(format_args!("run `{init} --agents AGENT`"));
     }
 
-    for placed in target.wanted.packs.iter().filter(|it| it.name == name) {
-        let mut items: Vec<&str> = placed.not_carried.iter().map(|it| &*it.item).collect();
-        items.extend(placed.pack.left_out.iter().map(|(item, _)| item.as_str()));
-        items.dedup();
-        if !items.is_empty() {
-            let items = text::listed(&items);
-            ui::warning(format_args!("not every agent gets all of {items}"));
-            ui::hint(format_args!("`{}` says why", scope.command("pack list")));
-        }
+    if let Some(warning) = what_is_not_carried(target, name) {
+        ui::warning(warning);
+        ui::hint(format_args!("`{}` says why", scope.command("pack list")));
     }
+}
+
+pub fn what_is_not_carried(target: &Target, name: &str) -> Option<String> {
+    let placed = target.wanted.packs.iter().find(|it| it.name == name)?;
+    let mut items: Vec<&str> = placed.not_carried.iter().map(|it| &*it.item).collect();
+    items.extend(placed.pack.left_out.iter().map(|(item, _)| item.as_str()));
+    items.dedup();
+    (!items.is_empty()).then(|| format!("not every agent gets all of {}", text::listed(&items)))
 }
 
 fn plain(text: &str) -> String {

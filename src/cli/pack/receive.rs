@@ -122,8 +122,12 @@ pub fn renew_copies(target: &mut Target, env: &Env) -> Result<Vec<Error>> {
         let locked = target.wanted.revision_of(name).filter(|revision| {
             target.wanted.is_from(name, &git.url) && source::still_fits(git, revision)
         });
-        match fetch(git, locked.as_ref(), env).and_then(|it| from_git(name, config, it)) {
-            Ok(received) => drop(pending.arrivals.insert(name.clone(), received.arrival)),
+        let fetched = fetch(git, locked.as_ref(), env).and_then(|it| check_is_from(git, it));
+        match fetched.and_then(|it| from_git(name, config, it)) {
+            Ok(received) => {
+                received.warnings.iter().for_each(ui::warning);
+                pending.arrivals.insert(name.clone(), received.arrival);
+            }
             Err(error) => failures.push(Error {
                 message: format!("cannot renew {}: {}", placed.root, error.message),
                 ..error
@@ -135,4 +139,14 @@ pub fn renew_copies(target: &mut Target, env: &Env) -> Result<Vec<Error>> {
         target.expect(&pending, env)?;
     }
     Ok(failures)
+}
+
+/// The lock would pair the config's repo with a commit of another.
+fn check_is_from(source: &GitSource, fetched: Fetched) -> Result<Fetched> {
+    if fetched.source.url == source.url {
+        return Ok(fetched);
+    }
+    let url = one_line(&fetched.source.url, 200);
+    let error = Error::invalid(format!("its marketplace says that it lives in {url}"));
+    Err(error.hint("run `workban pack update`, which writes that into the config"))
 }

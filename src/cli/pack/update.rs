@@ -4,6 +4,7 @@ use super::{Flags, list, receive, table};
 use crate::base::config::packs::{GitSource, PackConfig};
 use crate::base::env::Env;
 use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::cli::target::Target;
 use crate::cli::ui::{self, GREEN, RED, YELLOW};
 use crate::cli::{Exit, fleet, reconciling};
@@ -59,7 +60,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
     }
 
     let mut answers = Answers::default();
-    let updates = find_updates(&target, args, &mut answers, env)?;
+    let mut updates = find_updates(&target, args, &mut answers, env)?;
     if updates.is_empty() {
         ui::say("No pack has an update");
         return Ok(Exit::Fine);
@@ -72,7 +73,7 @@ pub fn run(args: &Args, env: &Env) -> Result<Exit> {
         return Ok(Exit::Negative);
     }
 
-    let (report, warnings) = update(&mut target, &updates, args, &mut answers, env)?;
+    let (report, warnings) = update(&mut target, &mut updates, args, &mut answers, env)?;
     let verb = if args.flags.dry_run {
         "Would update"
     } else {
@@ -131,7 +132,7 @@ fn find_updates(
 /// Returns the report, and what people should know of the new versions.
 fn update<'t>(
     target: &'t mut Target,
-    updates: &[Update],
+    updates: &mut [Update],
     args: &Args,
     answers: &mut Answers,
     env: &Env,
@@ -140,11 +141,22 @@ fn update<'t>(
     let mut warnings = Vec::new();
     let mut new_configs: Vec<(&str, PackConfig)> = Vec::new();
 
-    for Update { name, source, .. } in updates {
+    for Update {
+        name, source, to, ..
+    } in updates
+    {
         let fetch = || receive::fetch(source, None, env);
         let fetched = remembered(&mut answers.fetched, source, fetch)?;
 
-        let old = &target.packs()[name];
+        to.clone_from(&fetched.revision);
+        if fetched.source.url != source.url {
+            let url = text::one_line(&fetched.source.url, 200);
+            warnings.push(format!(
+                "{name} comes from {url} now, as its marketplace says"
+            ));
+        }
+
+        let old = &target.packs()[&*name];
         let config = PackConfig {
             git: Some(fetched.source.clone()),
             selection: old.selection.clone(),
@@ -206,16 +218,23 @@ fn run_recursively(args: &Args, env: &Env) -> Exit {
     for member in fleet::members(env) {
         let path = &member.path;
         let done = member.target.and_then(|mut target| {
-            let updates = find_updates(&target, args, &mut answers, env)?;
+            let mut updates = find_updates(&target, args, &mut answers, env)?;
             let mut details = vec![describe(&updates)];
             let (style, verdict, exit) = if updates.is_empty() {
                 (GREEN, "ok", Exit::Fine)
             } else if args.check {
                 (RED, "outdated", Exit::Negative)
             } else {
-                let (report, warnings) = update(&mut target, &updates, args, &mut answers, env)?;
+                let (report, warnings) =
+                    update(&mut target, &mut updates, args, &mut answers, env)?;
                 details.extend(reconciling::consequences(&report));
+                details.extend(report.held_back.iter().map(|it| it.message.in_one_line()));
                 details.extend(warnings);
+                details.extend(
+                    updates
+                        .iter()
+                        .filter_map(|it| list::what_is_not_carried(&target, &it.name)),
+                );
                 let verdict = if args.flags.dry_run {
                     "outdated"
                 } else {

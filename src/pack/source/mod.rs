@@ -79,7 +79,12 @@ pub fn fetch(
             read_remote(&remote, env, shows_progress)?
         }
         // The marketplace's commit does not settle the files, so the other repo takes its place.
-        Location::Remote(remote) if at.is_none() && !plugin.lists_components() => {
+        // A range or a ref would be lost then.
+        Location::Remote(remote)
+            if at.is_none()
+                && source.follows == Follows::DefaultBranch
+                && !plugin.lists_components() =>
+        {
             return fetch(&remote, None, env, shows_progress);
         }
         Location::Remote(remote) => {

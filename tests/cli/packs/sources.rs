@@ -138,3 +138,73 @@ fn the_manuals_script_for_ci_pushes_an_update_and_otherwise_nothing() {
     let pushed = world.git(&format!("-C ../origin.git show update-packs:{STYLE}"));
     assert_eq!(pushed, "Second edition.\n");
 }
+
+#[test]
+fn a_plugin_in_another_repo_loses_no_range_and_locks_no_foreign_commit() {
+    let world = before_adding();
+    let entry = serde_json::json!({"source": "url", "url": url(&world).trim_matches('\'')});
+    let marketplace = serde_json::json!({"plugins": [{"name": "acme", "source": entry}]});
+    world.write(
+        "../market/.claude-plugin/marketplace.json",
+        marketplace.to_string(),
+    );
+    for command in ["init -q", "add -A", "commit -qm Offer", "tag v1.0.0"] {
+        world.git(&format!("-C ../market {command}"));
+    }
+    let market = url(&world).replace("/acme'", "/market'");
+
+    let add = world.workban(&format!(
+        "pack add {market} --plugin acme --version ^1 --yes"
+    ));
+    assert_has(&add.exits(2), &["add it from its own repo"]);
+
+    world.edit(CONFIG, |text| {
+        format!("{text}[packs.acme]\ngit = {market}\nplugin = 'acme'\n")
+    });
+    assert_has(
+        &world.workban("sync --yes").exits(2),
+        &["lives in", "pack update"],
+    );
+    assert_has(&world.ok("pack update --yes"), &["acme comes from"]);
+    world.ok("pack update --check");
+}
+
+#[test]
+fn sync_and_a_fleets_update_say_what_they_leave_out() {
+    let world = before_adding();
+    let table = format!(
+        "[packs.acme]\ngit = {}\nskip = ['skill/review']\n",
+        url(&world)
+    );
+    world.edit(CONFIG, |text| text + &table);
+    assert_has(&world.ok("sync --yes"), &["`skill/review` matches no item"]);
+
+    publish(&world, &[("rules/new.md", b"New.\n")], "v1.1.0");
+    assert_has(
+        &world.ok("pack update --recursive --yes"),
+        &["not every agent gets all of"],
+    );
+}
+
+#[test]
+fn skills_may_lie_at_the_top_of_a_repo_that_has_no_folder_for_them() {
+    const TEXT: &[u8] = b"---\ndescription: A skill.\n---\n";
+    let world = World::set_up();
+    let skills = [
+        ("pdf/SKILL.md", TEXT),
+        ("pdf/run.sh", b"true\n"),
+        ("xls/SKILL.md", TEXT),
+    ];
+    publish(&world, &skills, "v1");
+    world.ok(&format!("pack add {} --skip skills/xls --yes", url(&world)));
+    assert_eq!(listed(&world)["items"], serde_json::json!(["skills/pdf"]));
+    assert!(world.has(".claude/skills/pdf/run.sh"));
+
+    publish(
+        &world,
+        &[("skills/xls/SKILL.md", TEXT), ("rules/a.md", b"A.\n")],
+        "v2",
+    );
+    assert_has(&world.ok("pack update --yes"), &["pdf/SKILL.md"]);
+    assert_eq!(listed(&world)["items"], serde_json::json!(["rules/a"]));
+}
