@@ -9,7 +9,7 @@ use crate::base::env::Env;
 use crate::base::finding::Finding;
 use crate::base::{fs, text};
 use crate::pack::Kind;
-use crate::pack::pin::{Pin, Verified};
+use crate::pack::pin::Pin;
 use crate::reconcile::plan::Plan;
 use crate::reconcile::{ScopeKind, part};
 
@@ -20,6 +20,7 @@ const CALL: &str = r"\b(?:hook\W+run|pack\W+serve)\W+([\w-]+)\W+([0-9a-f]{32})\b
 pub fn check(scopes: Scopes, env: &Env) -> Option<Finding> {
     let mut packs = BTreeSet::new();
     let (mut faults, mut fixes) = (BTreeSet::new(), BTreeSet::new());
+    let mut warning = None;
     for plan in scopes.plans() {
         let is_global = plan.scope.kind == ScopeKind::User;
         for (name, digest) in pins_in(plan) {
@@ -29,14 +30,7 @@ pub fn check(scopes: Scopes, env: &Env) -> Option<Finding> {
                 is_global,
             };
             let opened = pin.open(&plan.scope.root, env);
-            if let Some(fault) = opened
-                .as_ref()
-                .ok()
-                .and_then(Verified::fault_of_line_endings)
-            {
-                faults.insert(fault.message);
-                fixes.extend(fault.hints);
-            }
+            warning = warning.or_else(|| opened.as_ref().ok()?.fault_of_line_endings());
             if let Err(cause) = opened {
                 faults.insert(format!(
                     "the hooks of `{name}` and the servers in its folder do not run, because {}",
@@ -57,6 +51,10 @@ pub fn check(scopes: Scopes, env: &Env) -> Option<Finding> {
     if !faults.is_empty() {
         let joined = |texts: BTreeSet<String>| Vec::from_iter(texts).join("; ");
         return Some(Finding::fail(joined(faults), joined(fixes)));
+    }
+    // Nothing may ever start that script.
+    if let Some(warning) = warning {
+        return Some(Finding::from(&warning).at_most_a_warning());
     }
     let count = text::count(packs.len(), "pack");
     let message = format!("the scripts of {count} are those that the entries were written for");

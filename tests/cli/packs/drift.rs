@@ -48,8 +48,8 @@ fn doctor_names_a_script_that_a_checkout_has_given_crlf() {
         text.replace('\n', "\r\n")
     });
     assert_has(
-        &world.workban("doctor").exits(1),
-        &["run.sh of `acme` has CRLF", ".gitattributes"],
+        &world.doctor("packs"),
+        &["warn: ", "run.sh of `acme` has CRLF", ".gitattributes"],
     );
 }
 
