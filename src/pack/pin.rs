@@ -133,7 +133,7 @@ impl Verified {
         root.map_or(directory, PathBuf::as_path).to_owned()
     }
 
-    /// Says so if a script cannot start here since its `#!` line ends in CR, as `core.autocrlf` makes it.
+    /// Names a script whose `#!` line ends in CR, as `core.autocrlf` makes it. It cannot start here.
     pub fn fault_of_line_endings(&self) -> Option<Error> {
         let has_cr = |bytes: &[u8]| {
             bytes.starts_with(b"#!") && bytes.iter().find(|it| b"\r\n".contains(it)) == Some(&b'\r')
