@@ -49,7 +49,8 @@ pub struct NearbyTasks {
 impl HookCall<'_> {
     pub fn config(&self) -> Result<&Config, &Error> {
         let session = self.event.session.as_deref();
-        let read = || membership::see_config(self.repo, session, self.hook == Hook::Session);
+        let starts_at = (self.hook == Hook::Session).then_some(self.now);
+        let read = || membership::see_config(self.repo, session, starts_at);
         self.config.get_or_init(read).as_ref()
     }
 

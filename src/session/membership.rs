@@ -6,14 +6,18 @@
 use std::path::Path;
 use std::time::Duration;
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::note::{self, LockedNote};
 use super::subagents;
 use crate::base::config::{self, CONFIG_FILE, Config, Source};
 use crate::base::env::Env;
 use crate::base::error::Result;
+use crate::base::fs;
 use crate::base::repo::Repo;
 
 const KIND: &str = "config";
+const RENEWAL: SignedDuration = SignedDuration::from_hours(1);
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// Returns the workban repo that `directory` lies in, as far as `session` is concerned.
@@ -36,14 +40,23 @@ pub fn config(repo: &Repo, session: Option<&str>) -> Result<Config> {
 
 /// As [`config`], for a hook, which also remembers what it has read.
 ///
-/// With `renew` it writes even an unchanged note, so that the note does not expire.
-pub fn see_config(repo: &Repo, session: Option<&str>, renew: bool) -> Result<Config> {
+/// At a session's start it writes even an unchanged note that is old, so that it does not expire.
+pub fn see_config(
+    repo: &Repo,
+    session: Option<&str>,
+    starts_at: Option<Timestamp>,
+) -> Result<Config> {
     let (Some(Source::Committed), Some(session)) = (Source::of(repo), session) else {
         return config(repo, session);
     };
 
     let (config, text) = Config::load_with_text(repo, Source::Committed)?;
-    let is_known = !renew && note::holds(&repo.state_dir(), &note::name(KIND, session), &text);
+    let (directory, name) = (repo.state_dir(), note::name(KIND, session));
+    let is_recent = |now: Timestamp| {
+        let written = fs::modified(&directory.unchecked(&name));
+        written.is_some_and(|at| now.duration_since(at) < RENEWAL)
+    };
+    let is_known = starts_at.is_none_or(is_recent) && note::holds(&directory, &name, &text);
     if !is_known && let Err(error) = remember(repo, session, &text) {
         log::debug!("the session's config is not remembered: {error}");
     }

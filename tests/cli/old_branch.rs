@@ -100,3 +100,26 @@ fn uninstall_lets_the_session_go_on_either_branch() {
         world.task("s1", "list").exits(2);
     }
 }
+
+#[test]
+fn a_start_renews_an_old_note_of_the_config_and_leaves_a_new_one() {
+    let world = World::set_up();
+    world.start_session();
+    let notes = std::fs::read_dir(world.repo.join(".git/workban/sessions")).unwrap();
+    let mut notes = notes.map(|entry| entry.unwrap().path());
+    let note = notes
+        .find(|it| it.extension().is_some_and(|it| it == "config"))
+        .unwrap();
+
+    for (minutes, is_renewed) in [(5, false), (120, true)] {
+        let written = note.metadata().unwrap().modified().unwrap();
+        let then = written - std::time::Duration::from_mins(minutes);
+        let file = std::fs::File::options().write(true).open(&note).unwrap();
+        file.set_modified(then).unwrap();
+        world.start_session();
+        assert_eq!(
+            note.metadata().unwrap().modified().unwrap() > then,
+            is_renewed
+        );
+    }
+}
