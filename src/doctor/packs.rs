@@ -52,7 +52,7 @@ pub fn check(scopes: Scopes, env: &Env) -> Option<Finding> {
         let joined = |texts: BTreeSet<String>| Vec::from_iter(texts).join("; ");
         return Some(Finding::fail(joined(faults), joined(fixes)));
     }
-    // Nothing may ever start that script.
+    // A script with CRLF line endings is only a warning, since perhaps no hook or server uses it.
     if let Some(warning) = warning {
         return Some(Finding::from(&warning).at_most_a_warning());
     }

@@ -79,7 +79,7 @@ pub fn fetch(
             read_remote(&remote, env, shows_progress)?
         }
         // The marketplace's commit does not settle the files, so the other repo takes its place.
-        // A range or a ref would be lost then.
+        // A range or a ref names the marketplace's versions, and cannot move to that repo.
         Location::Remote(remote)
             if at.is_none()
                 && source.follows == Follows::DefaultBranch
